@@ -1,0 +1,27 @@
+#include "base/arena.h"
+
+#include <algorithm>
+
+namespace sheen {
+
+struct Arena::Chunk {
+  Chunk* older;
+  size_t size;
+};
+
+Arena::~Arena() {
+  while (newest_) ::operator delete(std::exchange(newest_, newest_->older));
+}
+
+void Arena::grow(size_t needed) {
+  constexpr size_t kSmallestChunk = 512;
+  constexpr size_t kLargestChunk = size_t{64} << 10;
+  const size_t usual = newest_ ? std::min(newest_->size * 2, kLargestChunk) : kSmallestChunk;
+  const size_t size = std::max(usual, needed + sizeof(Chunk));
+  char* memory = static_cast<char*>(::operator new(size));
+  newest_ = new (memory) Chunk{newest_, size};
+  next_ = memory + sizeof(Chunk);
+  end_ = memory + size;
+}
+
+}  // namespace sheen

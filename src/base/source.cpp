@@ -1,0 +1,53 @@
+#include "base/source.h"
+
+#include <algorithm>
+
+namespace sheen {
+
+SourceLoc SourceMap::add_file(std::string_view name, std::string_view text, SourceLoc included_from) {
+  const SourceLoc start{next_offset_};
+  files_.push_back({name, text, start.offset, included_from});
+  next_offset_ += static_cast<uint32_t>(text.size()) + 1;  // The end of a file has a location too.
+  return start;
+}
+
+void SourceMap::renumber(SourceLoc directive, uint32_t line, std::string_view file) {
+  File& renumbered = files_[file_index(directive)];
+  renumbered.renumberings.push_back({line_index(renumbered, directive) + 1, line, file});
+}
+
+SourcePosition SourceMap::position(SourceLoc loc) const {
+  if (!loc || files_.empty()) return {};
+  const File& file = files_[file_index(loc)];
+  const uint32_t line = line_index(file, loc);
+  const std::string_view rest = file.text.substr(file.line_starts[line]);
+  SourcePosition position{file.name, line + 1, loc.offset - file.start - file.line_starts[line] + 1,
+                          rest.substr(0, rest.find_first_of("\r\n"))};
+  const auto after = std::ranges::upper_bound(file.renumberings, line, {}, &Renumbering::first_line);
+  if (after != file.renumberings.begin()) {
+    position.file = after[-1].shown_file;
+    position.line = after[-1].shown_line + (line - after[-1].first_line);
+  }
+  return position;
+}
+
+SourceLoc SourceMap::included_from(SourceLoc loc) const {
+  return loc && !files_.empty() ? files_[file_index(loc)].included_from : SourceLoc{};
+}
+
+size_t SourceMap::file_index(SourceLoc loc) const {
+  return std::ranges::upper_bound(files_, loc.offset, {}, &File::start) - files_.begin() - 1;
+}
+
+uint32_t SourceMap::line_index(const File& file, SourceLoc loc) {
+  std::vector<uint32_t>& starts = file.line_starts;
+  if (starts.empty()) {
+    starts.push_back(0);
+    for (size_t at = file.text.find('\n'); at != std::string_view::npos; at = file.text.find('\n', at + 1)) {
+      starts.push_back(static_cast<uint32_t>(at + 1));
+    }
+  }
+  return static_cast<uint32_t>(std::ranges::upper_bound(starts, loc.offset - file.start) - starts.begin() - 1);
+}
+
+}  // namespace sheen

@@ -1,0 +1,76 @@
+// Tokens, and the one entry that every spelling of a name shares.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "base/arena.h"
+#include "base/flags.h"
+#include "base/hash_index.h"
+#include "base/source.h"
+
+namespace sheen::hlsl {
+
+struct Macro;
+struct Binding;
+enum class Keyword : uint8_t;
+
+// A name is hashed once, by the scanner. Later phases keep what they know of it here.
+struct Identifier {
+  std::string_view text;
+  Macro* macro = nullptr;
+  Binding* binding = nullptr;     // The checker's innermost declaration of the name.
+  Keyword keyword{};              // The parser's; zero for a plain name.
+  bool builtins_checked = false;  // The checker has looked for the name in the built-in tables.
+};
+
+class Identifiers {
+ public:
+  Identifier* intern(std::string_view text);
+
+ private:
+  Arena arena_;
+  HashIndex<Identifier*> index_;
+};
+
+enum class TokenKind : uint8_t {
+#define TOKEN(id, spelling) id,
+#include "hlsl/preprocess/tokens.def"
+#undef TOKEN
+};
+
+inline constexpr std::string_view kTokenSpellings[] = {
+#define TOKEN(id, spelling) spelling,
+#include "hlsl/preprocess/tokens.def"
+#undef TOKEN
+};
+constexpr std::string_view spelling(TokenKind kind) { return kTokenSpellings[static_cast<size_t>(kind)]; }
+
+enum class TokenFlag : uint8_t {
+  StartsLine,
+  FollowsSpace,
+  NeverExpands,
+  PackRowMajor,     // `#pragma pack_matrix` was in force.
+  PackColumnMajor,  // Likewise.
+};
+
+// A token from a macro's body has the location of the macro's use; one from an argument keeps its own.
+struct Token {
+  TokenKind kind = TokenKind::End;
+  Flags<TokenFlag, uint8_t> flags;
+  uint16_t length = 0;
+  SourceLoc loc;
+  union {
+    Identifier* identifier = nullptr;  // Identifier.
+    const char* characters;            // Number, String and Character, quotes included, and Unknown.
+  };
+
+  std::string_view text() const {
+    if (kind == TokenKind::Identifier) return identifier->text;
+    return kind > TokenKind::Identifier && kind <= TokenKind::Unknown ? std::string_view{characters, length}
+                                                                      : spelling(kind);
+  }
+};
+static_assert(sizeof(Token) == 16);
+
+}  // namespace sheen::hlsl

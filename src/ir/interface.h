@@ -1,0 +1,109 @@
+// What an application sees of a shader: its stage, settings, varyings and bindings, as the source declared them.
+// Back ends assign the registers, rows and locations.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "base/flags.h"
+#include "base/source.h"
+
+namespace sheen::ir {
+
+enum class Stage : uint8_t { Pixel, Vertex, Geometry, Hull, Domain, Compute, Library, Mesh, Amplification };
+
+struct StageInfo {
+  std::string_view prefix;  // Of a profile.
+  std::string_view name;    // As `[shader("...")]` spells it.
+};
+
+inline constexpr StageInfo kStages[] = {
+    {"ps", "pixel"},   {"vs", "vertex"},   {"gs", "geometry"}, {"hs", "hull"},          {"ds", "domain"},
+    {"cs", "compute"}, {"lib", "library"}, {"ms", "mesh"},     {"as", "amplification"},
+};
+constexpr const StageInfo& info(Stage stage) { return kStages[static_cast<size_t>(stage)]; }
+
+struct Profile {
+  Stage stage = Stage::Pixel;
+  uint32_t minor = 0;  // Of Shader Model 6.
+};
+
+enum class SystemValue : uint8_t {
+  None,
+#define SYSTEM_VALUE(id, name) id,
+#include "ir/system_values.def"
+#undef SYSTEM_VALUE
+};
+
+inline constexpr std::string_view kSystemValueNames[] = {
+    "",
+#define SYSTEM_VALUE(id, name) name,
+#include "ir/system_values.def"
+#undef SYSTEM_VALUE
+};
+
+enum class Interpolation : uint8_t { Linear, Centroid, NoInterpolation, NoPerspective, Sample };
+
+// One leaf of an entry point's parameters or result: a scalar, vector or matrix, or arrays of one.
+// Varyings are in declaration order among the globals, and stay there when unused.
+struct Varying {
+  std::string_view semantic;  // As written, without its trailing digits.
+  uint32_t semantic_index = 0;
+  SystemValue system_value = SystemValue::None;
+  Flags<Interpolation, uint8_t> interpolation;  // As written.
+  bool is_per_vertex = false;      // The global's outermost array is over vertices or control points.
+  bool is_patch_constant = false;  // A patch-constant function's own input or output, or a domain shader's input.
+  bool is_implicit = false;        // Not in the source: a hull shader needs its control point's index anyway.
+  bool is_precise = false;
+  uint32_t stream = 0;
+  std::optional<uint32_t> vulkan_location;
+  std::optional<uint32_t> vulkan_component;
+  std::optional<uint32_t> vulkan_index;
+  std::string_view vulkan_builtin;
+};
+
+struct Binding {
+  char register_class = 0;  // 'b', 't', 'u' or 's', if a register was named.
+  std::optional<uint32_t> register_index;
+  std::optional<uint32_t> register_space;
+  bool is_block = false;  // A `cbuffer`, a `tbuffer` or `$Globals`, whose fields were declared as globals.
+  bool is_coherent = false;
+  bool is_push_constant = false;
+  bool is_combined_sampler = false;
+  std::optional<uint32_t> vulkan_binding;
+  std::optional<uint32_t> vulkan_set;
+  std::optional<uint32_t> vulkan_counter_binding;
+  std::optional<uint32_t> input_attachment;
+  std::string_view image_format;
+};
+
+enum class Primitive : uint8_t { None, Point, Line, Triangle, LineAdjacency, TriangleAdjacency };
+enum class Domain : uint8_t { None, Isoline, Triangle, Quad };
+enum class Partitioning : uint8_t { None, Integer, Pow2, FractionalOdd, FractionalEven };
+enum class TessellatorOutput : uint8_t { None, Point, Line, TriangleClockwise, TriangleCounterclockwise };
+
+struct StageSettings {
+  // Compute.
+  std::array<uint32_t, 3> threads{};
+  std::array<uint32_t, 3> wave_size{};  // Least, most and preferred; zero where not given.
+  // Pixel.
+  bool early_depth_stencil = false;
+  bool wave_ops_include_helper_lanes = false;
+  // Geometry.
+  Primitive input_primitive = Primitive::None;
+  Primitive output_primitive = Primitive::None;
+  uint32_t stream_count = 0;
+  uint32_t max_vertices = 0;
+  uint32_t instances = 1;
+  // Hull and domain.
+  Domain domain = Domain::None;
+  Partitioning partitioning = Partitioning::None;
+  TessellatorOutput tessellator_output = TessellatorOutput::None;
+  uint32_t input_control_points = 0;
+  uint32_t output_control_points = 0;
+  float max_tess_factor = 64;
+};
+
+}  // namespace sheen::ir

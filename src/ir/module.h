@@ -1,0 +1,128 @@
+// A whole shader: types, constants, globals, functions and entry points.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "base/arena.h"
+#include "base/hash_index.h"
+#include "base/id.h"
+#include "ir/code.h"
+#include "ir/interface.h"
+#include "ir/types.h"
+
+namespace sheen::ir {
+
+using GlobalId = Id<struct Global>;
+using FunctionId = Id<struct Function>;
+
+// Globals are never removed or reordered: a back end looks at which ones the code uses.
+struct Global {
+  std::string_view name;
+  Space space = Space::Private;
+  TypeId type;  // Declared.
+  SourceLoc loc;
+  ValueId initializer;             // A constant: Constant and Specialization globals have one, and no others.
+  uint32_t specialization_id = 0;  // Specialization.
+  Varying varying;                 // Input, Output.
+  Binding binding;                 // Resource.
+};
+
+// Its parameters are its first instructions; `out`, `inout` and `this` are pointers. A dead function has no code.
+struct Function {
+  std::string_view name;
+  TypeId result = kVoid;
+  SourceLoc loc;
+  bool is_noinline = false;
+  Code code;
+};
+
+// Its functions take and return nothing: they load and store varyings.
+struct EntryPoint {
+  std::string_view name;
+  Stage stage = Stage::Pixel;
+  SourceLoc loc;
+  FunctionId function;
+  FunctionId patch_constant_function;
+  StageSettings settings;
+  std::string_view root_signature;  // Its source text, if there is one.
+  SourceLoc root_signature_loc;
+};
+
+struct InlinedLocation {
+  Location original;
+  Location call;
+};
+
+// What a module may still contain. Passes remove forms, and the verifier holds them to it.
+enum class Form : uint8_t {
+  Calls,
+  PreciseMarkers,   // While this holds, builders make exact rewrites only.
+  PrivateGlobals,   // Uses of them.
+  AggregateValues,  // Arrays, structs, and matrices that the matrix operations do not take.
+  LooseHandles,     // Handles and ray queries in variables or carried by regions, and evaluation of plain values.
+  VectorArithmetic  // Componentwise operations on vectors, and all matrix values.
+};
+
+class Module {
+ public:
+  Module();
+
+  // Constants are interned: equal constants have equal ids.
+  ValueId constant(TypeId scalar, uint64_t bits);  // Extra high bits are dropped.
+  ValueId u32(uint32_t value) { return value < kSmallConstants ? ValueId{kConstantBit | value} : constant(kU32, value); }
+  ValueId boolean(bool value) { return constant(kBool, value ? 1 : 0); }
+  // A scalar, or a vector or matrix of it, rounded or wrapped to `type`.
+  ValueId integer(TypeId type, int64_t value);
+  ValueId real(TypeId type, double value);
+  ValueId composite(TypeId type, Values constants);
+  ValueId zero(TypeId type);  // A `zero` only for an array or struct.
+  ValueId undefined(TypeId type);
+  ValueId address(GlobalId global);
+
+  const Instruction& constant_definition(ValueId value) const { return constants_[ValueId{value.index - kConstantBit}]; }
+  uint32_t constant_count() const { return constants_.size(); }
+  // These three give nothing unless `value` is a scalar `constant`.
+  std::optional<uint64_t> bits(ValueId value) const;
+  std::optional<int64_t> signed_value(ValueId value) const;
+  std::optional<double> real_value(ValueId value) const;
+  // None unless `value` is a `global`.
+  GlobalId global_of(ValueId value) const;
+
+  // What defines `value`, be it a constant or an instruction of `code`.
+  Instruction definition(const Code& code, ValueId value) const {
+    return is_local(value) ? code[value] : constant_definition(value);
+  }
+  // The operation's effect, with Loads resolved to Pure or Reads.
+  Effect effect(const Code& code, const Instruction& instruction) const;
+
+  // Where the instruction was written, inside whatever was inlined.
+  SourceLoc source_loc(Location location) const;
+  Location inlined_at(Location original, Location call);
+
+  Profile profile;
+  bool has_native_16bit = false;  // -enable-16bit-types
+  Flags<Form> forms{Form::Calls, Form::PrivateGlobals, Form::AggregateValues, Form::LooseHandles,
+                    Form::VectorArithmetic};
+
+  Arena arena;  // Holds every name and span.
+  Types types;
+  Table<GlobalId, Global> globals;
+  Table<FunctionId, Function> functions;
+  std::vector<EntryPoint> entry_points;
+  std::vector<std::string_view> strings;
+  std::vector<InlinedLocation> inlined_locations;
+
+ private:
+  static constexpr uint32_t kSmallConstants = 32;
+
+  ValueId intern(Op op, TypeId type, uint64_t bits, Values parts);
+
+  Code constants_;
+  std::vector<uint64_t> constant_bits_;
+  HashIndex<ValueId> constant_index_;
+};
+
+}  // namespace sheen::ir

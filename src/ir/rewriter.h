@@ -1,0 +1,44 @@
+// The shape of most passes: a forward copy of a function through a builder.
+#pragma once
+
+#include <vector>
+
+#include "ir/builder.h"
+
+namespace sheen::ir {
+
+class Rewriter {
+ public:
+  Rewriter(Builder& builder, const Code& source);
+
+  // The copy of a source value. Constants and absent operands are their own copies.
+  ValueId operator[](ValueId old) const { return is_local(old) ? copies_[old.index] : old; }
+  ValueList operands(const Instruction& old) const;
+  void set(ValueId old, ValueId copy) { copies_[old.index] = copy; }
+
+  // Copies one instruction as it is, regions and terminators included, and records the copy.
+  ValueId copy(ValueId old);
+
+  // Copies all the code. Each reachable instruction whose effect is not Control goes to `rewrite(id, instruction)`,
+  // with the builder's location and precision set. It gives the replacement, or `copy(id)`, or none if it is void.
+  template <class Rewrite>
+  void copy_all(Rewrite rewrite) {
+    for (const ValueId old : source_.ids()) {
+      const Instruction& instruction = source_[old];
+      if (info(instruction.op).effect == Effect::Control) {
+        copy(old);
+      } else if (builder_.is_reachable() && instruction.op != Op::Nop) {
+        builder_.location = instruction.location;
+        builder_.is_precise = instruction.flags.has(InstructionFlag::Precise);
+        set(old, rewrite(old, instruction));
+      }
+    }
+  }
+
+ private:
+  Builder& builder_;
+  const Code& source_;
+  std::vector<ValueId> copies_;
+};
+
+}  // namespace sheen::ir

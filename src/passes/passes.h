@@ -1,0 +1,47 @@
+// The target-neutral passes, each in the file of its name. driver/pipeline.cpp puts them in order.
+#pragma once
+
+#include "base/diagnostics.h"
+#include "ir/module.h"
+
+namespace sheen::passes {
+
+// Removes Form::Calls, and the code of every function that is then not an entry point's. Recursion is an error.
+void inline_calls(ir::Module& module, Diagnostics& diagnostics);
+
+// Removes Form::PrivateGlobals: they become variables of the functions that use them. Needs no calls.
+void localize_globals(ir::Module& module);
+
+// Turns variables into values, part by part. Only arrays that are indexed by a varying index stay in memory.
+bool promote_variables(ir::Module& module, ir::Function& function);
+
+// Removes unused values, results, parameters and regions, and stores that nothing can read.
+bool sweep(ir::Module& module, ir::Function& function);
+
+// Removes Form::PreciseMarkers: what a marker or a precise output depends on gets InstructionFlag::Precise.
+void propagate_precise(ir::Module& module);
+
+// Removes Form::AggregateValues, by splitting loads, stores and carried values into their parts.
+// Memory keeps its aggregate types, and a Constant global its aggregate initialiser.
+void split_aggregates(ir::Module& module);
+
+// Removes Form::VectorArithmetic, and expands each operation with the Expands trait unless `is_native` keeps it.
+// Vectors remain only as a `construct` that another operation takes, or a result that only `extract`s read; regions
+// carry scalars, and so do loads and stores other than those of buffers. Needs no aggregate values.
+void scalarize(ir::Module& module, bool (*is_native)(ir::Op));
+
+// Leaves each Local, Workgroup and Constant variable one scalar or one flat array of scalars, reached by at most one
+// `access`. A split global is left unused, and its parts are new globals. Needs no vector arithmetic.
+void flatten_memory(ir::Module& module);
+
+// With the next, removes Form::LooseHandles. Makes each use of a handle trace to one global or heap, by turning a
+// choice among an array's elements into a choice of index; anything else is an error.
+void legalize_resources(ir::Module& module, Diagnostics& diagnostics);
+
+// Points each evaluation at the input that its operand was loaded from; a computed operand is an error.
+void legalize_evaluation(ir::Module& module, Diagnostics& diagnostics);
+
+// Warns of derivatives that depend on wave operations.
+void check_wave_sensitivity(const ir::Module& module, Diagnostics& diagnostics);
+
+}  // namespace sheen::passes
