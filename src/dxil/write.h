@@ -1,0 +1,40 @@
+// The DXIL back end: from a finished module to a signed container.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "base/diagnostics.h"
+#include "ir/module.h"
+
+namespace sheen::dxil {
+
+inline constexpr uint32_t kNewestValidatorMinor = 9;
+
+enum class Denormals : uint8_t { Any, Preserve, FlushToZero };
+enum class FlowControl : uint8_t { Default, Avoid, Prefer };
+
+struct Options {
+  uint32_t validator_minor = kNewestValidatorMinor;  // -validator-version 1.x
+  uint32_t root_signature_minor = 1;                 // -force-rootsig-ver rootsig_1_x
+  uint32_t auto_binding_space = 0;                   // -auto-binding-space
+  Denormals denormals = Denormals::Any;              // -denorm
+  FlowControl flow_control = FlowControl::Default;   // -Gfa, -Gfp
+  bool optimize = true;                              // Not -Od.
+  bool ieee_strict = false;                          // -Gis
+  bool all_resources_bound = false;                  // -all-resources-bound
+  bool resources_may_alias = false;                  // -res-may-alias
+  bool pack_optimized = false;                       // -pack-optimized
+  bool reserve_unused_registers = false;             // -flegacy-resource-reservation
+  bool strip_reflection = false;                     // -Qstrip_reflect
+  bool strip_root_signature = false;                 // -Qstrip_rootsignature
+};
+
+// Whether DXIL has an operation that `passes::scalarize` would otherwise expand.
+bool is_native(ir::Op op);
+
+// The container for the module's one entry point, or nothing after an error. The module has been through
+// `split_aggregates`, `scalarize` and `flatten_memory`, and is left holding DXIL's own operations.
+std::vector<uint8_t> write(ir::Module& module, const Options& options, Diagnostics& diagnostics);
+
+}  // namespace sheen::dxil
