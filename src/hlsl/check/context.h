@@ -1,0 +1,83 @@
+// What all of the checker shares. Its parts are free functions that take this first.
+#pragma once
+
+#include <string>
+
+#include "base/diagnostics.h"
+#include "hlsl/check/names.h"
+#include "hlsl/language.h"
+#include "hlsl/syntax/tree.h"
+
+namespace sheen::hlsl {
+
+class Instantiator;
+
+// As the source would spell it, for messages.
+std::string describe(const Type* type);
+
+struct Context {
+  Context(const LanguageOptions& language, Identifiers& all_identifiers, Program& result, Diagnostics& reports)
+      : options(language), identifiers(all_identifiers), program(result), diagnostics(reports) {}
+
+  const LanguageOptions& options;
+  Identifiers& identifiers;
+  Program& program;
+  Diagnostics& diagnostics;
+  Arena& arena = program.arena;
+  Types& types = program.types;
+  Names names{arena};
+  Instantiator* instantiator = nullptr;
+  struct BuiltinState* builtins = nullptr;  // Made on first use by builtin_names.cpp.
+
+  // Where the parser is. Instantiating a template saves and restores it.
+  struct Position {
+    Scope* scope = nullptr;
+    FunctionDeclaration* function = nullptr;
+    BufferDeclaration* buffer = nullptr;
+    uint32_t horizon = UINT32_MAX;  // In a template: how many functions had been declared by its end.
+    // While a template's signature is tried on some arguments, errors are only counted, here.
+    uint32_t* failures = nullptr;
+  };
+  Position at{names.global()};
+
+  // Gives an expression of the error type.
+  template <class... Arguments>
+  Expression* error(SourceLoc loc, std::string_view pattern, const Arguments&... arguments) {
+    report(loc, format(pattern, arguments...));
+    return invalid(loc);
+  }
+  template <class... Arguments>
+  void warning(Warning kind, SourceLoc loc, std::string_view pattern, const Arguments&... arguments) {
+    if (!at.failures) diagnostics.warning(kind, loc, pattern, arguments...);
+  }
+  template <class... Arguments>
+  void note(SourceLoc loc, std::string_view pattern, const Arguments&... arguments) {
+    if (!at.failures) diagnostics.note(loc, pattern, arguments...);
+  }
+  void report(SourceLoc loc, const std::string& message);
+  // For an expression whose fault was already reported.
+  Expression* invalid(SourceLoc loc) {
+    return arena.make<Expression>(ExpressionKind::Error, Category::Value, loc, types.error());
+  }
+
+  // A node, from the fields that it adds to its family's.
+  template <class Node, class... Fields>
+  Node* expression(SourceLoc loc, const Type* type, Category category, Fields... fields) {
+    return arena.make<Node>(Expression{Node::kKind, category, loc, type->plain}, fields...);
+  }
+  template <class Node, class... Fields>
+  Node* value(SourceLoc loc, const Type* type, Fields... fields) {
+    return expression<Node>(loc, type, Category::Value, fields...);
+  }
+  template <class Node, class... Fields>
+  Node* statement(SourceLoc loc, Fields... fields) {
+    return arena.make<Node>(Statement{Node::kKind, loc}, fields...);
+  }
+  // In the current scope, but not yet bound there.
+  template <class Node>
+  Node* declaration(SourceLoc loc, Identifier* name, const Type* type) {
+    return arena.make<Node>(Declaration{Node::kKind, loc, name, at.scope, type});
+  }
+};
+
+}  // namespace sheen::hlsl

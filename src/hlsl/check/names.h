@@ -1,0 +1,37 @@
+// The symbol table. Global and block bindings hang on their identifiers, so most lookups hash nothing.
+#pragma once
+
+#include "base/arena.h"
+#include "base/hash_index.h"
+#include "hlsl/syntax/scope.h"
+
+namespace sheen::hlsl {
+
+class Names {
+ public:
+  explicit Names(Arena& arena) : arena_(arena), global_(add_scope(ScopeKind::Global, nullptr)) {}
+
+  Scope* global() const { return global_; }
+  Scope* add_scope(ScopeKind kind, Scope* parent, const Declaration* owner = nullptr) {
+    return arena_.make<Scope>(kind, parent, owner);
+  }
+  void close_block(Scope* block);
+
+  // A function joins the overloads that are there; anything else replaces what was.
+  void bind(Scope* scope, Identifier* name, Declaration* declaration);
+  void use_namespace(Scope* scope, Scope* used) { scope->used = arena_.make<UsedNamespace>(used, scope->used); }
+
+  // What the scope itself declares.
+  Binding* find_own(const Scope* scope, const Identifier* name) const;
+  // That, or what its base classes and used namespaces do.
+  Binding* find_member(const Scope* scope, const Identifier* name) const;
+  // From the scope outwards.
+  Binding* find(const Scope* scope, const Identifier* name) const;
+
+ private:
+  Arena& arena_;
+  Scope* global_;
+  HashIndex<Binding*> members_;
+};
+
+}  // namespace sheen::hlsl

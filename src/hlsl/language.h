@@ -1,0 +1,22 @@
+// The options that change what source text means.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "ir/interface.h"
+
+namespace sheen::hlsl {
+
+struct LanguageOptions {
+  ir::Profile profile;
+  std::string_view entry_point = "main";
+  uint32_t version = 2021;            // -HV; 202x is 2029.
+  bool is_vulkan = false;             // -spirv
+  bool has_native_16bit = false;      // -enable-16bit-types
+  bool is_row_major = false;          // -Zpr
+  bool is_ieee_strict = false;        // -Gis: everything is precise.
+  bool is_legacy_compatible = false;  // -Gec
+};
+
+}  // namespace sheen::hlsl

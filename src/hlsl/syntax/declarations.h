@@ -1,0 +1,208 @@
+// What names stand for.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "base/flags.h"
+#include "base/source.h"
+#include "hlsl/preprocess/token.h"
+#include "hlsl/syntax/types.h"
+
+namespace sheen::hlsl {
+
+struct Expression;
+struct Scope;
+struct Statement;
+
+// Tree nodes are plain structs. Each family has a `kind`, and each member of it a matching `kKind`.
+template <class Node, class Family>
+Node* as(Family* node) {
+  return node && node->kind == Node::kKind ? static_cast<Node*>(node) : nullptr;
+}
+template <class Node, class Family>
+const Node* as(const Family* node) {
+  return node && node->kind == Node::kKind ? static_cast<const Node*>(node) : nullptr;
+}
+template <class Node, class Family>
+const Node& cast(const Family& node) {
+  return static_cast<const Node&>(node);
+}
+
+enum class AttributeKind : uint8_t {
+#define ATTRIBUTE(id, ...) id,
+#include "hlsl/syntax/attributes.def"
+#undef ATTRIBUTE
+};
+
+// Already checked against its row. Only a Vulkan compile keeps those of `vk::`.
+struct Attribute {
+  AttributeKind kind;
+  SourceLoc loc;
+  uint32_t count = 0;  // Of arguments.
+  int64_t integers[3] = {};
+  double real = 0;
+  std::string_view text;
+};
+using Attributes = std::span<const Attribute>;
+
+inline const Attribute* find_attribute(Attributes attributes, AttributeKind kind) {
+  for (const Attribute& attribute : attributes) {
+    if (attribute.kind == kind) return &attribute;
+  }
+  return nullptr;
+}
+
+enum class Modifier : uint8_t {
+#define MODIFIER(id, ...) id,
+#include "hlsl/syntax/keywords.def"
+};
+using Modifiers = Flags<Modifier, uint64_t>;
+
+// `register(t3, space1)`; one for another profile was dropped.
+struct Register {
+  char letter = 0;  // In lower case. Zero for a space alone.
+  std::optional<uint32_t> index;
+  std::optional<uint32_t> space;
+  SourceLoc loc;
+};
+
+// What few declarations have: attributes before them, and the parts after a colon.
+struct Annotations {
+  Attributes attributes;
+  std::string_view semantic;  // With its digits.
+  SourceLoc semantic_loc;
+  std::optional<Register> binding;
+  std::optional<uint32_t> packed_offset;  // In bytes.
+};
+inline constexpr Annotations kNoAnnotations;
+
+enum class DeclarationKind : uint8_t {
+  Variable,
+  Function,
+  Struct,
+  Enum,
+  Constant,
+  Alias,
+  Namespace,
+  Buffer,
+  Template,
+  BuiltinTemplate,
+};
+
+struct Declaration {
+  DeclarationKind kind;
+  SourceLoc loc;
+  Identifier* name = nullptr;  // None for an unnamed struct, parameter or base class.
+  Scope* scope = nullptr;      // Where it was declared.
+  const Type* type = nullptr;  // As declared, not plain. A function's is its result.
+
+  std::string_view text() const { return name ? name->text : std::string_view{}; }
+};
+
+enum class Storage : uint8_t {
+  Local,
+  Parameter,
+  Field,
+  Static,  // At file scope, in a function or in a struct.
+  GroupShared,
+  Uniform,  // Supplied by the application: a resource, or a member of a cbuffer or of $Globals.
+};
+
+struct BufferDeclaration;
+
+struct VariableDeclaration : Declaration {
+  static constexpr DeclarationKind kKind = DeclarationKind::Variable;
+  Storage storage = Storage::Local;
+  bool is_base = false;   // Field: a base class.
+  uint8_t first_bit = 0;  // Field: where a bit-field lies in its storage unit.
+  uint8_t bit_width = 0;  // Field: zero unless it is a bit-field.
+  // Dense. Local, Parameter: within the function. Field: its storage unit's, which bit-fields share.
+  // Otherwise within Program::globals.
+  uint32_t index = 0;
+  Modifiers modifiers;
+  const Annotations* annotations = &kNoAnnotations;
+  Expression* initializer = nullptr;          // Of the plain type. A parameter's is its default.
+  const BufferDeclaration* buffer = nullptr;  // The cbuffer or tbuffer around a Uniform.
+};
+
+enum class Direction : uint8_t { In, Out, InOut };
+
+inline Direction direction_of(const VariableDeclaration& parameter) {
+  if (parameter.modifiers.has(Modifier::InOut)) return Direction::InOut;
+  if (!parameter.modifiers.has(Modifier::Out)) return Direction::In;
+  return parameter.modifiers.has(Modifier::In) ? Direction::InOut : Direction::Out;
+}
+
+// A prototype and its definition are one declaration, with the definition's parameters.
+struct FunctionDeclaration : Declaration {
+  static constexpr DeclarationKind kKind = DeclarationKind::Function;
+  uint32_t index = 0;        // Within Program::functions.
+  uint32_t local_count = 0;  // Parameters and locals.
+  Modifiers modifiers;
+  const Annotations* annotations = &kNoAnnotations;
+  std::span<VariableDeclaration*> parameters;
+  const StructDeclaration* receiver = nullptr;  // The type of `this`, if it has one.
+  Statement* body = nullptr;                    // None if it was never defined.
+  struct PendingBody* pending = nullptr;        // The checker's: a template's body that waits for a first call.
+  TemplateArguments template_arguments;
+};
+
+struct StructDeclaration : Declaration {
+  static constexpr DeclarationKind kKind = DeclarationKind::Struct;
+  uint32_t index = 0;  // Dense, below Program::struct_count.
+  bool is_complete = false;
+  bool is_interface = false;
+  bool has_objects = false;                // At any depth.
+  std::span<VariableDeclaration*> fields;  // Base classes first.
+  Scope* members = nullptr;
+  const struct TemplateDeclaration* generic = nullptr;  // What it is an instance of.
+  TemplateArguments template_arguments;
+};
+
+inline const StructDeclaration& Type::structure() const { return cast<StructDeclaration>(*declaration); }
+
+struct EnumDeclaration : Declaration {
+  static constexpr DeclarationKind kKind = DeclarationKind::Enum;
+  bool is_scoped = false;
+  Scope* members = nullptr;
+};
+
+// An enumerator, a template's value parameter or a built-in constant.
+struct ConstantDeclaration : Declaration {
+  static constexpr DeclarationKind kKind = DeclarationKind::Constant;
+  int64_t value = 0;
+};
+
+// A typedef, a template's type parameter or a built-in type's name.
+struct AliasDeclaration : Declaration {
+  static constexpr DeclarationKind kKind = DeclarationKind::Alias;
+  Modifiers modifiers;
+};
+
+struct NamespaceDeclaration : Declaration {
+  static constexpr DeclarationKind kKind = DeclarationKind::Namespace;
+  Scope* members = nullptr;
+};
+
+// A cbuffer or tbuffer. Its members follow it in Program::globals.
+struct BufferDeclaration : Declaration {
+  static constexpr DeclarationKind kKind = DeclarationKind::Buffer;
+  uint32_t index = 0;  // Within Program::globals.
+  bool is_texture_buffer = false;
+  const Annotations* annotations = &kNoAnnotations;
+};
+
+// `vector`, `matrix`, or an object that takes arguments.
+struct BuiltinTemplateDeclaration : Declaration {
+  static constexpr DeclarationKind kKind = DeclarationKind::BuiltinTemplate;
+  TypeKind makes = TypeKind::Object;
+  ObjectKind object{};
+};
+
+// With the namespaces and structs around it: `outer::Inner<float>`.
+std::string qualified_name(const Declaration& declaration);
+
+}  // namespace sheen::hlsl

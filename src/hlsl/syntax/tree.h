@@ -1,0 +1,88 @@
+// Checked statements, and the program that holds them.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "base/arena.h"
+#include "hlsl/syntax/expressions.h"
+
+namespace sheen::hlsl {
+
+enum class StatementKind : uint8_t { Block, Expression, Variable, If, Loop, Switch, Break, Continue, Return, Discard };
+
+struct Statement {
+  StatementKind kind;
+  SourceLoc loc;
+};
+using Statements = std::span<Statement*>;
+
+// Names are already resolved, so a block is only a list. An empty statement is an empty block.
+struct BlockStatement : Statement {
+  static constexpr StatementKind kKind = StatementKind::Block;
+  Statements statements;
+};
+
+struct ExpressionStatement : Statement {
+  static constexpr StatementKind kKind = StatementKind::Expression;
+  Expression* expression;
+};
+
+// A Local. A function's statics are only in Program::globals.
+struct VariableStatement : Statement {
+  static constexpr StatementKind kKind = StatementKind::Variable;
+  const VariableDeclaration* variable;
+};
+
+struct IfStatement : Statement {
+  static constexpr StatementKind kKind = StatementKind::If;
+  Attributes attributes;
+  Expression* condition;  // A bool.
+  Statement* then;
+  Statement* otherwise;  // Or none.
+};
+
+// `for`, `while` or `do`. What a `for` declares first is in a block around the loop.
+struct LoopStatement : Statement {
+  static constexpr StatementKind kKind = StatementKind::Loop;
+  Attributes attributes;
+  bool tests_first;
+  bool has_continue;
+  Statement* setup;       // Runs before each test: the variable of `while (int x = f())`; or none.
+  Expression* condition;  // A bool, or none.
+  Expression* step;       // Or none.
+  Statement* body;
+};
+
+// Labels that stand together, and the statements up to the next label. Control may fall through to the next.
+struct SwitchSection {
+  std::span<const int64_t> values;
+  bool is_default = false;
+  Statements statements;
+};
+
+// A variable that one section declares is visible in the later ones.
+struct SwitchStatement : Statement {
+  static constexpr StatementKind kKind = StatementKind::Switch;
+  Attributes attributes;
+  Expression* selector;  // An integer of 32 or 64 bits.
+  std::span<const SwitchSection> sections;
+};
+
+struct ReturnStatement : Statement {
+  static constexpr StatementKind kKind = StatementKind::Return;
+  Expression* value;  // Of the function's plain result type, which may be void; or none.
+};
+
+struct Program {
+  Arena arena;
+  Types types{arena};
+  // In source order: each cbuffer and tbuffer, and each variable that is not a local, a parameter or a field.
+  std::vector<const Declaration*> globals;
+  // In source order, with methods and the instances of templates.
+  std::vector<const FunctionDeclaration*> functions;
+  uint32_t struct_count = 0;
+};
+
+}  // namespace sheen::hlsl
