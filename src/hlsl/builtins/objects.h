@@ -1,0 +1,73 @@
+// The table of built-in classes: resources, patches, streams and ray queries.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "hlsl/syntax/types.h"
+#include "ir/types.h"
+
+namespace sheen::hlsl {
+
+enum class ObjectKind : uint8_t {
+#define RESOURCE(name, ...) name,
+#define OBJECT(id, ...) id,
+#include "hlsl/builtins/objects.def"
+};
+
+// Resources come first.
+enum class ObjectFamily : uint8_t {
+  Sampler,
+  Block,  // ConstantBuffer<T> and TextureBuffer<T>.
+  RawBuffer,
+  StructuredBuffer,
+  QueueBuffer,  // Append and consume buffers.
+  Texels,       // Textures and typed buffers.
+  Feedback,
+  Subpass,  // In `vk`.
+  Scene,    // An acceleration structure.
+  Patch,
+  Stream,
+  RayQuery,
+  Heap,
+  HeapElement,  // What indexing a heap gives, until it converts to a resource.
+  Levels,       // What `.mips` and `.sample` give, and their first index.
+};
+
+// The template's parameters. The type argument is the Type's `element`, and the value argument its `count`.
+enum class ObjectParameters : uint8_t {
+  None,
+  Element,          // <T>
+  ElementAndCount,  // <T, control points>
+  Texel,            // <T = float4>
+  TexelAndSamples,  // <T = float4, samples = 0>
+  FeedbackKind,     // <SAMPLER_FEEDBACK_*>
+  RayFlags,         // <RAY_FLAG_*>
+};
+
+struct ObjectInfo {
+  std::string_view name;
+  ObjectFamily family;
+  ObjectParameters parameters;
+  ir::ResourceKind resource = ir::ResourceKind::Sampler;  // These two mean something only for a resource.
+  ir::ResourceAccess access = ir::ResourceAccess::ReadOnly;
+
+  constexpr bool is_resource() const { return family <= ObjectFamily::Scene; }
+  constexpr bool is_writable() const { return access != ir::ResourceAccess::ReadOnly; }
+  constexpr bool is_nameable() const { return family < ObjectFamily::Heap; }
+  constexpr const ir::ResourceKindInfo& shape() const { return ir::info(resource); }
+};
+
+inline constexpr ObjectInfo kObjects[] = {
+#define RESOURCE(name, family, kind, access, parameters) \
+  {#name, ObjectFamily::family, ObjectParameters::parameters, ir::ResourceKind::kind, ir::ResourceAccess::access},
+#define OBJECT(id, name, family, parameters) {name, ObjectFamily::family, ObjectParameters::parameters},
+#include "hlsl/builtins/objects.def"
+};
+constexpr const ObjectInfo& info(ObjectKind kind) { return kObjects[static_cast<size_t>(kind)]; }
+
+inline bool is_object(const Type* type, ObjectFamily family) {
+  return type->is(TypeKind::Object) && info(type->object).family == family;
+}
+
+}  // namespace sheen::hlsl
