@@ -1,0 +1,53 @@
+// The state of one function while it is lowered, and the values of its expressions.
+#pragma once
+
+#include <span>
+
+#include "base/arena.h"
+#include "base/diagnostics.h"
+#include "hlsl/language.h"
+#include "hlsl/lower/type_map.h"
+#include "hlsl/syntax/tree.h"
+#include "ir/builder.h"
+
+namespace sheen::hlsl::lowering {
+
+using ir::Op;
+using ir::TypeId;
+using ir::ValueId;
+using ir::ValueList;
+using ir::Values;
+
+struct Frame;
+struct Shader;
+
+struct Function {
+  explicit Function(Shader& shader);
+
+  // Gives the instructions that follow this location.
+  void locate(SourceLoc loc) { builder.location = {loc.offset}; }
+
+  Shader& shader;
+  const LanguageOptions& options;
+  Diagnostics& diagnostics;
+  ir::Module& module;
+  TypeMap& types;
+  Arena& arena;  // Lasts as long as lowering does.
+  ir::Builder builder;
+  Frame* frame = nullptr;  // None in the code around an entry point.
+};
+
+// Evaluates the expression; none for a void one. It leaves the builder's location as it found it.
+ValueId value(Function& function, const Expression& expression);
+
+// Both operands have the numeric type `type`, and both are already evaluated: nothing short-circuits.
+ValueId apply(Function& function, BinaryOperator op, const Type* type, ValueId left, ValueId right);
+
+// An intrinsic or a method of an object, with the builder at the call's location. None for a void one.
+ValueId lower_intrinsic(Function& function, const IntrinsicCallExpression& call);
+
+// A geometry stream's two methods. `stream` is the value of an expression of type `type`.
+void append_to_stream(Function& function, const Type* type, ValueId stream, ValueId vertex);
+void restart_strip(Function& function, const Type* type, ValueId stream);
+
+}  // namespace sheen::hlsl::lowering
