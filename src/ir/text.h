@@ -1,4 +1,4 @@
-// The IR as text. Parsing what was printed gives a module that compiles to the same bytes.
+// The IR as text; docs/ir.md has the grammar. Parsing what was printed gives a module that compiles to the same bytes.
 #pragma once
 
 #include <string>
@@ -15,7 +15,12 @@ struct PrintOptions {
 
 std::string print(const Module& module, const PrintOptions& options = {});
 
-// Fills an empty module, folding nothing. `start` is the location of the text's first byte.
+// Pieces of what `print` writes, for messages.
+std::string print_type(const Module& module, TypeId type);
+std::string print_instruction(const Module& module, const Code& code, ValueId instruction);
+
+// Fills an empty module, folding nothing. `start` is the location of the text's first byte, and whatever names no
+// location of its own is located in the text. What parses may still fail `verify`.
 bool parse(std::string_view text, SourceLoc start, Module& module, Diagnostics& diagnostics);
 
 }  // namespace sheen::ir
