@@ -4,11 +4,13 @@
 // reachable until the next arm: instructions are then dropped, and their values are undefined.
 #pragma once
 
+#include <array>
 #include <initializer_list>
-#include <memory>
+#include <optional>
 
 #include "base/small_vector.h"
 #include "ir/module.h"
+#include "ir/numbering.h"
 
 namespace sheen::ir {
 
@@ -16,10 +18,10 @@ using ValueList = SmallVector<ValueId>;
 
 class Builder {
  public:
-  explicit Builder(Module& module);
+  explicit Builder(Module& module, uint32_t expected_size = 64);
   Builder(const Builder&) = delete;
   Builder& operator=(const Builder&) = delete;
-  ~Builder();
+  ~Builder() = default;
 
   // Ends the code, with a `return` (of an undefined `result`, unless void) if its end is reachable.
   Code finish(TypeId result);
@@ -30,6 +32,10 @@ class Builder {
   Instruction operator[](ValueId value) const { return module_.definition(code_, value); }
   TypeId type_of(ValueId value) const { return (*this)[value].type; }
   bool is_reachable() const { return is_reachable_; }
+  bool allows_inexact() const { return !is_precise && !module_.forms.has(Form::PreciseMarkers); }
+  bool is_in_current_arm(ValueId value) const { return regions_.empty() || value.index > regions_.back().arm.index; }
+  // A condition's value, if it is constant or the branches that lead here have tested it.
+  std::optional<bool> known_truth(ValueId condition) const;
 
   // New instructions take these.
   Location location;
@@ -81,12 +87,53 @@ class Builder {
   ValueList end();
 
  private:
-  struct State;
+  struct Region {
+    Op op;                      // As the caller began it. An `if` or `switch` whose arm is known is built as a `block`.
+    ValueId label;              // None if the region is unreachable.
+    ValueId arm;                // The instruction that began the current arm.
+    ValueId choice;             // What picks the known arm: a constant, or an undefined value for the default.
+    bool has_last_arm = false;  // The `else` or the default.
+    bool is_continued = false;
+    uint32_t newest_break = 0;  // One more than its index in `breaks_`.
+    uint32_t outer_facts = 0;
+  };
+  struct Break {
+    ValueId instruction;
+    uint32_t older;
+  };
+  struct Fact {
+    ValueId condition;
+    bool truth;
+  };
+  using Breaks = SmallVector<ValueId>;
+
+  ValueId append(Op op, TypeId type, Values operands, InstructionFlags flags = {});
+  ValueId emit_load(const Instruction& load);
+  ValueId emit_write(const Instruction& write);
+  ValueId number(const Instruction& candidate, uint32_t oldest_valid);
+  uint32_t& last_write_to(Space space) { return last_writes_[static_cast<size_t>(space)]; }
+  void forget_memory();
+
+  ValueId begin(Op op, Op built_as, Values operands, InstructionFlags hints);
+  Region& region_of(ValueId label);
+  void terminate(Op op, ValueId label, Values values);
+  void close_arm();
+  void begin_arm(Op op, Values operands, bool is_chosen);
+  void leave_arm(const Region& region);
+  void learn(ValueId condition, bool truth);
+  ValueList dissolve(const Region& region, const Breaks& breaks);
+  std::optional<ValueList> replace_with_selects(const Region& region, const Breaks& breaks);
+  ValueList merge_results(const Region& region, const Breaks& breaks);
 
   Module& module_;
   Code code_;
   bool is_reachable_ = true;
-  std::unique_ptr<State> state_;
+  Numbering numbering_;
+  // For each space, the position after the last instruction that may have changed it.
+  std::array<uint32_t, static_cast<size_t>(Space::Texel) + 1> last_writes_{};
+  SmallVector<Region> regions_;
+  SmallVector<Break, 32> breaks_;
+  SmallVector<Fact, 32> facts_;
 };
 
 }  // namespace sheen::ir

@@ -1,6 +1,7 @@
 // The shape of most passes: a forward copy of a function through a builder.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "ir/builder.h"
@@ -16,6 +17,17 @@ class Rewriter {
   ValueList operands(const Instruction& old) const;
   void set(ValueId old, ValueId copy) { copies_[old.index] = copy; }
 
+  // Locates the copies of a function that is being inlined.
+  void set_call_site(Location call) { call_site_ = call; }
+  // Gives the builder the location and precision of a source instruction.
+  void adopt(const Instruction& old) {
+    builder_.location = call_site_ ? builder_.module().inlined_at(old.location, *call_site_) : old.location;
+    builder_.is_precise = old.flags.has(InstructionFlag::Precise);
+  }
+  // Records the copies of the parameters after a `loop`, or of the results after an `end`. With too few values the
+  // rest are undefined.
+  void set_following(ValueId old, Values copies);
+
   // Copies one instruction as it is, regions and terminators included, and records the copy.
   ValueId copy(ValueId old);
 
@@ -28,17 +40,20 @@ class Rewriter {
       if (info(instruction.op).effect == Effect::Control) {
         copy(old);
       } else if (builder_.is_reachable() && instruction.op != Op::Nop) {
-        builder_.location = instruction.location;
-        builder_.is_precise = instruction.flags.has(InstructionFlag::Precise);
+        adopt(instruction);
         set(old, rewrite(old, instruction));
       }
     }
   }
 
  private:
+  ValueId copy_control(ValueId old, const Instruction& instruction);
+  ValueList all_cases(ValueId old_switch) const;
+
   Builder& builder_;
   const Code& source_;
   std::vector<ValueId> copies_;
+  std::optional<Location> call_site_;
 };
 
 }  // namespace sheen::ir

@@ -1,0 +1,176 @@
+// The builder's values. Its regions are in builder_regions.cpp.
+#include "ir/builder.h"
+
+#include <algorithm>
+
+#include "ir/fold.h"
+
+namespace sheen::ir {
+namespace {
+
+uint32_t hash_of(Op op, TypeId type, Values operands) {
+  uint64_t hash = static_cast<uint64_t>(op) << 32 | type.index;
+  for (const ValueId operand : operands) hash = hash_mix(hash * 31, operand.index);
+  return static_cast<uint32_t>(hash);
+}
+
+// The compiler can follow every store to these spaces, and they give back exactly what was stored.
+bool is_plain_memory(Space space) { return space <= Space::Workgroup; }
+
+}  // namespace
+
+Builder::Builder(Module& module, uint32_t expected_size) : module_(module) {
+  code_.instructions.reserve(expected_size);
+}
+
+Code Builder::finish(TypeId result) {
+  assert(regions_.empty());
+  return_value(result == kVoid ? ValueId{} : module_.undefined(result));
+  return std::move(code_);
+}
+
+ValueId Builder::append(Op op, TypeId type, Values operands, InstructionFlags flags) {
+  return code_.instructions.add(
+      {op, flags, type, location, static_cast<uint32_t>(operands.size()), code_.operands.copy(operands).data()});
+}
+
+ValueId Builder::emit(Op op, TypeId type, Values operands, InstructionFlags flags) {
+  if (!is_reachable_) return module_.undefined(type);
+  if (flags.has(InstructionFlag::Precise) && !is_precise) {
+    is_precise = true;
+    const ValueId value = emit(op, type, operands, flags);
+    is_precise = false;
+    return value;
+  }
+  if (is_precise) flags.add(InstructionFlag::Precise);
+
+  // Ordering by id puts a constant on the right, and lets equal values look alike.
+  std::array<ValueId, 2> swapped;
+  if (has_trait(op, Trait::Commutes) && operands[0].index > operands[1].index) {
+    swapped = {operands[1], operands[0]};
+    operands = swapped;
+  }
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): only read, and copied if it is appended.
+  auto* first = const_cast<ValueId*>(operands.data());
+  const Instruction candidate{op, flags, type, location, static_cast<uint32_t>(operands.size()), first};
+  switch (info(op).effect) {
+    case Effect::Pure:
+      if (const ValueId folded = fold(*this, candidate)) return folded;
+      return number(candidate, 0);
+    case Effect::Loads: return emit_load(candidate);
+    case Effect::Writes: return emit_write(candidate);
+    default: return append(op, type, operands, flags);
+  }
+}
+
+ValueId Builder::number(const Instruction& candidate, uint32_t oldest_valid) {
+  const uint32_t hash = hash_of(candidate.op, candidate.type, candidate.operands());
+  const ValueId found = numbering_.find(hash, [&](ValueId id) {
+    const Instruction& old = code_[id];
+    if (old.op == Op::Store) return candidate.op == Op::Load && old[0] == candidate[0];
+    return old.op == candidate.op && old.type == candidate.type &&
+           (old.flags | InstructionFlag::Precise) == (candidate.flags | InstructionFlag::Precise) &&
+           std::ranges::equal(old.operands(), candidate.operands());
+  });
+  if (found && found.index + 1 >= oldest_valid) {
+    Instruction& old = code_[found];
+    if (old.op == Op::Store) return old[1];
+    old.flags.add(candidate.flags);
+    return found;
+  }
+  const ValueId added = append(candidate.op, candidate.type, candidate.operands(), candidate.flags);
+  numbering_.add(hash, added);
+  return added;
+}
+
+ValueId Builder::emit_load(const Instruction& load) {
+  if (module_.effect(code_, load) == Effect::Pure) {
+    if (const ValueId folded = fold(*this, load)) return folded;
+    return number(load, 0);
+  }
+  const Space space = load.op == Op::Load ? types()[type_of(load[0])].space : Space::Buffer;
+  return number(load, last_write_to(space));
+}
+
+ValueId Builder::emit_write(const Instruction& write) {
+  if (write.op == Op::Discard && known_truth(write[0]) == false) return {};
+  const ValueId added = append(write.op, write.type, write.operands(), write.flags);
+  if (write.op == Op::TexelStore) {
+    last_write_to(Space::Buffer) = code_.size();
+  } else if (write.op == Op::Store) {
+    const Space space = types()[type_of(write[0])].space;
+    last_write_to(space) = code_.size();
+    if (is_plain_memory(space)) numbering_.add(hash_of(Op::Load, type_of(write[1]), write.operands().first(1)), added);
+  } else {
+    forget_memory();
+  }
+  return added;
+}
+
+void Builder::forget_memory() { last_writes_.fill(code_.size()); }
+
+ValueId Builder::compare(Op op, ValueId a, ValueId b) {
+  return emit(op, types().with_scalar(type_of(a), Scalar::Bool), {a, b});
+}
+
+ValueId Builder::convert(Op op, Scalar to, ValueId a) {
+  return emit(op, types().with_scalar(type_of(a), info(to).value), {a});
+}
+
+ValueId Builder::select(ValueId condition, ValueId then, ValueId otherwise) {
+  const TypeId type = type_of(then);
+  if (type_of(condition) == kBool && types()[type].kind == TypeKind::Vector) {
+    if (const std::optional<bool> truth = known_truth(condition)) return *truth ? then : otherwise;
+    condition = splat(condition, types()[type].count);
+  }
+  return emit(Op::Select, type, {condition, then, otherwise});
+}
+
+ValueId Builder::vector(Values scalars) {
+  if (scalars.size() == 1) return scalars[0];
+  const Scalar scalar = types()[type_of(scalars[0])].scalar;
+  return construct(types().vector(scalar, static_cast<uint32_t>(scalars.size())), scalars);
+}
+
+ValueId Builder::splat(ValueId scalar, uint32_t count) { return vector(ValueList(count, scalar)); }
+
+ValueId Builder::extract(ValueId composite, ValueId index) {
+  const TypeId whole = type_of(composite);
+  if (types()[whole].kind == TypeKind::Scalar) return composite;
+  const auto field = static_cast<uint32_t>(module_.bits(index).value_or(0));
+  return emit(Op::Extract, types().value_type(types().part(whole, field)), {composite, index});
+}
+
+ValueList Builder::parts(ValueId composite) {
+  const Instruction definition = (*this)[composite];
+  ValueList parts;
+  if (definition.op == Op::Construct) {
+    parts.append(definition.operands());
+  } else {
+    for (uint32_t i = 0; i < types()[definition.type].count; ++i) parts.push_back(extract(composite, i));
+  }
+  return parts;
+}
+
+ValueId Builder::access(ValueId pointer, ValueId index) {
+  const Type address = types()[type_of(pointer)];
+  if (types()[types().value_type(address.element)].kind == TypeKind::Scalar) return pointer;
+  const auto field = static_cast<uint32_t>(module_.bits(index).value_or(0));
+  return emit(Op::Access, types().pointer(address.space, types().part(address.element, field)), {pointer, index});
+}
+
+ValueId Builder::variable(TypeId type) { return emit(Op::Variable, types().pointer(Space::Local, type), Values{}); }
+
+ValueId Builder::load(ValueId pointer) {
+  return emit(Op::Load, types().value_type(types()[type_of(pointer)].element), {pointer});
+}
+
+ValueId Builder::call(FunctionId function, Values arguments) {
+  ValueList operands{module_.u32(function.index)};
+  operands.append(arguments);
+  return emit(Op::Call, module_.functions[function].result, operands);
+}
+
+ValueId Builder::parameter(TypeId type) { return append(Op::Parameter, type, {}); }
+
+}  // namespace sheen::ir

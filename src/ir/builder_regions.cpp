@@ -1,0 +1,246 @@
+// The builder's control flow.
+#include <algorithm>
+
+#include "ir/builder.h"
+
+namespace sheen::ir {
+namespace {
+
+// Older facts are ignored, so that a long run of early exits stays linear.
+constexpr uint32_t kMostFacts = 24;
+
+}  // namespace
+
+std::optional<bool> Builder::known_truth(ValueId condition) const {
+  if (is_constant(condition)) {
+    const Op op = module_.constant_definition(condition).op;
+    return op == Op::Construct ? std::nullopt : std::optional(module_.bits(condition) == 1);
+  }
+  for (uint32_t i = facts_.size(); i > 0 && i + kMostFacts > facts_.size(); --i) {
+    if (facts_[i - 1].condition == condition) return facts_[i - 1].truth;
+  }
+  return std::nullopt;
+}
+
+void Builder::learn(ValueId condition, bool truth) {
+  if (!is_local(condition)) return;
+  facts_.push_back({condition, truth});
+  const Instruction& definition = code_[condition];
+  if (definition.op == Op::Not) facts_.push_back({definition[0], !truth});
+  if (definition.op == (truth ? Op::And : Op::Or)) {
+    for (const ValueId operand : definition.operands()) facts_.push_back({operand, truth});
+  }
+}
+
+ValueId Builder::begin(Op op, Op built_as, Values operands, InstructionFlags hints) {
+  const ValueId label = is_reachable_ ? append(built_as, kVoid, operands, hints) : ValueId{};
+  regions_.push_back({.op = op, .label = label, .arm = label, .outer_facts = facts_.size()});
+  return label ? label : module_.undefined(kVoid);
+}
+
+ValueId Builder::begin_block() { return begin(Op::Block, Op::Block, {}, {}); }
+
+ValueId Builder::begin_if(ValueId condition, InstructionFlags hints) {
+  const std::optional<bool> truth = is_reachable_ ? known_truth(condition) : false;
+  if (!truth) {
+    const ValueId label = begin(Op::If, Op::If, {&condition, 1}, hints);
+    learn(condition, true);
+    return label;
+  }
+  const ValueId label = begin(Op::If, Op::Block, {}, {});
+  regions_.back().choice = module_.boolean(*truth);
+  is_reachable_ = *truth;
+  return label;
+}
+
+void Builder::begin_else() {
+  Region& region = regions_.back();
+  assert(region.op == Op::If && !region.has_last_arm);
+  region.has_last_arm = true;
+  begin_arm(Op::Else, {}, region.choice == module_.boolean(false));
+  if (region.label && !region.choice) learn(code_[region.label][0], false);
+}
+
+ValueId Builder::begin_switch(ValueId selector, Values all_cases, InstructionFlags hints) {
+  const bool is_known = is_constant(selector);
+  const ValueId label = is_known ? begin(Op::Switch, Op::Block, {}, {})  //
+                                 : begin(Op::Switch, Op::Switch, {&selector, 1}, hints);
+  if (is_known)
+    regions_.back().choice = std::ranges::count(all_cases, selector) != 0 ? selector : module_.undefined(kVoid);
+  is_reachable_ = false;
+  return label;
+}
+
+void Builder::begin_case(Values constants) {
+  Region& region = regions_.back();
+  assert(region.op == Op::Switch);
+  region.has_last_arm |= constants.empty();
+  begin_arm(Op::Case, constants,
+            constants.empty() ? region.choice == module_.undefined(kVoid)
+                              : std::ranges::count(constants, region.choice) != 0);
+}
+
+void Builder::begin_arm(Op op, Values operands, bool is_chosen) {
+  close_arm();
+  Region& region = regions_.back();
+  if (!region.label) return;
+  is_reachable_ = !region.choice || is_chosen;
+  if (region.choice) return;
+  leave_arm(region);
+  region.arm = append(op, kVoid, operands);
+}
+
+void Builder::close_arm() {
+  const Region& region = regions_.back();
+  if (region.op == Op::Loop) {
+    continue_to(region.label);
+  } else {
+    break_to(region.label);
+  }
+}
+
+void Builder::leave_arm(const Region& region) {
+  numbering_.forget_from(region.arm);
+  facts_.resize(region.outer_facts);
+}
+
+ValueId Builder::begin_loop(std::span<ValueId> carried, InstructionFlags hints, ValueId unroll_limit) {
+  ValueList operands{unroll_limit};
+  operands.append(carried);
+  const ValueId label = begin(Op::Loop, Op::Loop, operands, hints);
+  if (!is_reachable_) return label;
+  forget_memory();
+  for (ValueId& value : carried) value = append(Op::Parameter, type_of(value), {});
+  return label;
+}
+
+Builder::Region& Builder::region_of(ValueId label) {
+  Region* region = regions_.end() - 1;
+  while (region->label != label) {
+    assert(region != regions_.begin());
+    --region;
+  }
+  return *region;
+}
+
+void Builder::terminate(Op op, ValueId label, Values values) {
+  ValueList operands;
+  if (label) operands.push_back(label);
+  operands.append(values);
+  append(op, kVoid, operands);
+  is_reachable_ = false;
+}
+
+void Builder::break_to(ValueId label, Values results) {
+  if (!is_reachable_) return;
+  Region& region = region_of(label);
+  breaks_.push_back({ValueId{code_.size()}, region.newest_break});
+  region.newest_break = breaks_.size();
+  terminate(Op::Break, label, results);
+}
+
+void Builder::continue_to(ValueId label, Values parameters) {
+  if (!is_reachable_) return;
+  region_of(label).is_continued = true;
+  terminate(Op::Continue, label, parameters);
+}
+
+void Builder::return_value(ValueId value) {
+  if (is_reachable_) terminate(Op::Return, {}, {&value, value ? 1U : 0U});
+}
+
+void Builder::unreachable() {
+  if (is_reachable_) terminate(Op::Unreachable, {}, {});
+}
+
+ValueList Builder::end() {
+  if (!regions_.back().has_last_arm) {
+    if (regions_.back().op == Op::If) begin_else();
+    if (regions_.back().op == Op::Switch) begin_case({});
+  }
+  close_arm();
+  const Region region = regions_.back();
+  regions_.pop_back();
+  if (!region.label) return {};
+
+  Breaks breaks;  // The newest first.
+  for (uint32_t i = region.newest_break; i != 0; i = breaks_[i - 1].older) breaks.push_back(breaks_[i - 1].instruction);
+  Instruction& opening = code_[region.label];
+  if (opening.op == Op::Loop && !region.is_continued && opening.count == 1) {
+    opening = {.op = Op::Block, .location = opening.location};
+  }
+  const bool only_leaves_at_end = breaks.empty() || (breaks.size() == 1 && breaks[0].index + 1 == code_.size());
+  if (opening.op == Op::Block && only_leaves_at_end) return dissolve(region, breaks);
+
+  leave_arm(region);
+  if (opening.op == Op::If) {
+    if (std::optional<ValueList> selected = replace_with_selects(region, breaks)) return *selected;
+    // When one arm always leaves, what follows belongs to the other.
+    const ValueId condition = code_[region.label][0];
+    if (!breaks.empty() && breaks[0].index < region.arm.index) learn(condition, true);
+    if (!breaks.empty() && breaks.back().index > region.arm.index) learn(condition, false);
+  }
+  append(Op::End, kVoid, {&region.label, 1});
+  is_reachable_ = true;
+  if (!breaks.empty()) return merge_results(region, breaks);
+  unreachable();
+  return {};
+}
+
+// The block's instructions join the arm around it.
+ValueList Builder::dissolve(const Region& region, const Breaks& breaks) {
+  code_[region.label] = {};
+  ValueList results;
+  if (breaks.empty()) return results;
+  results.append(code_[breaks[0]].operands().subspan(1));
+  const bool is_empty = breaks[0].index == region.label.index + 1;
+  code_.instructions.resize(is_empty ? region.label.index : breaks[0].index);
+  is_reachable_ = true;
+  return results;
+}
+
+// For an `if` whose arms hold nothing but their breaks.
+std::optional<ValueList> Builder::replace_with_selects(const Region& region, const Breaks& breaks) {
+  if (breaks.size() != 2 || code_.size() != region.label.index + 4) return std::nullopt;
+  const Instruction opening = code_[region.label];
+  const Instruction then = code_[breaks[1]];
+  const Instruction otherwise = code_[breaks[0]];
+  for (uint32_t i = 1; i < then.count; ++i) {
+    const bool is_selectable = types()[type_of(then[i])].is_numeric() && !opening.flags.has(InstructionFlag::Branch);
+    if (then[i] != otherwise[i] && !is_selectable) return std::nullopt;
+  }
+  code_.instructions.resize(region.label.index);
+  is_reachable_ = true;
+  ValueList results;
+  for (uint32_t i = 1; i < then.count; ++i) {
+    results.push_back(then[i] == otherwise[i] ? then[i] : select(opening[0], then[i], otherwise[i]));
+  }
+  return results;
+}
+
+// A result on which all the breaks agree is not carried at all.
+ValueList Builder::merge_results(const Region& region, const Breaks& breaks) {
+  const uint32_t count = code_[breaks[0]].count;
+  ValueList results;
+  uint32_t kept = 1;
+  for (uint32_t i = 1; i < count; ++i) {
+    ValueId agreed = code_[breaks[0]][i];
+    for (const ValueId exit : breaks) {
+      const ValueId value = code_[exit][i];
+      if (value == agreed || (*this)[value].op == Op::Undefined) continue;
+      agreed = (*this)[agreed].op == Op::Undefined ? value : ValueId{};
+      if (!agreed) break;
+    }
+    if (agreed && (is_constant(agreed) || agreed.index < region.label.index)) {
+      results.push_back(agreed);
+      continue;
+    }
+    results.push_back(append(Op::Result, type_of(code_[breaks[0]][i]), {}));
+    for (const ValueId exit : breaks) code_[exit].operands()[kept] = code_[exit][i];
+    ++kept;
+  }
+  for (const ValueId exit : breaks) code_[exit].count = kept;
+  return results;
+}
+
+}  // namespace sheen::ir

@@ -1,0 +1,232 @@
+#include "ir/fold.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "ir/evaluate.h"
+#include "ir/expand.h"
+
+namespace sheen::ir {
+namespace {
+
+bool are_constant(Values values) { return std::ranges::all_of(values, is_constant); }
+
+bool is_undefined(const Builder& builder, ValueId value) {
+  return is_constant(value) && builder.module().constant_definition(value).op == Op::Undefined;
+}
+
+ValueId fold_construct(Builder& builder, const Instruction& construct) {
+  Module& module = builder.module();
+  if (builder.types()[construct.type].kind == TypeKind::Scalar) return construct[0];
+  if (are_constant(construct.operands())) return module.composite(construct.type, construct.operands());
+  if (!module.forms.has(Form::VectorArithmetic)) return {};
+
+  // Every part of one value, in order, is that value.
+  ValueId whole;
+  for (uint32_t i = 0; i < construct.count; ++i) {
+    const Instruction part = builder[construct[i]];
+    if (part.op != Op::Extract || part[1] != module.u32(i) || (whole && part[0] != whole)) return {};
+    whole = part[0];
+  }
+  return builder.type_of(whole) == construct.type ? whole : ValueId{};
+}
+
+// The address that `value` or a whole that it is part of was loaded from, if memory there never changes.
+ValueId immutable_address(Builder& builder, ValueId value) {
+  const Instruction definition = builder[value];
+  if (definition.op == Op::Extract) {
+    const ValueId whole = immutable_address(builder, definition[0]);
+    return whole ? builder.access(whole, definition[1]) : ValueId{};
+  }
+  const bool is_immutable_load =
+      definition.op == Op::Load && builder.module().effect(builder.code(), definition) == Effect::Pure;
+  return is_immutable_load ? definition[0] : ValueId{};
+}
+
+// Shaders copy constant buffers of many kilobytes and then read a few fields, so load just the part.
+ValueId load_part(Builder& builder, ValueId whole, ValueId index) {
+  const Instruction definition = builder[whole];
+  if (is_constant(index)) {
+    if (definition.op != Op::Load) return {};
+    // A buffer is slow to read, so its loads stay out of the loops and branches that follow.
+    const bool is_buffer = builder.types()[builder.type_of(definition[0])].space == Space::ReadOnlyBuffer;
+    if (is_buffer && !builder.is_in_current_arm(whole)) return {};
+  }
+  const ValueId address = immutable_address(builder, whole);
+  return address ? builder.load(builder.access(address, index)) : ValueId{};
+}
+
+ValueId fold_extract(Builder& builder, const Instruction& extract) {
+  Module& module = builder.module();
+  const Instruction whole = builder[extract[0]];
+  const Type shape = builder.types()[whole.type];
+  if (shape.kind == TypeKind::Scalar) return extract[0];
+  if (is_undefined(builder, extract[1]) || (shape.count == 1 && extract[1] != module.u32(0))) {
+    return builder.extract(extract[0], 0);
+  }
+  const std::optional<uint64_t> index = module.bits(extract[1]);
+  if (index && *index >= shape.count && shape.count != 0) return module.zero(extract.type);
+  switch (whole.op) {
+    case Op::Undefined: return module.undefined(extract.type);
+    case Op::Zero: return module.zero(extract.type);
+    case Op::Construct:
+      if (index) return whole[static_cast<uint32_t>(*index)];
+      return std::ranges::count(whole.operands(), whole[0]) == whole.count ? whole[0] : ValueId{};
+    case Op::Interleave: {
+      ValueList fields;
+      for (const ValueId array : whole.operands()) fields.push_back(builder.extract(array, extract[1]));
+      return builder.construct(extract.type, fields);
+    }
+    default: return shape.is_aggregate() ? load_part(builder, extract[0], extract[1]) : ValueId{};
+  }
+}
+
+// Validators refuse a constant index that is out of bounds, even where it is never reached.
+ValueId fold_access(Builder& builder, const Instruction& access) {
+  if (is_local(access[1])) return {};
+  if (is_undefined(builder, access[1])) return builder.access(access[0], 0);
+  const Type pointer = builder.types()[builder.type_of(access[0])];
+  const Type pointee = builder.types()[pointer.element];
+  const bool may_overrun = pointee.kind == TypeKind::Array && (pointee.count == 0 || pointer.space >= Space::Uniform);
+  if (may_overrun || builder.module().bits(access[1]) < pointee.count) return {};
+  return builder.access(access[0], pointee.count - 1);
+}
+
+ValueId constant_at(Builder& builder, ValueId pointer) {
+  const Module& module = builder.module();
+  if (const GlobalId global = module.global_of(pointer)) return module.globals[global].initializer;
+  const Instruction access = builder[pointer];
+  if (access.op != Op::Access || is_local(access[1])) return {};
+  const ValueId whole = constant_at(builder, access[0]);
+  return whole ? builder.extract(whole, access[1]) : ValueId{};
+}
+
+ValueId fold_load(Builder& builder, const Instruction& load) {
+  const bool is_known = builder.types()[builder.type_of(load[0])].space == Space::Constant;
+  return is_known ? constant_at(builder, load[0]) : ValueId{};
+}
+
+ValueId fold_dot(Builder& builder, const Instruction& dot) {
+  if (!are_constant(dot.operands())) return {};
+  const ValueList products = builder.parts(builder.binary(Op::FMul, dot[0], dot[1]));
+  ValueId sum = products[0];
+  for (uint32_t i = 1; i < products.size(); ++i) sum = builder.binary(Op::FAdd, sum, products[i]);
+  return sum;
+}
+
+ValueId fold_double_bits(Builder& builder, const Instruction& candidate) {
+  Module& module = builder.module();
+  if (!are_constant(candidate.operands())) return {};
+  const uint64_t first = module.bits(candidate[0]).value_or(0);
+  if (candidate.op == Op::MakeDouble) {
+    return module.constant(candidate.type, first | module.bits(candidate[1]).value_or(0) << 32);
+  }
+  return module.composite(candidate.type, ValueList{module.constant(kU32, first), module.constant(kU32, first >> 32)});
+}
+
+ValueId fold_select(Builder& builder, const Instruction& select) {
+  if (select[1] == select[2] || is_undefined(builder, select[2])) return select[1];
+  if (is_undefined(builder, select[0]) || is_undefined(builder, select[1])) return select[2];
+  const Instruction condition = builder[select[0]];
+  if (condition.op == Op::Construct && is_constant(select[0])) {
+    ValueList chosen;
+    for (uint32_t i = 0; i < condition.count; ++i) {
+      chosen.push_back(builder.extract(select[builder.module().bits(condition[i]) == 1 ? 1 : 2], i));
+    }
+    return builder.construct(select.type, chosen);
+  }
+  const std::optional<bool> truth = builder.known_truth(select[0]);
+  return truth ? select[*truth ? 1 : 2] : ValueId{};
+}
+
+// Validators refuse arithmetic on an undefined value, so it reads as zero unless it is all that the result is made of.
+ValueId fold_undefined(Builder& builder, const Instruction& candidate) {
+  const auto lacks_value = [&](ValueId operand) { return is_undefined(builder, operand); };
+  if (std::ranges::none_of(candidate.operands(), lacks_value)) return {};
+  if (std::ranges::all_of(candidate.operands(), lacks_value)) return builder.module().undefined(candidate.type);
+  ValueList operands(candidate.operands());
+  for (ValueId& operand : operands) {
+    if (lacks_value(operand)) operand = builder.module().zero(builder.type_of(operand));
+  }
+  return builder.emit(candidate.op, candidate.type, operands);
+}
+
+// Rewrites that depend on a constant's value, and so are not rules.
+ValueId reduce_strength(Builder& builder, const Instruction& candidate) {
+  Module& module = builder.module();
+  const ValueId right = uniform_constant(module, candidate[1]);
+  if (!right) return {};
+  const auto with = [&](Op op, int64_t constant) {
+    return builder.binary(op, candidate[0], module.integer(candidate.type, constant));
+  };
+  const uint64_t bits = module.bits(right).value_or(0);
+  const ScalarInfo& scalar = info(builder.types()[candidate.type].scalar);
+  switch (candidate.op) {
+    case Op::Mul: return std::has_single_bit(bits) ? with(Op::Shl, std::countr_zero(bits)) : ValueId{};
+    case Op::UDiv: return std::has_single_bit(bits) ? with(Op::UShr, std::countr_zero(bits)) : ValueId{};
+    case Op::URem: return std::has_single_bit(bits) ? with(Op::And, static_cast<int64_t>(bits - 1)) : ValueId{};
+    case Op::Shl:
+    case Op::SShr:
+    case Op::UShr:
+      return bits >= scalar.bits ? with(candidate.op, static_cast<int64_t>(bits % scalar.bits)) : ValueId{};
+    case Op::FDiv: {
+      const double divisor = module.real_value(right).value_or(0);
+      if (!is_moderate(scalar.value, divisor)) return {};
+      int exponent = 0;
+      const bool is_exact = std::fabs(std::frexp(divisor, &exponent)) == 0.5;
+      if (!is_exact && !builder.allows_inexact()) return {};
+      return builder.binary(Op::FMul, candidate[0], module.real(candidate.type, 1 / divisor));
+    }
+    default: return {};
+  }
+}
+
+ValueId fold_arithmetic(Builder& builder, const Instruction& candidate) {
+  const OpInfo& op = info(candidate.op);
+  const auto constants = static_cast<uint32_t>(std::ranges::count_if(candidate.operands(), is_constant));
+  if (constants != 0) {
+    if (const ValueId folded = fold_undefined(builder, candidate)) return folded;
+    if (constants == candidate.count) {
+      if (const ValueId value = evaluate(builder.module(), candidate.op, candidate.type, candidate.operands())) {
+        return value;
+      }
+      if (op.traits.has(Trait::Expands)) return expand(builder, candidate.op, candidate.type, candidate.operands());
+    } else if (op.rule == Rule::Binary) {
+      if (const ValueId reduced = reduce_strength(builder, candidate)) return reduced;
+    }
+  }
+  return apply_rules(builder, candidate);
+}
+
+}  // namespace
+
+ValueId fold(Builder& builder, const Instruction& candidate) {
+  switch (candidate.op) {
+    case Op::Construct: return fold_construct(builder, candidate);
+    case Op::Extract: return fold_extract(builder, candidate);
+    case Op::Access: return fold_access(builder, candidate);
+    case Op::Load: return fold_load(builder, candidate);
+    case Op::FDot: return fold_dot(builder, candidate);
+    case Op::MakeDouble:
+    case Op::SplitDouble: return fold_double_bits(builder, candidate);
+    case Op::Precise:
+    case Op::NonUniform:
+      return is_constant(candidate[0]) || builder[candidate[0]].op == candidate.op ? candidate[0] : ValueId{};
+    case Op::Select:
+      if (const ValueId chosen = fold_select(builder, candidate)) return chosen;
+      return apply_rules(builder, candidate);
+    case Op::UConvert:
+    case Op::SConvert:
+    case Op::FConvert:
+    case Op::Bitcast:
+      return builder.type_of(candidate[0]) == candidate.type ? candidate[0] : fold_arithmetic(builder, candidate);
+    default: break;
+  }
+  const OpInfo& op = info(candidate.op);
+  const bool is_arithmetic = op.effect == Effect::Pure && !op.traits.has(Trait::Convergent) &&
+                             (op.is_componentwise() || op.traits.has(Trait::Expands));
+  return is_arithmetic ? fold_arithmetic(builder, candidate) : ValueId{};
+}
+
+}  // namespace sheen::ir

@@ -1,0 +1,16 @@
+// What a builder tries before it appends an instruction.
+#pragma once
+
+#include "ir/builder.h"
+
+namespace sheen::ir {
+
+// Each gives a simpler value that equals `candidate`, building it if need be, or else nothing.
+
+// Constants, undefined values, composites and addresses; then `apply_rules`.
+ValueId fold(Builder& builder, const Instruction& candidate);
+
+// The algebra in rules.def.
+ValueId apply_rules(Builder& builder, const Instruction& candidate);
+
+}  // namespace sheen::ir

@@ -1,0 +1,74 @@
+#include "ir/rewriter.h"
+
+namespace sheen::ir {
+
+Rewriter::Rewriter(Builder& builder, const Code& source) : builder_(builder), source_(source), copies_(source.size()) {}
+
+ValueList Rewriter::operands(const Instruction& old) const {
+  ValueList copies;
+  copies.reserve(old.count);
+  for (const ValueId operand : old.operands()) copies.push_back((*this)[operand]);
+  return copies;
+}
+
+void Rewriter::set_following(ValueId old, Values copies) {
+  const Op follower = source_[old].op == Op::Loop ? Op::Parameter : Op::Result;
+  size_t next = 0;
+  for (ValueId id{old.index + 1}; id.index < source_.size(); ++id.index) {
+    const Instruction& instruction = source_[id];
+    if (instruction.op == Op::Nop) continue;
+    if (instruction.op != follower) break;
+    set(id, next < copies.size() ? copies[next++] : builder_.module().undefined(instruction.type));
+  }
+}
+
+ValueId Rewriter::copy(ValueId old) {
+  const Instruction& instruction = source_[old];
+  if (instruction.op == Op::Nop) return {};
+  adopt(instruction);
+  const ValueId copy = info(instruction.op).effect == Effect::Control
+                           ? copy_control(old, instruction)
+                           : builder_.emit(instruction.op, instruction.type, operands(instruction), instruction.flags);
+  set(old, copy);
+  return copy;
+}
+
+ValueId Rewriter::copy_control(ValueId old, const Instruction& instruction) {
+  ValueList copies = operands(instruction);
+  const auto after_first = [&] { return std::span(copies.data() + 1, copies.size() - 1); };
+  switch (instruction.op) {
+    case Op::Block: return builder_.begin_block();
+    case Op::If: return builder_.begin_if(copies[0], instruction.flags);
+    case Op::Switch:
+      return builder_.begin_switch(copies[0], is_constant(copies[0]) ? all_cases(old) : ValueList{}, instruction.flags);
+    case Op::Loop: {
+      const ValueId label = builder_.begin_loop(after_first(), instruction.flags, copies[0]);
+      set_following(old, after_first());
+      return label;
+    }
+    case Op::Else: builder_.begin_else(); break;
+    case Op::Case: builder_.begin_case(copies); break;
+    case Op::End: set_following(old, builder_.end()); break;
+    case Op::Parameter: return (*this)[old] ? (*this)[old] : builder_.parameter(instruction.type);
+    case Op::Result: return (*this)[old];
+    case Op::Break: builder_.break_to(copies[0], after_first()); break;
+    case Op::Continue: builder_.continue_to(copies[0], after_first()); break;
+    case Op::Return: builder_.return_value(copies.empty() ? ValueId{} : copies[0]); break;
+    default: builder_.unreachable(); break;
+  }
+  return {};
+}
+
+ValueList Rewriter::all_cases(ValueId old_switch) const {
+  ValueList cases;
+  uint32_t depth = 1;
+  for (ValueId id{old_switch.index + 1}; depth != 0; ++id.index) {
+    const Instruction& instruction = source_[id];
+    if (has_trait(instruction.op, Trait::Opens)) ++depth;
+    if (instruction.op == Op::End) --depth;
+    if (instruction.op == Op::Case && depth == 1) cases.append(instruction.operands());
+  }
+  return cases;
+}
+
+}  // namespace sheen::ir
