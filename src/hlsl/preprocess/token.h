@@ -3,10 +3,10 @@
 
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 #include "base/arena.h"
 #include "base/flags.h"
-#include "base/hash_index.h"
 #include "base/source.h"
 
 namespace sheen::hlsl {
@@ -26,11 +26,18 @@ struct Identifier {
 
 class Identifiers {
  public:
+  Identifiers();
+
   Identifier* intern(std::string_view text);
+  // For text that is followed by at least sixteen readable bytes. Defined in identifiers.h.
+  inline Identifier* intern_padded(const char* text, size_t length);
 
  private:
-  Arena arena_;
-  HashIndex<Identifier*> index_;
+  Identifier* add(std::string_view text, size_t slot);
+
+  Arena arena_;  // Each name's characters follow its entry, padded with zeros to a multiple of sixteen.
+  std::vector<Identifier*> slots_;
+  size_t count_ = 0;
 };
 
 enum class TokenKind : uint8_t {

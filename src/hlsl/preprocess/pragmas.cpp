@@ -1,0 +1,80 @@
+#include "hlsl/preprocess/pragmas.h"
+
+#include <algorithm>
+
+namespace sheen::hlsl {
+namespace {
+
+struct SeverityWord {
+  std::string_view word;
+  Severity severity;
+};
+
+constexpr SeverityWord kSeverityWords[] = {
+    {"ignored", Severity::Ignored},
+    {"warning", Severity::Warning},
+    {"error", Severity::Error},
+    {"fatal", Severity::Error},
+};
+
+bool is_parenthesized(Tokens tokens) {
+  return tokens.size() >= 2 && tokens.front().kind == TokenKind::LeftParen &&
+         tokens.back().kind == TokenKind::RightParen;
+}
+
+}  // namespace
+
+void Pragmas::apply(Tokens tokens) {
+  const std::string_view name = tokens[0].text();
+  const SourceLoc loc = tokens[0].loc;
+  if (name == "pack_matrix") return pack_matrix(tokens.subspan(1), loc);
+  if (name == "message") return message(tokens.subspan(1), loc);
+  if (name == "dxc" && tokens.size() > 1 && tokens[1].text() == "diagnostic") return diagnostic(tokens.subspan(2), loc);
+  if (name != "region" && name != "endregion" && name != "mark") {
+    diagnostics_.warning(Warning::IgnoredPragma, loc, "unknown pragma ignored");
+  }
+}
+
+void Pragmas::pack_matrix(Tokens operands, SourceLoc loc) {
+  const bool is_whole = operands.size() >= 3 && is_parenthesized(operands.first(3));
+  const std::string_view order = is_whole ? operands[1].text() : "";
+  if (order != "row_major" && order != "column_major") {
+    return diagnostics_.error(loc, "expected '(row_major)' or '(column_major)' after 'pack_matrix'");
+  }
+  if (operands.size() > 3) {
+    return diagnostics_.warning(Warning::Unnamed, operands[3].loc, "this pragma is ignored: it has extra tokens");
+  }
+  matrix_packing_ = order == "row_major" ? TokenFlag::PackRowMajor : TokenFlag::PackColumnMajor;
+}
+
+void Pragmas::message(Tokens operands, SourceLoc loc) {
+  if (is_parenthesized(operands)) operands = operands.subspan(1, operands.size() - 2);
+  if (operands.empty() || !std::ranges::all_of(operands, [](const Token& t) { return t.kind == TokenKind::String; })) {
+    return diagnostics_.error(loc, "expected a string after 'message'");
+  }
+  std::string text;
+  for (const Token& token : operands) text += unquote(token.text());
+  // A message does not fail the build under -WX.
+  const bool as_errors = std::exchange(diagnostics_.policy().as_errors, false);
+  diagnostics_.warning(Warning::PragmaMessage, loc, "{}", text);
+  diagnostics_.policy().as_errors = as_errors;
+}
+
+void Pragmas::diagnostic(Tokens operands, SourceLoc loc) {
+  const std::string_view action = operands.empty() ? "" : operands[0].text();
+  if (action == "push") return saved_policies_.push_back(diagnostics_.policy());
+  if (action == "pop") {
+    if (saved_policies_.empty()) return diagnostics_.warning(Warning::Unnamed, loc, "this 'pop' has no 'push'");
+    diagnostics_.policy() = std::move(saved_policies_.back());
+    return saved_policies_.pop_back();
+  }
+  const auto* found = std::ranges::find(kSeverityWords, action, &SeverityWord::word);
+  if (found == std::end(kSeverityWords) || operands.size() != 2 || !operands[1].text().starts_with("\"-W")) {
+    return diagnostics_.warning(Warning::Unnamed, loc,
+                                "expected 'push', 'pop', or 'ignored', 'warning' or 'error' and then \"-WNAME\"");
+  }
+  // DXC has warnings that Sheen lacks, so an unknown name is no mistake.
+  diagnostics_.policy().set(unquote(operands[1].text()).substr(2), found->severity);
+}
+
+}  // namespace sheen::hlsl

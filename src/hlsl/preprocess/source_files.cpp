@@ -1,0 +1,127 @@
+#include "hlsl/preprocess/source_files.h"
+
+#include <algorithm>
+
+#include "hlsl/preprocess/encoding.h"
+#include "hlsl/preprocess/scanner.h"
+
+namespace sheen::hlsl {
+namespace {
+
+static_assert(File::kSpareCapacity >= kScanPadding);
+
+uint64_t hash_text(std::string_view text) { return std::hash<std::string_view>{}(text); }
+
+bool is_absolute(std::string_view path) {
+  return path.starts_with('/') || path.starts_with('\\') || (path.size() > 2 && path[1] == ':');
+}
+
+// Gives forward slashes, and drops `.` and empty parts. `..` is resolved only on request, as links change its meaning.
+std::string tidy(std::string_view path, bool resolves_parents = false) {
+  const size_t root = std::min<size_t>(path.find_first_not_of("/\\"), 2);  // Two slashes name a server.
+  std::string result(std::min(root, path.size()), '/');
+  size_t fixed = result.size();
+  while (!path.empty()) {
+    const std::string_view part = path.substr(0, path.find_first_of("/\\"));
+    path.remove_prefix(std::min(part.size() + 1, path.size()));
+    if (part.empty() || part == ".") continue;
+    if (part == ".." && resolves_parents && result.size() > fixed) {
+      const size_t slash = result.rfind('/');
+      result.resize(slash == std::string::npos ? fixed : std::max(slash, fixed));
+      continue;
+    }
+    if (!result.empty() && !result.ends_with('/')) result += '/';
+    result += part;
+    if (part == "..") fixed = result.size();
+  }
+  return result;
+}
+
+}  // namespace
+
+const FoundFile& SourceFiles::open_main(std::string_view path) {
+  const FoundFile& found = look_up(tidy(path), {});
+  if (found.file) return found;
+  report_other_case(found.path, path, {});
+  diagnostics_.fatal({}, "'{}' file not found", path);
+}
+
+const FoundFile& SourceFiles::open_include(const IncludeName& name, Includers includers) {
+  if (const FoundFile* found = find_include(name, includers)) return *found;
+  visit_candidates(name, includers, [&](const std::string& path) {
+    report_other_case(path, name.path, name.loc);
+    return false;
+  });
+  if (name.is_angled && find_include({name.path, false, name.loc}, includers)) {
+    diagnostics_.fatal(name.loc, "'{}' file not found in the -I directories; write it in \"quotes\"", name.path);
+  }
+  diagnostics_.fatal(name.loc, "'{}' file not found", name.path);
+}
+
+const FoundFile* SourceFiles::find_include(const IncludeName& name, Includers includers) {
+  const FoundFile* found = nullptr;
+  const bool exists = visit_candidates(name, includers, [&](const std::string& path) {
+    found = &look_up(path, name.loc);
+    return found->file != nullptr;
+  });
+  return exists ? found : nullptr;
+}
+
+std::vector<std::string> SourceFiles::paths_read() const {
+  std::vector<std::string> paths;
+  for (const auto& found : paths_) {
+    if (found->file) paths.push_back(found->path);
+  }
+  return paths;
+}
+
+// As in DXC, a quoted name is sought beside every file that is being included, the innermost first.
+template <class Visit>
+bool SourceFiles::visit_candidates(const IncludeName& name, Includers includers, Visit visit) const {
+  if (is_absolute(name.path)) return visit(tidy(name.path));
+  const auto visit_in = [&](std::string_view directory) {
+    std::string path(directory);
+    if (!path.empty() && !path.ends_with('/')) path += '/';
+    return visit(tidy(path += name.path));
+  };
+  const auto visit_beside = [&](const FoundFile* includer) { return visit_in(includer->directory()); };
+  return (!name.is_angled && std::any_of(includers.rbegin(), includers.rend(), visit_beside)) ||
+         std::ranges::any_of(include_directories_, visit_in);
+}
+
+const FoundFile& SourceFiles::look_up(const std::string& path, SourceLoc loc) {
+  return *paths_by_name_.intern(
+      hash_text(path), [&](const FoundFile* found) { return found->path == path; },
+      [&] {
+        return paths_.emplace_back(std::make_unique<FoundFile>(FoundFile{path, load(path, loc)})).get();
+      });
+}
+
+SourceFile* SourceFiles::load(const std::string& path, SourceLoc loc) {
+  File contents;
+  const std::error_code error = source_.read(path, contents);
+  if (error == std::errc::no_such_file_or_directory || (loc && error == std::errc::is_a_directory)) return nullptr;
+  if (error) diagnostics_.fatal(loc, "cannot read '{}': {}", path, error.message());
+  if (contents.identity.empty()) contents.identity = tidy(path, true);
+
+  const auto add = [&] {
+    if (!decode_to_utf8(contents.bytes)) {
+      diagnostics_.fatal(loc, "'{}' is not in the encoding that its byte-order mark names", path);
+    }
+    SourceFile& file = *files_.emplace_back(std::make_unique<SourceFile>());
+    const size_t size = contents.bytes.size();
+    file.identity = contents.identity;
+    file.padded_text = std::move(contents.bytes.append(kScanPadding, '\0'));
+    file.text = {file.padded_text.data(), size};
+    return &file;
+  };
+  return files_by_identity_.intern(
+      hash_text(contents.identity), [&](const SourceFile* file) { return file->identity == contents.identity; }, add);
+}
+
+void SourceFiles::report_other_case(const std::string& path, std::string_view written, SourceLoc loc) {
+  const std::string other = source_.find_ignoring_case(path);
+  if (!other.empty()) diagnostics_.fatal(loc, "'{}' file not found; '{}' differs only in letter case", written, other);
+}
+
+}  // namespace sheen::hlsl
