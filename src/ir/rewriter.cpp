@@ -40,7 +40,8 @@ ValueId Rewriter::copy_control(ValueId old, const Instruction& instruction) {
     case Op::Block: return builder_.begin_block();
     case Op::If: return builder_.begin_if(copies[0], instruction.flags);
     case Op::Switch:
-      return builder_.begin_switch(copies[0], is_constant(copies[0]) ? all_cases(old) : ValueList{}, instruction.flags);
+      return builder_.begin_switch(copies[0], is_constant(copies[0]) ? all_cases(source_, old) : ValueList{},
+                                   instruction.flags);
     case Op::Loop: {
       const ValueId label = builder_.begin_loop(after_first(), instruction.flags, copies[0]);
       set_following(old, after_first());
@@ -59,11 +60,11 @@ ValueId Rewriter::copy_control(ValueId old, const Instruction& instruction) {
   return {};
 }
 
-ValueList Rewriter::all_cases(ValueId old_switch) const {
+ValueList all_cases(const Code& code, ValueId label) {
   ValueList cases;
   uint32_t depth = 1;
-  for (ValueId id{old_switch.index + 1}; depth != 0; ++id.index) {
-    const Instruction& instruction = source_[id];
+  for (ValueId id{label.index + 1}; depth != 0; ++id.index) {
+    const Instruction& instruction = code[id];
     if (has_trait(instruction.op, Trait::Opens)) ++depth;
     if (instruction.op == Op::End) --depth;
     if (instruction.op == Op::Case && depth == 1) cases.append(instruction.operands());

@@ -8,6 +8,9 @@
 
 namespace sheen::ir {
 
+// The constants of all a switch's cases, as Builder::begin_switch wants them.
+ValueList all_cases(const Code& code, ValueId label);
+
 class Rewriter {
  public:
   Rewriter(Builder& builder, const Code& source);
@@ -48,7 +51,6 @@ class Rewriter {
 
  private:
   ValueId copy_control(ValueId old, const Instruction& instruction);
-  ValueList all_cases(ValueId old_switch) const;
 
   Builder& builder_;
   const Code& source_;

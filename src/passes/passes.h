@@ -19,6 +19,7 @@ bool promote_variables(ir::Module& module, ir::Function& function);
 bool sweep(ir::Module& module, ir::Function& function);
 
 // Removes Form::PreciseMarkers: what a marker or a precise output depends on gets InstructionFlag::Precise.
+// Needs no calls.
 void propagate_precise(ir::Module& module);
 
 // Removes Form::AggregateValues, by splitting loads, stores and carried values into their parts.
@@ -27,21 +28,27 @@ void split_aggregates(ir::Module& module);
 
 // Removes Form::VectorArithmetic, and expands each operation with the Expands trait unless `is_native` keeps it.
 // Vectors remain only as a `construct` that another operation takes, or a result that only `extract`s read; regions
-// carry scalars, and so do loads and stores other than those of buffers. Needs no aggregate values.
+// carry scalars, and so do evaluations, and loads and stores outside structured and raw buffers. The only matrices are
+// a ray query's transforms. Needs no aggregate values.
 void scalarize(ir::Module& module, bool (*is_native)(ir::Op));
 
 // Leaves each Local, Workgroup and Constant variable one scalar or one flat array of scalars, reached by at most one
-// `access`. A split global is left unused, and its parts are new globals. Needs no vector arithmetic.
+// `access`; bools become u32s. A split global is left unused, and its parts are new globals. Needs no vector
+// arithmetic.
 void flatten_memory(ir::Module& module);
 
-// With the next, removes Form::LooseHandles. Makes each use of a handle trace to one global or heap, by turning a
-// choice among an array's elements into a choice of index; anything else is an error.
+// Removes Form::LooseHandles. Makes each use of a handle trace to one global, heap or ray query, by turning a choice
+// among an array's elements into a choice of index; a choice between globals is an error. Needs swept code without
+// calls, after `legalize_evaluation`.
 void legalize_resources(ir::Module& module, Diagnostics& diagnostics);
 
 // Points each evaluation at the input that its operand was loaded from; a computed operand is an error.
 void legalize_evaluation(ir::Module& module, Diagnostics& diagnostics);
 
-// Warns of derivatives that depend on wave operations.
+// Reports texel offsets that are not constants from -8 to 7, which Direct3D needs before Shader Model 6.7.
+void check_texel_offsets(const ir::Module& module, Diagnostics& diagnostics);
+
+// Warns of a pixel shader's derivatives that depend on wave operations.
 void check_wave_sensitivity(const ir::Module& module, Diagnostics& diagnostics);
 
 }  // namespace sheen::passes

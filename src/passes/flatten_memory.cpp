@@ -1,0 +1,249 @@
+// A variable becomes one *leaf* for each scalar of its type, leaving arrays aside; the arrays around a scalar multiply
+// into its leaf's one dimension. Vectors and matrices split like structs, which saves index arithmetic and lets unused
+// components die, unless something indexes them by a varying index: then they count as arrays.
+#include <algorithm>
+#include <vector>
+
+#include "ir/rewriter.h"
+#include "passes/passes.h"
+
+namespace sheen::passes {
+namespace {
+
+using namespace ir;
+
+bool is_flattened(Space space) { return space <= Space::Constant; }
+
+// A variable or a global.
+struct Root {
+  TypeId type;
+  bool is_flat = false;
+  bool indexes_components = false;
+  uint32_t first_leaf = UINT32_MAX;  // In Flattener::leaves_, once they are made.
+};
+
+// What a source pointer stands for.
+struct Place {
+  uint32_t root = UINT32_MAX;
+  uint32_t leaf = 0;  // The first that the pointee covers, among the root's.
+  ValueId index;      // Over the arrays that have been entered, if any.
+
+  bool has_root() const { return root != UINT32_MAX; }
+};
+
+struct LeafShape {
+  TypeId scalar;
+  uint32_t length;  // Zero for a plain scalar.
+};
+
+class Flattener {
+ public:
+  explicit Flattener(Module& module) : module_(module), types_(module.types) {
+    roots_.reserve(module.globals.size());
+    for (const Global& global : module.globals) add_root(global.type);
+  }
+
+  void run() {
+    // Globals are shared, so every function has its say before any is rewritten.
+    std::vector<std::vector<Place>> places;
+    for (const Function& function : module_.functions) places.push_back(find_roots(function.code));
+    for (const FunctionId id : module_.functions.ids()) {
+      places_ = std::move(places[id.index]);
+      if (!places_.empty()) rewrite(module_.functions[id]);
+    }
+  }
+
+ private:
+  uint32_t add_root(TypeId id) {
+    const Type type = types_[id];
+    const Type item = type.kind == TypeKind::Array ? types_[type.element] : type;
+    roots_.push_back({.type = id, .is_flat = item.kind == TypeKind::Scalar && item.scalar != Scalar::Bool});
+    return static_cast<uint32_t>(roots_.size() - 1);
+  }
+
+  // No root for what stays as it is.
+  Place place_of(const std::vector<Place>& places, ValueId pointer) const {
+    if (is_local(pointer)) return places[pointer.index];
+    const GlobalId global = module_.global_of(pointer);
+    const bool changes = global && is_flattened(module_.globals[global].space) && !roots_[global.index].is_flat;
+    return changes ? Place{.root = global.index} : Place{};
+  }
+
+  static bool takes_pointer(Op op) { return op == Op::Load || op == Op::Store || info(op).rule == Rule::Atomic; }
+  Type pointee(const Code& code, ValueId pointer) const {
+    return types_[types_[module_.definition(code, pointer).type].element];
+  }
+
+  // Gives nothing if the code needs no change.
+  std::vector<Place> find_roots(const Code& code) {
+    std::vector<Place> places(code.size());
+    bool changes = false;
+    for (const ValueId id : code.ids()) {
+      const Instruction& it = code[id];
+      if (it.op == Op::Variable) {
+        const uint32_t root = add_root(types_[it.type].element);
+        if (!roots_[root].is_flat) places[id.index].root = root;
+      } else if (it.op == Op::Access) {
+        const Place place = places[id.index] = place_of(places, it[0]);
+        if (!place.has_root()) continue;
+        const Type whole = pointee(code, it[0]);
+        const bool is_known = module_.bits(it[1]).value_or(UINT64_MAX) < whole.count;
+        roots_[place.root].indexes_components |= whole.kind != TypeKind::Array && !is_known;
+      } else if (takes_pointer(it.op)) {
+        changes |= place_of(places, it[0]).has_root();
+      }
+      changes |= places[id.index].has_root();
+    }
+    return changes ? std::move(places) : std::vector<Place>{};
+  }
+
+  // Layout.
+
+  static bool is_dimension(const Type& type, const Root& root) {
+    const bool has_components = (type.kind == TypeKind::Vector && type.count > 1) || type.kind == TypeKind::Matrix;
+    return type.kind == TypeKind::Array || (has_components && root.indexes_components);
+  }
+
+  // The leaves of the first `parts` parts of a type. A handle has none, since nothing uses one in memory by now.
+  uint32_t leaves_before(TypeId id, uint32_t parts, const Root& root) {
+    if (types_[id].kind != TypeKind::Struct) return parts == 0 ? 0 : parts * leaf_count(types_[id].element, root);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < parts; ++i) count += leaf_count(types_.part(id, i), root);
+    return count;
+  }
+  uint32_t leaf_count(TypeId id, const Root& root) {
+    const Type type = types_[id];
+    if (type.kind == TypeKind::Scalar) return 1;
+    return leaves_before(id, is_dimension(type, root) ? 1 : type.count, root);
+  }
+
+  void list_leaves(TypeId id, const Root& root, uint32_t length, std::vector<LeafShape>& shapes) {
+    const Type type = types_[id];
+    if (type.kind == TypeKind::Scalar) {
+      shapes.push_back({type.value == kBool ? kU32 : type.value, length});
+    } else if (is_dimension(type, root)) {
+      const uint64_t product = uint64_t{std::max(length, 1U)} * std::max(type.count, 1U);
+      list_leaves(type.element, root, static_cast<uint32_t>(std::min<uint64_t>(product, UINT32_MAX)), shapes);
+    } else {
+      for (uint32_t i = 0; i < type.count; ++i) list_leaves(types_.part(id, i), root, length, shapes);
+    }
+  }
+  std::vector<LeafShape> leaf_shapes(const Root& root) {
+    std::vector<LeafShape> shapes;
+    list_leaves(root.type, root, 0, shapes);
+    return shapes;
+  }
+  TypeId type_of(const LeafShape& shape) {
+    return shape.length == 0 ? shape.scalar : types_.array(shape.scalar, shape.length);
+  }
+
+  // Deals a constant's scalars to the leaves from `leaf` on, and gives the leaf after them. Undefined ones become zero.
+  uint32_t deal(ValueId constant, TypeId id, const Root& root, uint32_t leaf,
+                std::vector<std::vector<ValueId>>& items) {
+    const Type type = types_[id];
+    if (type.kind == TypeKind::Scalar) {
+      const uint64_t bits = module_.bits(constant).value_or(0);
+      items[leaf].push_back(module_.constant(type.value == kBool ? kU32 : id, bits));
+      return leaf + 1;
+    }
+    const Instruction definition = module_.constant_definition(constant);
+    uint32_t next = leaf;
+    for (uint32_t i = 0; i < type.count; ++i) {
+      // A zero, an undefined value and a vector of one each stand for their own parts.
+      const ValueId part = definition.op == Op::Construct ? definition[i] : constant;
+      next = deal(part, types_.part(id, i), root, is_dimension(type, root) ? leaf : next, items);
+    }
+    return type.count == 0 ? leaf + leaf_count(id, root) : next;
+  }
+
+  void split_global(GlobalId id) {
+    const Global whole = module_.globals[id];
+    Root& root = roots_[id.index];
+    const std::vector<LeafShape> shapes = leaf_shapes(root);
+    std::vector<std::vector<ValueId>> items(shapes.size());
+    if (whole.initializer) deal(whole.initializer, whole.type, root, 0, items);
+    root.first_leaf = static_cast<uint32_t>(leaves_.size());
+    for (size_t i = 0; i < shapes.size(); ++i) {
+      Global leaf = whole;
+      leaf.name = module_.arena.copy_text(format("{}.{}", whole.name, i));
+      leaf.type = type_of(shapes[i]);
+      if (whole.initializer) {
+        items[i].resize(types_[leaf.type].count, module_.zero(shapes[i].scalar));
+        leaf.initializer = module_.composite(leaf.type, items[i]);
+      }
+      leaves_.push_back(module_.address(module_.globals.add(leaf)));
+    }
+  }
+
+  // Rewriting.
+
+  void split_variable(Builder& builder, Root& root) {
+    root.first_leaf = static_cast<uint32_t>(leaves_.size());
+    for (const LeafShape& shape : leaf_shapes(root)) leaves_.push_back(builder.variable(type_of(shape)));
+  }
+
+  Place enter(Builder& builder, Place place, TypeId whole, ValueId index) {
+    const Root& root = roots_[place.root];
+    if (!is_dimension(types_[whole], root)) {
+      place.leaf += leaves_before(whole, static_cast<uint32_t>(module_.bits(index).value_or(0)), root);
+    } else if (place.index) {
+      const ValueId skipped = builder.binary(Op::Mul, place.index, module_.u32(types_[whole].count));
+      place.index = builder.binary(Op::Add, skipped, index);
+    } else {
+      place.index = index;
+    }
+    return place;
+  }
+
+  ValueId address(Builder& builder, const Place& place) {
+    if (roots_[place.root].first_leaf == UINT32_MAX) split_global(GlobalId{place.root});
+    const ValueId leaf = leaves_[roots_[place.root].first_leaf + place.leaf];
+    return place.index ? builder.access(leaf, place.index) : leaf;
+  }
+
+  ValueId access_memory(Builder& builder, const Instruction& it, ValueList operands, const Place& place) {
+    operands[0] = address(builder, place);
+    if (it.op == Op::Load && it.type == kBool)
+      return builder.compare(Op::Ne, builder.load(operands[0]), module_.u32(0));
+    if (it.op == Op::Store && builder.type_of(operands[1]) == kBool) {
+      operands[1] = builder.convert(Op::UConvert, Scalar::U32, operands[1]);
+    }
+    return builder.emit(it.op, it.type, operands, it.flags);
+  }
+
+  void rewrite(Function& function) {
+    const Code& code = function.code;
+    Builder builder(module_, code.size());
+    Rewriter rewriter(builder, code);
+    rewriter.copy_all([&](ValueId id, const Instruction& it) {
+      const bool follows_pointer = it.op == Op::Access || takes_pointer(it.op);
+      const Place place = place_of(places_, follows_pointer ? it[0] : id);
+      if (!place.has_root()) return rewriter.copy(id);
+      if (it.op == Op::Variable) {
+        split_variable(builder, roots_[place.root]);
+      } else if (it.op == Op::Access) {
+        const TypeId whole = types_[module_.definition(code, it[0]).type].element;
+        places_[id.index] = enter(builder, place, whole, rewriter[it[1]]);
+      } else {
+        return access_memory(builder, it, rewriter.operands(it), place);
+      }
+      return ValueId{};
+    });
+    function.code = builder.finish(function.result);
+  }
+
+  Module& module_;
+  Types& types_;
+  std::vector<Root> roots_;  // The globals, then the variables.
+  std::vector<ValueId> leaves_;
+  std::vector<Place> places_;  // Of the function being rewritten.
+};
+
+}  // namespace
+
+void flatten_memory(Module& module) {
+  assert(!module.forms.has(Form::VectorArithmetic));
+  Flattener(module).run();
+}
+
+}  // namespace sheen::passes
