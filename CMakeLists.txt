@@ -7,7 +7,11 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
+option(SHEEN_STATIC "Link the program statically, so that it starts sooner" ON)
+option(SHEEN_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+
 find_package(fmt REQUIRED)
+find_package(utf8cpp REQUIRED)
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Werror)
 
@@ -33,3 +37,17 @@ sheen_library(passes USES ir)
 sheen_library(dxil USES passes)
 sheen_library(spirv USES passes)
 sheen_library(driver USES hlsl dxil spirv)
+set_source_files_properties(src/driver/compile.cpp PROPERTIES COMPILE_DEFINITIONS SHEEN_VERSION="${PROJECT_VERSION}")
+
+if(CMAKE_BUILD_TYPE STREQUAL Quick)
+  add_link_options(-no-pie -Wl,--unresolved-symbols=ignore-all)
+  set(SHEEN_STATIC OFF)
+endif()
+
+add_executable(sheen apps/sheen/main.cpp)
+target_link_libraries(sheen PRIVATE sheen_driver $<$<BOOL:${SHEEN_STATIC}>:-static>)
+
+if(SHEEN_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

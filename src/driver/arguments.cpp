@@ -1,0 +1,244 @@
+#include "driver/arguments.h"
+
+#include <algorithm>
+
+#include "base/small_vector.h"
+#include "driver/option_table.h"
+#include "driver/words.h"
+
+namespace sheen::driver {
+namespace {
+
+constexpr uint32_t kLegacyLanguage = 2016;
+constexpr uint32_t kFirst16BitLanguage = 2018;
+constexpr uint32_t kDefaultLanguage = 2021;
+constexpr uint32_t kFirst16BitModel = 2;
+
+struct Conflict {
+  std::string_view first;
+  std::string_view second;
+};
+
+// Options that cannot be given together, by their first names.
+constexpr Conflict kConflicts[] = {
+    {"Zpr", "Zpc"},
+    {"Gfa", "Gfp"},
+    {"pack-optimized", "pack-prefix-stable"},
+    {"spirv", "Gec"},
+    {"spirv", "Qstrip_reflect"},
+    {"fvk-use-dx-layout", "fvk-use-gl-layout"},
+    {"fvk-use-dx-layout", "fvk-use-scalar-layout"},
+    {"fvk-use-gl-layout", "fvk-use-scalar-layout"},
+    {"fvk-bind-register", "fvk-b-shift"},
+    {"fvk-bind-register", "fvk-t-shift"},
+    {"fvk-bind-register", "fvk-s-shift"},
+    {"fvk-bind-register", "fvk-u-shift"},
+};
+
+struct Match {
+  const OptionInfo* option = nullptr;
+  std::string_view name;
+  std::string_view joined;  // What follows the name.
+};
+
+bool takes_equal_sign(const OptionInfo& option) {
+  return option.values.starts_with('=') || option.values.starts_with("[=");
+}
+
+size_t value_count(const OptionInfo& option) {
+  return option.values.starts_with(' ') ? std::ranges::count(option.values, ' ') : !option.values.empty();
+}
+
+// The option with the longest name that `text`, an argument without its prefix, can be.
+Match find_option(std::string_view text) {
+  Match best;
+  for (const OptionInfo& option : option_table()) {
+    for (std::string_view names = option.names; !names.empty();) {
+      const std::string_view name = take_word(names);
+      if (name.size() <= best.name.size() || !text.starts_with(name)) continue;
+      const std::string_view joined = text.substr(name.size());
+      const bool can_join = takes_equal_sign(option) ? joined.starts_with('=') : !option.values.empty();
+      if (joined.empty() || can_join) best = {&option, name, joined};
+    }
+  }
+  return best;
+}
+
+std::string_view trim(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
+  return text;
+}
+
+std::string with_extension(std::string_view path, std::string_view extension) {
+  const size_t dot = path.find_last_of("./\\");
+  return std::string(dot != std::string_view::npos && path[dot] == '.' ? path.substr(0, dot) : path).append(extension);
+}
+
+void apply_warning(std::string_view word, Diagnostics::Policy& policy) {
+  const bool is_off = word.starts_with("no-");
+  if (is_off) word.remove_prefix(3);
+  if (word == "error") {
+    policy.as_errors = !is_off;
+  } else if (word == "everything") {
+    policy.silent |= is_off;
+  } else if (word.starts_with("error=") || word.starts_with("error-")) {
+    policy.set(word.substr(6), is_off ? Severity::Warning : Severity::Error);
+  } else {
+    // DXC has warnings that Sheen lacks, so an unknown name is no mistake.
+    policy.set(word, is_off ? Severity::Ignored : Severity::Warning);
+  }
+}
+
+class ArgumentParser {
+ public:
+  ArgumentParser(std::span<const std::string> arguments, FileSource& files, Diagnostics& diagnostics)
+      : rest_(arguments), files_(files), diagnostics_(diagnostics) {}
+
+  Options parse() {
+    while (!rest_.empty()) read_argument(take());
+    if (options_.action == Action::Help || options_.action == Action::Version) return std::move(options_);
+    for (const std::string& word : options_.warnings) apply_warning(word, diagnostics_.policy());
+    for (const std::string_view argument : options_.allows_unknown_options ? Names{} : unknown_) {
+      diagnostics_.error({}, "unknown option '{}'; --help lists them all", argument);
+    }
+    if (diagnostics_.has_errors()) return std::move(options_);
+    choose_files();
+    check_combinations();
+    fill_in_parts();
+    return std::move(options_);
+  }
+
+ private:
+  using Names = std::vector<std::string_view>;
+
+  const std::string& take() {
+    const std::string& argument = rest_.front();
+    rest_ = rest_.subspan(1);
+    return argument;
+  }
+  bool was_given(std::string_view name) const { return std::ranges::find(given_, name) != given_.end(); }
+
+  void read_argument(const std::string& argument) {
+    if (argument.empty()) return;
+    const bool has_prefix = argument[0] == '-' || argument[0] == '/';
+    const Match match = has_prefix ? find_option(std::string_view(argument).substr(1)) : Match{};
+    if (match.option && !is_absolute_path(argument, match)) return read_option(match);
+    (argument[0] == '-' ? unknown_ : inputs_).push_back(argument);
+  }
+
+  // `/Data/a.hlsl` could be `/D ata/a.hlsl`. It is not if the file exists, or if no such name could be meant.
+  bool is_absolute_path(const std::string& argument, const Match& match) {
+    if (argument[0] != '/' || match.joined.find_first_of("/.") == std::string_view::npos) return false;
+    const bool takes_path = match.option->values == " FILE" || match.option->values == " DIRECTORY";
+    if (!takes_path && match.joined.find('/') < match.joined.find('=')) return true;
+    File file;
+    return !files_.read(argument, file);
+  }
+
+  void read_option(const Match& match) {
+    const OptionInfo& option = *match.option;
+    const size_t count = value_count(option);
+    SmallVector<std::string_view, 4> values;
+    if (takes_equal_sign(option) && (!match.joined.empty() || option.values.starts_with('['))) {
+      values.push_back(match.joined.substr(match.joined.empty() ? 0 : 1));
+    } else {
+      // Some callers pass an option and its values as one argument, with spaces.
+      for (std::string_view joined = trim(match.joined); !joined.empty(); joined = trim(joined)) {
+        values.push_back(values.size() + 1 == count ? std::exchange(joined, {}) : take_word(joined));
+      }
+    }
+    while (values.size() < count && !rest_.empty()) values.push_back(take());
+
+    given_.push_back(option.first_name());
+    if (match.name == "Po" && !rest_.empty()) after_po_ = rest_.front();
+    if (option.group == OptionGroup::NotBuilt) return diagnostics_.error({}, "-{} is not built yet", match.name);
+    if (values.size() < count) return diagnostics_.error({}, "expected -{}{}", match.name, option.values);
+    if (option.apply && !option.apply(options_, values)) report_bad_values(match, values);
+  }
+
+  void report_bad_values(const Match& match, OptionValues values) {
+    if (match.name == "T" && values[0].starts_with("rootsig_")) {
+      return diagnostics_.error({}, "compiling a root signature alone is not built yet");
+    }
+    std::string written;
+    for (const std::string_view value : values) written.append(written.empty() ? "" : " ").append(value);
+    diagnostics_.error({}, "-{} cannot take '{}'", match.name, written);
+    diagnostics_.note({}, "{}: {}", usage(*match.option), match.option->help);
+  }
+
+  void choose_files() {
+    // FXC's form: `-Po OUTPUT INPUT`.
+    if (inputs_.size() == 2 && options_.preprocessed_path.empty() && inputs_[0] != inputs_[1] &&
+        std::erase(inputs_, after_po_) != 0) {
+      options_.preprocessed_path = after_po_;
+    }
+    if (inputs_.empty()) return diagnostics_.error({}, "no input file; --help shows how to name one");
+    if (inputs_.size() > 1) {
+      diagnostics_.error({}, "expected one input file, but found '{}' and '{}'", inputs_[0], inputs_[1]);
+      if (options_.action == Action::Preprocess) diagnostics_.note({}, "-Fi FILE names the output of -P");
+      return;
+    }
+    options_.input = inputs_[0];
+    if (options_.preprocessed_path.empty()) options_.preprocessed_path = with_extension(options_.input, ".i");
+    if (options_.writes_depfile && options_.depfile_path.empty()) {
+      options_.depfile_path = with_extension(options_.input, ".d");
+    }
+    if (options_.action == Action::Preprocess && (was_given("Fo") || was_given("Fh"))) {
+      diagnostics_.warning(Warning::Unnamed, {}, "-P ignores -Fo and -Fh, and writes '{}'", options_.preprocessed_path);
+    }
+  }
+
+  void check_combinations() {
+    const auto require = [&](bool holds, std::string_view message) {
+      if (!holds) diagnostics_.error({}, "{}", message);
+    };
+    for (const Conflict& conflict : kConflicts) {
+      if (was_given(conflict.first) && was_given(conflict.second)) {
+        diagnostics_.error({}, "-{} cannot be used with -{}", conflict.second, conflict.first);
+      }
+    }
+    if (!options_.language_version) {
+      options_.language_version = options_.is_legacy_compatible ? kLegacyLanguage : kDefaultLanguage;
+    }
+    const bool is_modern = !options_.profile || options_.profile->minor >= kFirst16BitModel;
+    require(options_.profile || options_.action != Action::Compile || options_.input_is_ir(),
+            "no profile; name one with -T, as in -T ps_6_0");
+    require(!options_.is_legacy_compatible || options_.language_version == kLegacyLanguage, "-Gec needs -HV 2016");
+    require(!options_.has_native_16bit || (is_modern && options_.language_version >= kFirst16BitLanguage),
+            "-enable-16bit-types needs Shader Model 6.2 and HLSL 2018, or later ones");
+    require(!was_given("denorm") || is_modern, "-denorm needs Shader Model 6.2 or later");
+    require(!was_given("Vn") || was_given("Fh"), "-Vn names a variable in the header that -Fh writes");
+    require(options_.spirv.shifts.empty() || options_.target == Target::Spirv, "binding shifts need -spirv");
+  }
+
+  // Each fact that several parts need is read once, and copied here.
+  void fill_in_parts() {
+    hlsl::PreprocessTarget& target = options_.preprocess.target;
+    target.profile = options_.profile.value_or(ir::Profile{});
+    target.language_version = options_.language_version.value_or(kDefaultLanguage);
+    target.has_native_16bit = options_.has_native_16bit;
+    if (options_.target == Target::Spirv) target.spirv_minor = spirv::info(options_.spirv.environment).minor_version;
+    options_.preprocess.keeps_pragmas = options_.action == Action::Preprocess;
+    options_.dxil.optimize = options_.is_optimizing;
+    options_.dxil.ieee_strict = options_.spirv.ieee_strict = options_.is_ieee_strict;
+    options_.spirv.pack_locations = options_.dxil.pack_optimized;
+    if (options_.header_variable.empty()) options_.header_variable = "g_" + options_.entry_point;
+  }
+
+  std::span<const std::string> rest_;
+  FileSource& files_;
+  Diagnostics& diagnostics_;
+  Options options_;
+  Names given_;
+  Names inputs_;
+  Names unknown_;
+  std::string_view after_po_;
+};
+
+}  // namespace
+
+Options parse_arguments(std::span<const std::string> arguments, FileSource& files, Diagnostics& diagnostics) {
+  return ArgumentParser(arguments, files, diagnostics).parse();
+}
+
+}  // namespace sheen::driver

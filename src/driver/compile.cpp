@@ -1,0 +1,196 @@
+#include "sheen/compile.h"
+
+#include <array>
+#include <optional>
+
+#include "driver/arguments.h"
+#include "driver/named_passes.h"
+#include "driver/observer.h"
+#include "driver/option_table.h"
+#include "driver/output_text.h"
+#include "driver/response_files.h"
+#include "hlsl/front_end.h"
+#include "hlsl/preprocess/print.h"
+#include "ir/text.h"
+
+namespace sheen {
+namespace driver {
+namespace {
+
+template <class Word>
+std::string as_bytes(const std::vector<Word>& words) {
+  return {reinterpret_cast<const char*>(words.data()), words.size() * sizeof(Word)};
+}
+
+hlsl::LanguageOptions language_options(const Options& options) {
+  hlsl::LanguageOptions language;
+  language.profile = options.preprocess.target.profile;
+  language.entry_point = options.entry_point;
+  language.version = options.preprocess.target.language_version;
+  language.is_vulkan = options.target == Target::Spirv;
+  language.has_native_16bit = options.has_native_16bit;
+  language.is_row_major = options.is_row_major;
+  language.is_ieee_strict = options.is_ieee_strict;
+  language.is_legacy_compatible = options.is_legacy_compatible;
+  return language;
+}
+
+// One run, from arguments to result. It holds the source text for as long as diagnostics point into it.
+class Compilation {
+ public:
+  explicit Compilation(FileSource& files) : files_(files) {}
+
+  CompileResult run(std::span<const std::string_view> arguments) {
+    try {
+      const std::vector<std::string> expanded =
+          expand_response_files(arguments, files_, result_.dependencies, diagnostics_);
+      options_ = parse_arguments(expanded, files_, diagnostics_);
+      if (!diagnostics_.has_errors()) act();
+    } catch (const CompileAborted&) {
+      // The reason is among the diagnostics.
+    }
+    list_dependencies();
+    result_.succeeded = !diagnostics_.has_errors();
+    result_.diagnostics = diagnostics_.render(sources_) + time_report_;
+    if (result_.succeeded) {
+      add_outputs();
+    } else {
+      result_.object.clear();
+      result_.files.clear();
+    }
+    if (!options_.diagnostics_path.empty()) result_.files.push_back({options_.diagnostics_path, result_.diagnostics});
+    return std::move(result_);
+  }
+
+ private:
+  void act() {
+    switch (options_.action) {
+      case Action::Help: result_.text = help_text(); return;
+      case Action::Version: result_.text = "sheen " SHEEN_VERSION "\n"; return;
+      case Action::Preprocess:
+        result_.files.push_back({options_.preprocessed_path, hlsl::print_preprocessed(open_source())});
+        return;
+      case Action::ListDependencies: return read_to_end(open_source());
+      case Action::Compile: return compile();
+    }
+  }
+
+  hlsl::Preprocessor& open_source() {
+    hlsl::Preprocessor& preprocessor = preprocessor_.emplace(options_.preprocess, files_, sources_, diagnostics_);
+    preprocessor.open(options_.input);
+    return preprocessor;
+  }
+
+  static void read_to_end(hlsl::Preprocessor& preprocessor) {
+    std::array<hlsl::Token, 256> batch;
+    do {
+      preprocessor.read(batch);
+    } while (batch[0].kind != hlsl::TokenKind::End);
+  }
+
+  void compile() {
+    Observer observer(options_, result_, diagnostics_);
+    ir::Module module;
+    options_.input_is_ir() ? read_ir(module) : read_hlsl(module, observer);
+    observer.after_pass("lower", module);
+    if (diagnostics_.has_errors()) return;
+
+    if (options_.passes) {
+      run_named_passes(*options_.passes, module, observer, diagnostics_);
+    } else if (options_.emit_ir != "" && options_.emit_ir != "lower") {
+      optimize(module, {options_.target, options_.is_optimizing, options_.is_ieee_strict, &observer}, diagnostics_);
+    }
+    if (diagnostics_.has_errors()) return;
+    observer.after_all_passes(module);
+    if (options_.emit_ir) return;
+
+    result_.object = options_.target == Target::Spirv ? as_bytes(spirv::write(module, options_.spirv, diagnostics_))
+                                                      : as_bytes(dxil::write(module, options_.dxil, diagnostics_));
+    observer.after_phase("write");
+    if (options_.times_phases) time_report_ = observer.time_report();
+  }
+
+  void read_hlsl(ir::Module& module, Observer& observer) {
+    const hlsl::LanguageOptions language = language_options(options_);
+    hlsl::Preprocessor& preprocessor = open_source();
+    hlsl::Program program;
+    hlsl::parse(preprocessor, preprocessor.identifiers(), language, program, diagnostics_);
+    observer.after_phase("preprocess, parse and check");
+    if (!diagnostics_.has_errors()) check_profile(language.profile);
+    if (diagnostics_.has_errors()) return;
+    hlsl::lower(program, language, module, diagnostics_);
+
+    if (options_.root_signature_macro.empty() || options_.target != Target::Dxil) return;
+    const std::optional<hlsl::MacroText> signature = preprocessor.macro_text(options_.root_signature_macro);
+    if (!signature) return;
+    for (ir::EntryPoint& entry_point : module.entry_points) {
+      entry_point.root_signature = module.arena.copy_text(signature->text);
+      entry_point.root_signature_loc = signature->loc;
+    }
+  }
+
+  void check_profile(ir::Profile profile) {
+    if (profile.stage >= ir::Stage::Library) {
+      diagnostics_.error({}, "{} shaders are not built yet", ir::info(profile.stage).name);
+    } else if (profile.minor > kNewestShaderModel) {
+      diagnostics_.error({}, "Shader Model 6.{} is not built yet", profile.minor);
+    }
+  }
+
+  void read_ir(ir::Module& module) {
+    if (const std::error_code error = files_.read(options_.input, ir_file_)) {
+      diagnostics_.fatal({}, "cannot read '{}': {}", options_.input, error.message());
+    }
+    result_.dependencies.push_back(options_.input);
+    ir::parse(ir_file_.bytes, sources_.add_file(options_.input, ir_file_.bytes), module, diagnostics_);
+    if (options_.profile) module.profile = *options_.profile;
+  }
+
+  void list_dependencies() {
+    if (!preprocessor_) return;
+    const std::vector<std::string> paths = preprocessor_->paths_read();
+    result_.dependencies.insert(result_.dependencies.begin(), paths.begin(), paths.end());
+    for (size_t i = 1; options_.lists_includes && i < paths.size(); ++i) result_.text += paths[i] + '\n';
+  }
+
+  void add_outputs() {
+    std::vector<OutputFile>& files = result_.files;
+    if (!result_.object.empty() && !options_.object_path.empty())
+      files.push_back({options_.object_path, result_.object});
+    if (!result_.object.empty() && !options_.header_path.empty()) {
+      files.push_back({options_.header_path, header_text(options_.header_variable, result_.object)});
+    }
+    if (result_.dependencies.empty()) return;
+    if (!options_.depfile_path.empty()) {
+      files.push_back({options_.depfile_path, depfile_text(make_targets(), result_.dependencies)});
+    } else if (options_.action == Action::ListDependencies) {
+      result_.text += depfile_text(make_targets(), result_.dependencies);
+    }
+  }
+
+  std::vector<std::string> make_targets() const {
+    if (options_.action == Action::Preprocess) return {options_.preprocessed_path};
+    std::vector<std::string> targets{options_.object_path, options_.header_path};
+    std::erase(targets, "");
+    if (targets.empty()) targets.push_back(options_.input);
+    return targets;
+  }
+
+  FileSource& files_;
+  Options options_;
+  SourceMap sources_;
+  Diagnostics diagnostics_;
+  std::optional<hlsl::Preprocessor> preprocessor_;
+  File ir_file_;
+  std::string time_report_;
+  CompileResult result_;
+};
+
+}  // namespace
+}  // namespace driver
+
+CompileResult compile(std::span<const std::string_view> arguments, FileSource& files) {
+  return driver::Compilation(files).run(arguments);
+}
+
+}  // namespace sheen

@@ -1,0 +1,64 @@
+#include "driver/observer.h"
+
+#include <algorithm>
+#include <chrono>
+
+#include "ir/text.h"
+#include "ir/verify.h"
+
+namespace sheen::driver {
+namespace {
+
+uint64_t now() { return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count(); }
+
+}  // namespace
+
+Observer::Observer(const Options& options, CompileResult& result, Diagnostics& diagnostics)
+    : options_(options), result_(result), diagnostics_(diagnostics), phase_start_(options.times_phases ? now() : 0) {}
+
+void Observer::after_phase(std::string_view name) {
+  if (!options_.times_phases) return;
+  const uint64_t elapsed = now() - phase_start_;
+  const auto known = std::ranges::find(result_.phases, name, &PhaseTime::name);
+  (known != result_.phases.end() ? *known : result_.phases.emplace_back(PhaseTime{std::string(name)})).nanoseconds +=
+      elapsed;
+  phase_start_ = now();
+}
+
+void Observer::after_pass(std::string_view name, const ir::Module& module) {
+  after_phase(name);
+  if (diagnostics_.has_errors()) return;
+  if (options_.emit_ir) {
+    if (options_.emit_ir == "all") result_.text += format("// After {}\n", name);
+    if (options_.emit_ir == "all" || options_.emit_ir == name) result_.text += ir::print(module);
+    passes_seen_ += format(" {}", name);
+  }
+  if (options_.verifies_ir) {
+    const std::string fault = ir::verify(module);
+    if (!fault.empty()) diagnostics_.fatal({}, "the IR is invalid after {}: {}", name, fault);
+  }
+  if (options_.times_phases) phase_start_ = now();
+}
+
+void Observer::after_all_passes(const ir::Module& module) {
+  if (options_.emit_ir == "final" || options_.emit_ir == "") result_.text += ir::print(module);
+  if (options_.emit_ir && result_.text.empty()) {
+    diagnostics_.error({}, "no pass named '{}' ran; these did:{}", *options_.emit_ir, passes_seen_);
+  }
+}
+
+std::string Observer::time_report() const {
+  constexpr double kNanosecondsPerMillisecond = 1e6;
+  const auto row = [](std::string_view name, uint64_t nanoseconds) {
+    return format("{:9.3f} ms  {}\n", static_cast<double>(nanoseconds) / kNanosecondsPerMillisecond, name);
+  };
+  std::string text;
+  uint64_t total = 0;
+  for (const PhaseTime& phase : result_.phases) {
+    text += row(phase.name, phase.nanoseconds);
+    total += phase.nanoseconds;
+  }
+  return text + row("total", total);
+}
+
+}  // namespace sheen::driver

@@ -1,0 +1,32 @@
+// What --verify-ir, --emit-ir and --time-phases do between one phase and the next.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "base/diagnostics.h"
+#include "driver/options.h"
+#include "sheen/compile.h"
+
+namespace sheen::driver {
+
+class Observer final : public PassObserver {
+ public:
+  Observer(const Options& options, CompileResult& result, Diagnostics& diagnostics);
+
+  // Adds the time since the last call to the phase.
+  void after_phase(std::string_view name);
+  void after_pass(std::string_view name, const ir::Module& module) override;
+  void after_all_passes(const ir::Module& module);
+
+  std::string time_report() const;
+
+ private:
+  const Options& options_;
+  CompileResult& result_;
+  Diagnostics& diagnostics_;
+  uint64_t phase_start_ = 0;
+  std::string passes_seen_;
+};
+
+}  // namespace sheen::driver

@@ -1,0 +1,271 @@
+#include "driver/option_table.h"
+
+#include <algorithm>
+#include <charconv>
+
+namespace sheen::driver {
+namespace {
+
+template <class Integer>
+bool read_number(std::string_view text, Integer& number) {
+  const std::from_chars_result result = std::from_chars(text.data(), text.data() + text.size(), number);
+  return result.ec == std::errc{} && result.ptr == text.data() + text.size() && !text.starts_with('-');
+}
+
+// Stores the place of `word` among `words`.
+template <class Choice>
+bool read_choice(std::string_view word, std::initializer_list<std::string_view> words, Choice& choice) {
+  const auto same_letter = [](char typed, char lower) { return typed == lower || (typed | ' ') == lower; };
+  const auto* found =
+      std::ranges::find_if(words, [&](std::string_view one) { return std::ranges::equal(word, one, same_letter); });
+  if (found == words.end()) return false;
+  choice = static_cast<Choice>(found - words.begin());
+  return true;
+}
+
+// A field of the options, or of one of their parts.
+template <class T>
+T& field(Options& options, T Options::*member) {
+  return options.*member;
+}
+template <class T>
+T& field(Options& options, T hlsl::PreprocessOptions::*member) {
+  return options.preprocess.*member;
+}
+template <class T>
+T& field(Options& options, T dxil::Options::*member) {
+  return options.dxil.*member;
+}
+template <class T>
+T& field(Options& options, T spirv::Options::*member) {
+  return options.spirv.*member;
+}
+
+template <auto kMember, auto kValue = true>
+bool set(Options& options, OptionValues /*values*/) {
+  field(options, kMember) = kValue;
+  return true;
+}
+template <auto kMember>
+bool store(Options& options, OptionValues values) {
+  field(options, kMember) = values[0];
+  return true;
+}
+template <auto kMember>
+bool append(Options& options, OptionValues values) {
+  field(options, kMember).emplace_back(values[0]);
+  return true;
+}
+template <auto kMember>
+bool store_descriptor(Options& options, OptionValues values) {
+  spirv::Descriptor& descriptor = field(options, kMember).emplace();
+  return read_number(values[0], descriptor.binding) && read_number(values[1], descriptor.set);
+}
+
+bool store_profile(Options& options, OptionValues values) {
+  constexpr uint32_t kNewestKnownMinor = 10;
+  constexpr uint32_t kFirstMeshMinor = 5;
+  const std::string_view prefix = values[0].substr(0, values[0].find('_'));
+  const std::string_view version = values[0].substr(prefix.size());
+  const auto* found = std::ranges::find(ir::kStages, prefix, &ir::StageInfo::prefix);
+  if (found == std::end(ir::kStages)) return false;
+  ir::Profile& profile = options.profile.emplace(ir::Profile{static_cast<ir::Stage>(found - ir::kStages)});
+  const bool is_classic = profile.stage < ir::Stage::Library;
+  // DXC compiles for Shader Model 6.0 when asked for an older one.
+  if (is_classic && (version == "_4_0" || version == "_4_1" || version == "_5_0" || version == "_5_1")) return true;
+  if (profile.stage == ir::Stage::Library && version == "_6_x") {
+    profile.minor = kNewestKnownMinor;
+    return true;
+  }
+  return version.starts_with("_6_") && read_number(version.substr(3), profile.minor) &&
+         profile.minor <= kNewestKnownMinor &&
+         (profile.stage <= ir::Stage::Library || profile.minor >= kFirstMeshMinor);
+}
+
+bool store_language_version(Options& options, OptionValues values) {
+  constexpr uint32_t kVersions[] = {2016, 2017, 2018, 2021, 2029};
+  size_t index = 0;
+  if (!read_choice(values[0], {"2016", "2017", "2018", "2021", "202x"}, index)) return false;
+  options.language_version = kVersions[index];
+  return true;
+}
+
+bool store_denormals(Options& options, OptionValues values) {
+  const std::initializer_list<std::string_view> modes = {"any", "preserve", "ftz"};
+  return read_choice(values[0], modes, options.dxil.denormals) &&
+         read_choice(values[0], modes, options.spirv.denormals);
+}
+
+bool store_binding_space(Options& options, OptionValues values) {
+  return read_number(values[0], options.dxil.auto_binding_space) && read_number(values[0], options.spirv.default_set);
+}
+
+bool store_validator(Options& options, OptionValues values) {
+  return values[0].starts_with("1.") && read_number(values[0].substr(2), options.dxil.validator_minor) &&
+         options.dxil.validator_minor <= dxil::kNewestValidatorMinor;
+}
+
+bool store_root_signature_version(Options& options, OptionValues values) {
+  return read_choice(values[0], {"rootsig_1_0", "rootsig_1_1"}, options.dxil.root_signature_minor);
+}
+
+bool store_environment(Options& options, OptionValues values) {
+  const auto* found = std::ranges::find(spirv::kEnvironments, values[0], &spirv::EnvironmentInfo::name);
+  if (found == std::end(spirv::kEnvironments)) return false;
+  options.spirv.environment = static_cast<spirv::Environment>(found - spirv::kEnvironments);
+  return true;
+}
+
+bool store_location_order(Options& options, OptionValues values) {
+  return read_choice(values[0], {"decl", "alpha"}, options.spirv.alphabetical_locations);
+}
+
+template <char kRegisterClass>
+bool add_shift(Options& options, OptionValues values) {
+  spirv::RegisterShift& shift = options.spirv.shifts.emplace_back(spirv::RegisterShift{kRegisterClass});
+  return read_number(values[0], shift.amount) && (values[1] == "all" || read_number(values[1], shift.space.emplace()));
+}
+
+bool add_register_binding(Options& options, OptionValues values) {
+  if (values[0].find_first_of("btsuBTSU") != 0) return false;
+  spirv::RegisterBinding& binding = options.spirv.register_bindings.emplace_back();
+  binding.register_class = static_cast<char>(values[0][0] | ' ');
+  return read_number(values[0].substr(1), binding.index) && read_number(values[1], binding.space) &&
+         read_number(values[2], binding.descriptor.binding) && read_number(values[3], binding.descriptor.set);
+}
+
+template <bool kAsErrors>
+bool add_warning_mode(Options& options, OptionValues /*values*/) {
+  options.warnings.emplace_back(kAsErrors ? "error" : "no-everything");
+  return true;
+}
+
+bool accept_utf8(Options& /*options*/, OptionValues values) { return values[0] == "utf8" || values[0] == "UTF8"; }
+bool accept_clang_format(Options& /*options*/, OptionValues values) { return values[0] == "clang"; }
+
+using enum OptionGroup;
+using Preprocess = hlsl::PreprocessOptions;
+using DxilOptions = dxil::Options;
+using SpirvOptions = spirv::Options;
+
+// clang-format off
+constexpr OptionInfo kOptions[] = {
+    {Common, "T", " PROFILE", "Stage and shader model: vs, hs, ds, gs, ps or cs, then _6_0 to _6_8", store_profile},
+    {Common, "E", " NAME", "Entry point; main by default", store<&Options::entry_point>},
+    {Common, "D", " NAME[=VALUE]", "Define a macro", append<&Preprocess::defines>},
+    {Common, "I", " DIRECTORY", "Search a directory for includes", append<&Preprocess::include_directories>},
+    {Common, "spirv", "", "Write SPIR-V for Vulkan, not DXIL", set<&Options::target, Target::Spirv>},
+    {Common, "O3 O2 O1", "", "Optimise; the default", set<&Options::is_optimizing>},
+    {Common, "Od O0", "", "Do only what a legal shader needs", set<&Options::is_optimizing, false>},
+    {Common, "-help help ? -help-hidden", "", "Print this text", set<&Options::action, Action::Help>},
+    {Common, "-version", "", "Print the version", set<&Options::action, Action::Version>},
+
+    {Output, "Fo", " FILE", "Write the compiled shader", store<&Options::object_path>},
+    {Output, "Fh", " FILE", "Write it as a C header", store<&Options::header_path>},
+    {Output, "Vn", " NAME", "The header's variable; g_ENTRY by default", store<&Options::header_variable>},
+    {Output, "Fe", " FILE", "Also write errors and warnings to a file", store<&Options::diagnostics_path>},
+    {Output, "P Po", "", "Only preprocess, to INPUT.i", set<&Options::action, Action::Preprocess>},
+    {Output, "Fi", " FILE", "The file that -P writes", store<&Options::preprocessed_path>},
+    {Output, "M", "", "Only print the dependencies, as a make rule", set<&Options::action, Action::ListDependencies>},
+    {Output, "MD", "", "Also write that rule, to INPUT.d", set<&Options::writes_depfile>},
+    {Output, "MF", " FILE", "Also write that rule, to this file", store<&Options::depfile_path>},
+    {Output, "H Vi", "", "Print the path of each included file", set<&Options::lists_includes>},
+    {Output, "encoding", " utf8", "Encoding of text; no other is built yet", accept_utf8},
+
+    {Language, "HV", " VERSION", "HLSL version: 2016, 2017, 2018, 2021 (the default) or 202x", store_language_version},
+    {Language, "enable-16bit-types", "", "True 16-bit types; from HLSL 2018 and Shader Model 6.2", set<&Options::has_native_16bit>},
+    {Language, "Zpc", "", "Store matrices by column; the default", set<&Options::is_row_major, false>},
+    {Language, "Zpr", "", "Store matrices by row", set<&Options::is_row_major>},
+    {Language, "Gis", "", "Strict IEEE arithmetic: everything is precise", set<&Options::is_ieee_strict>},
+    {Language, "Gec", "", "Accept Direct3D 9 style; implies -HV 2016", set<&Options::is_legacy_compatible>},
+    {Language, "denorm", " MODE", "32-bit denormals: any, preserve or ftz; from Shader Model 6.2", store_denormals},
+    {Language, "auto-binding-space", " SPACE", "Space, or set, of the resources that name none", store_binding_space},
+    {Language, "pack-prefix-stable pack_prefix_stable", "", "Pack varyings in order; the default", set<&DxilOptions::pack_optimized, false>},
+    {Language, "pack-optimized pack_optimized", "", "Pack varyings tightly", set<&DxilOptions::pack_optimized>},
+    {Language, "flegacy-macro-expansion", "", "Expand macro arguments before ##, as FXC does", set<&Preprocess::expands_pasted_arguments>},
+    {Language, "ignore-line-directives", "", "Ignore #line", set<&Preprocess::ignores_line_directives>},
+
+    {Diagnostics, "WX", "", "Treat warnings as errors", add_warning_mode<true>},
+    {Diagnostics, "no-warnings", "", "Give no warnings", add_warning_mode<false>},
+    {Diagnostics, "W", "[no-|error=]NAME", "Turn a warning on or off, or make it an error", append<&Options::warnings>},
+    {Diagnostics, "Qunused-arguments", "", "Ignore unknown options", set<&Options::allows_unknown_options>},
+    {Diagnostics, "fdiagnostics-format", "=clang", "Format of messages; no other is built yet", accept_clang_format},
+
+    {Dxil, "rootsig-define", " MACRO", "Take the root signature from a macro, if it is defined", store<&Options::root_signature_macro>},
+    {Dxil, "force-rootsig-ver force_rootsig_ver", " VERSION", "rootsig_1_0, or rootsig_1_1 (the default)", store_root_signature_version},
+    {Dxil, "validator-version", " 1.N", "Write for an older validator", store_validator},
+    {Dxil, "Qstrip_reflect", "", "Leave out reflection data", set<&DxilOptions::strip_reflection>},
+    {Dxil, "Qstrip_rootsignature", "", "Leave out the root signature", set<&DxilOptions::strip_root_signature>},
+    {Dxil, "Gfa", "", "Ask the driver to avoid branches", set<&DxilOptions::flow_control, dxil::FlowControl::Avoid>},
+    {Dxil, "Gfp", "", "Ask the driver to prefer branches", set<&DxilOptions::flow_control, dxil::FlowControl::Prefer>},
+    {Dxil, "all-resources-bound all_resources_bound", "", "Promise that every resource is bound", set<&DxilOptions::all_resources_bound>},
+    {Dxil, "res-may-alias res_may_alias", "", "Allow resources to overlap", set<&DxilOptions::resources_may_alias>},
+    {Dxil, "flegacy-resource-reservation", "", "Keep the registers of unused resources free", set<&DxilOptions::reserve_unused_registers>},
+
+    {Spirv, "fspv-target-env", "=NAME", "vulkan1.0 (the default) to vulkan1.3, vulkan1.1spirv1.4 or universal1.5", store_environment},
+    {Spirv, "fspv-extension", "=NAME", "Allow only the extensions so named; KHR names all of Khronos's", append<&SpirvOptions::extensions>},
+    {Spirv, "fspv-entrypoint-name", "=NAME", "Rename the entry point", store<&SpirvOptions::entry_point_name>},
+    {Spirv, "fvk-use-dx-layout", "", "Lay buffers out as Direct3D does", set<&SpirvOptions::layout, spirv::Layout::Dx>},
+    {Spirv, "fvk-use-gl-layout", "", "Lay buffers out by std140 and std430", set<&SpirvOptions::layout, spirv::Layout::Gl>},
+    {Spirv, "fvk-use-scalar-layout", "", "Align buffer members to their scalars", set<&SpirvOptions::layout, spirv::Layout::Scalar>},
+    {Spirv, "fvk-b-shift", " SHIFT SPACE", "Add to the bindings of b registers in a space, or in 'all'", add_shift<'b'>},
+    {Spirv, "fvk-t-shift", " SHIFT SPACE", "Likewise for t registers", add_shift<'t'>},
+    {Spirv, "fvk-s-shift", " SHIFT SPACE", "Likewise for s registers", add_shift<'s'>},
+    {Spirv, "fvk-u-shift", " SHIFT SPACE", "Likewise for u registers", add_shift<'u'>},
+    {Spirv, "fvk-auto-shift-bindings", "", "Also shift resources that name no register", set<&SpirvOptions::auto_shift_bindings>},
+    {Spirv, "fvk-bind-register vkbr", " REGISTER SPACE BINDING SET", "Bind one register, such as t3", add_register_binding},
+    {Spirv, "fvk-bind-globals", " BINDING SET", "Bind $Globals", store_descriptor<&SpirvOptions::globals>},
+    {Spirv, "fvk-bind-resource-heap", " BINDING SET", "Bind ResourceDescriptorHeap", store_descriptor<&SpirvOptions::resource_heap>},
+    {Spirv, "fvk-bind-sampler-heap", " BINDING SET", "Bind SamplerDescriptorHeap", store_descriptor<&SpirvOptions::sampler_heap>},
+    {Spirv, "fvk-bind-counter-heap", " BINDING SET", "Bind the counters of heap buffers", store_descriptor<&SpirvOptions::counter_heap>},
+    {Spirv, "fspv-flatten-resource-arrays", "", "Give each element of a resource array a binding", set<&SpirvOptions::flatten_resource_arrays>},
+    {Spirv, "fspv-preserve-bindings", "", "Keep unused resources", set<&SpirvOptions::preserve_bindings>},
+    {Spirv, "fspv-preserve-interface", "", "Keep unused inputs and outputs", set<&SpirvOptions::preserve_interface>},
+    {Spirv, "fvk-stage-io-order", "=ORDER", "Assign locations by decl (the default) or alpha order", store_location_order},
+    {Spirv, "fvk-invert-y", "", "Negate the y of SV_Position on output", set<&SpirvOptions::invert_y>},
+    {Spirv, "fvk-use-dx-position-w", "", "Give a pixel shader Direct3D's SV_Position.w", set<&SpirvOptions::dx_position_w>},
+    {Spirv, "fvk-support-nonzero-base-instance", "", "Count SV_InstanceID from the draw's first instance", set<&SpirvOptions::nonzero_base_instance>},
+    {Spirv, "fvk-support-nonzero-base-vertex", "", "Count SV_VertexID from the draw's first vertex", set<&SpirvOptions::nonzero_base_vertex>},
+    {Spirv, "fspv-reflect", "", "Record semantics and HLSL types", set<&SpirvOptions::reflect>},
+    {Spirv, "fspv-use-unknown-image-format", "", "Infer no format for storage images", set<&SpirvOptions::unknown_image_format>},
+    {Spirv, "fspv-use-vulkan-memory-model", "", "Use Vulkan's memory model", set<&SpirvOptions::vulkan_memory_model>},
+    {Spirv, "fspv-enable-maximal-reconvergence", "", "Ask for maximal reconvergence", set<&SpirvOptions::maximal_reconvergence>},
+    {Spirv, "ffinite-math-only", "", "Assume that there are no NaNs or infinities", set<&SpirvOptions::finite_math_only>},
+    {Spirv, "fno-finite-math-only", "", "Do not; the default", set<&SpirvOptions::finite_math_only, false>},
+
+    {Developer, "-emit-ir", "[=PASS]", "Print the IR after lowering, or after PASS, 'all' or 'final'", store<&Options::emit_ir>},
+    {Developer, "-passes", "=A,B", "Run these passes in place of the pipeline", store<&Options::passes>},
+    {Developer, "-verify-ir", "", "Verify the IR after every pass", set<&Options::verifies_ir>},
+    {Developer, "-time-phases ftime-report", "", "Print the time that each phase took", set<&Options::times_phases>},
+
+    // These ask for what Sheen does anyway, steer parts of DXC that it lacks, or change only how messages look.
+    {Ignored, "nologo Ges Vd Zsb Qstrip_debug Qstrip_priv Qstrip_reflect_from_dxil verbose v d -all-warnings"},
+    {Ignored, "no-legacy-cbuf-layout not_use_legacy_cbuf_load enable-lifetime-markers disable-lifetime-markers"},
+    {Ignored, "force-zero-store-lifetimes disable-payload-qualifiers disable-exception-handling"},
+    {Ignored, "fdisable-loc-tracking fnew-inlining-behavior ignore-opt-semdefs"},
+    {Ignored, "fdiagnostics-color fdiagnostics-show-option fno-diagnostics-show-option"},
+    {Ignored, "funsafe-math-optimizations fno-unsafe-math-optimizations fassociative-math fno-associative-math"},
+    {Ignored, "fno-reciprocal-math fsigned-zeros fhonor-nans fno-honor-nans fhonor-infinities fno-honor-infinities"},
+    {Ignored, "fspv-reduce-load-size fspv-fix-func-call-arguments fspv-use-emulated-heap"},
+    {Ignored, "opt-disable opt-enable memdep-block-scan-limit ignore-semdef override-semdef fspv-max-id", " VALUE"},
+    {Ignored, "opt-select", " NAME VALUE"},
+    {Ignored, "fconstexpr-depth fconstexpr-steps fconstexpr-backtrace-limit ferror-limit flimited-precision", "=VALUE"},
+    {Ignored, "fdiagnostics-color fdiagnostics-show-category ftime-trace-granularity", "=VALUE"},
+
+    {NotBuilt, "Zi Zs Zss Qembed_debug Qsource_in_debug_module Qpdb_in_private preserve-intermediate-values"},
+    {NotBuilt, "dumpbin Cc Ni No Lx Odump fcgl ast-dump ast-dump-implicit print-before-all print-after-all"},
+    {NotBuilt, "link recompile extractrootsignature export-shaders-only enable-payload-qualifiers metal"},
+    {NotBuilt, "Qkeep_reflect_in_dxil skip-serialization fspv-print-all fspv-use-descriptor-heap"},
+    {NotBuilt, "fspv-use-legacy-buffer-matrix-order"},
+    {NotBuilt, "Fc Fd Fre Frs Fsh setrootsignature verifyrootsignature setprivate getprivate", " FILE"},
+    {NotBuilt, "exports default-linkage precise-output import-binding-table binding-table-define", " VALUE"},
+    {NotBuilt, "external external-fn print-before print-after", " VALUE"},
+    {NotBuilt, "fspv-debug Oconfig ftime-trace verify", "[=VALUE]"},
+};
+// clang-format on
+
+}  // namespace
+
+std::span<const OptionInfo> option_table() { return kOptions; }
+
+}  // namespace sheen::driver

@@ -1,0 +1,58 @@
+// All that a command line can ask for.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "driver/pipeline.h"
+#include "dxil/write.h"
+#include "hlsl/preprocess/preprocessor.h"
+#include "spirv/write.h"
+
+namespace sheen::driver {
+
+inline constexpr uint32_t kNewestShaderModel = 8;  // That Sheen compiles; of Shader Model 6.
+
+enum class Action : uint8_t { Compile, Preprocess, ListDependencies, Help, Version };
+
+struct Options {
+  Action action = Action::Compile;
+  std::string input;
+
+  Target target = Target::Dxil;
+  std::optional<ir::Profile> profile;
+  std::string entry_point = "main";
+  std::optional<uint32_t> language_version;
+  std::string root_signature_macro;
+  std::vector<std::string> warnings;  // What followed each -W.
+  bool is_optimizing = true;
+  bool has_native_16bit = false;
+  bool is_row_major = false;
+  bool is_ieee_strict = false;
+  bool is_legacy_compatible = false;
+  bool allows_unknown_options = false;
+
+  hlsl::PreprocessOptions preprocess;
+  dxil::Options dxil;
+  spirv::Options spirv;
+
+  std::string object_path;
+  std::string header_path;
+  std::string header_variable;
+  std::string diagnostics_path;
+  std::string preprocessed_path;
+  std::string depfile_path;
+  bool writes_depfile = false;
+  bool lists_includes = false;
+
+  std::optional<std::string> passes;   // Their names, to run in place of the pipeline.
+  std::optional<std::string> emit_ir;  // The pass after which to print.
+  bool verifies_ir = false;
+  bool times_phases = false;
+
+  bool input_is_ir() const { return input.ends_with(".ir"); }
+};
+
+}  // namespace sheen::driver

@@ -1,0 +1,10 @@
+find_package(GTest REQUIRED)
+find_package(SPIRV-Tools REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_executable(sheen_tests ${sources})
+target_include_directories(sheen_tests PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_definitions(sheen_tests PRIVATE SHEEN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(sheen_tests PRIVATE sheen_driver GTest::gtest SPIRV-Tools-static)
+add_dependencies(sheen_tests sheen)
+add_test(NAME sheen_tests COMMAND sheen_tests)
