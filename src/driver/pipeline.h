@@ -24,9 +24,13 @@ struct PipelineOptions {
   // -Gis: everything is `precise`. The module must have had Form::PreciseMarkers since before it was lowered.
   bool is_ieee_strict = false;
   PassObserver* observer = nullptr;
+  bool tolerates_failed_unroll = false;  // HLSL 2016 only warns.
 };
 
 // Stops at the first pass that reports an error.
 void optimize(ir::Module& module, const PipelineOptions& options, Diagnostics& diagnostics);
+
+// Runs one pass alone, as `optimize` would. Returns false if there is none of that name.
+bool run_pass(std::string_view name, ir::Module& module, const PipelineOptions& options, Diagnostics& diagnostics);
 
 }  // namespace sheen::driver

@@ -72,7 +72,7 @@ ValueId Builder::number(const Instruction& candidate, uint32_t oldest_valid) {
            (old.flags | InstructionFlag::Precise) == (candidate.flags | InstructionFlag::Precise) &&
            std::ranges::equal(old.operands(), candidate.operands());
   });
-  if (found && found.index + 1 >= oldest_valid) {
+  if (found && found.index >= oldest_valid) {
     Instruction& old = code_[found];
     if (old.op == Op::Store) return old[1];
     old.flags.add(candidate.flags);
@@ -83,31 +83,35 @@ ValueId Builder::number(const Instruction& candidate, uint32_t oldest_valid) {
   return added;
 }
 
-ValueId Builder::emit_load(const Instruction& load) {
-  if (module_.effect(code_, load) == Effect::Pure) {
-    if (const ValueId folded = fold(*this, load)) return folded;
-    return number(load, 0);
-  }
+uint32_t Builder::oldest_current(const Instruction& load) const {
+  if (module_.effect(code_, load) == Effect::Pure) return 0;
   const Space space = load.op == Op::Load ? types()[type_of(load[0])].space : Space::Buffer;
-  return number(load, last_write_to(space));
+  return space == Space::Output ? 0 : last_writes_[static_cast<size_t>(space)];
+}
+
+bool Builder::is_still_current(ValueId load) const { return load.index >= oldest_current(code_[load]); }
+
+ValueId Builder::emit_load(const Instruction& load) {
+  if (const ValueId folded = fold(*this, load)) return folded;
+  return number(load, oldest_current(load));
 }
 
 ValueId Builder::emit_write(const Instruction& write) {
   if (write.op == Op::Discard && known_truth(write[0]) == false) return {};
   const ValueId added = append(write.op, write.type, write.operands(), write.flags);
-  if (write.op == Op::TexelStore) {
-    last_write_to(Space::Buffer) = code_.size();
-  } else if (write.op == Op::Store) {
-    const Space space = types()[type_of(write[0])].space;
-    last_write_to(space) = code_.size();
-    if (is_plain_memory(space)) numbering_.add(hash_of(Op::Load, type_of(write[1]), write.operands().first(1)), added);
-  } else {
+  if (write.op != Op::Store && write.op != Op::TexelStore) {
     forget_memory();
+    return added;
   }
+  const Space space = write.op == Op::Store ? types()[type_of(write[0])].space : Space::Buffer;
+  last_writes_[static_cast<size_t>(space)] = added.index;
+  // Until it is inlined, a pointer parameter may stand for memory of any space.
+  if (module_.forms.has(Form::Calls)) forget_memory();
+  if (is_plain_memory(space)) numbering_.add(hash_of(Op::Load, type_of(write[1]), write.operands().first(1)), added);
   return added;
 }
 
-void Builder::forget_memory() { last_writes_.fill(code_.size()); }
+void Builder::forget_memory() { last_writes_.fill(code_.size() - 1); }
 
 ValueId Builder::compare(Op op, ValueId a, ValueId b) {
   return emit(op, types().with_scalar(type_of(a), Scalar::Bool), {a, b});

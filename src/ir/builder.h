@@ -34,12 +34,16 @@ class Builder {
   bool is_reachable() const { return is_reachable_; }
   bool allows_inexact() const { return !is_precise && !module_.forms.has(Form::PreciseMarkers); }
   bool is_in_current_arm(ValueId value) const { return regions_.empty() || value.index > regions_.back().arm.index; }
+  // Whether loading again would give the same value.
+  bool is_still_current(ValueId load) const;
   // A condition's value, if it is constant or the branches that lead here have tested it.
   std::optional<bool> known_truth(ValueId condition) const;
 
   // New instructions take these.
   Location location;
   bool is_precise = false;
+  // An `if` becomes selects when its arms are arithmetic on at most this many components.
+  uint32_t speculation_budget = 0;
 
   // Any operation but a region's.
   ValueId emit(Op op, TypeId type, Values operands, InstructionFlags flags = {});
@@ -85,6 +89,8 @@ class Builder {
   void unreachable();
   // Gives what the breaks carried: nothing if none was reachable, and then what follows is not reachable either.
   ValueList end();
+  // Takes back an open region that was begun where code was reachable, and all that has been built since.
+  void abandon(ValueId label);
 
  private:
   struct Region {
@@ -111,7 +117,7 @@ class Builder {
   ValueId emit_load(const Instruction& load);
   ValueId emit_write(const Instruction& write);
   ValueId number(const Instruction& candidate, uint32_t oldest_valid);
-  uint32_t& last_write_to(Space space) { return last_writes_[static_cast<size_t>(space)]; }
+  uint32_t oldest_current(const Instruction& load) const;
   void forget_memory();
 
   ValueId begin(Op op, Op built_as, Values operands, InstructionFlags hints);
@@ -122,14 +128,15 @@ class Builder {
   void leave_arm(const Region& region);
   void learn(ValueId condition, bool truth);
   ValueList dissolve(const Region& region, const Breaks& breaks);
-  std::optional<ValueList> replace_with_selects(const Region& region, const Breaks& breaks);
+  bool can_flatten(const Region& region, const Breaks& breaks) const;
+  ValueList flatten(const Region& region, const Breaks& breaks);
   ValueList merge_results(const Region& region, const Breaks& breaks);
 
   Module& module_;
   Code code_;
   bool is_reachable_ = true;
   Numbering numbering_;
-  // For each space, the position after the last instruction that may have changed it.
+  // For each space, the last instruction that may have changed it.
   std::array<uint32_t, static_cast<size_t>(Space::Texel) + 1> last_writes_{};
   SmallVector<Region> regions_;
   SmallVector<Break, 32> breaks_;

@@ -8,6 +8,29 @@ namespace {
 
 // Older facts are ignored, so that a long run of early exits stays linear.
 constexpr uint32_t kMostFacts = 24;
+// How much more `[flatten]` may speculate.
+constexpr uint32_t kFlattenFactor = 8;
+
+// Nothing, if it may not run on lanes that did not ask for it.
+std::optional<uint32_t> speculation_cost(const Module& module, const Instruction& instruction) {
+  constexpr uint32_t kSlow = 4;
+  const OpInfo& op = info(instruction.op);
+  if (instruction.op == Op::Nop || instruction.op == Op::Construct) return 0;
+  if (instruction.op == Op::Extract && is_constant(instruction[1])) return 0;
+  if (instruction.op == Op::FDot) return kSlow;
+  const bool is_division = instruction.op >= Op::SDiv && instruction.op <= Op::URem;
+  if (!op.is_componentwise() || op.effect != Effect::Pure || op.traits.has(Trait::Convergent) || is_division) {
+    return std::nullopt;
+  }
+  const bool is_slow = op.traits.has(Trait::Expands) || (instruction.op >= Op::Sqrt && instruction.op <= Op::Tanh);
+  return module.types[instruction.type].count * (is_slow ? kSlow : 1);
+}
+
+void drop_trailing_nops(Code& code) {
+  uint32_t size = code.size();
+  while (size != 0 && code[ValueId{size - 1}].op == Op::Nop) --size;
+  code.instructions.resize(size);
+}
 
 }  // namespace
 
@@ -174,7 +197,7 @@ ValueList Builder::end() {
 
   leave_arm(region);
   if (opening.op == Op::If) {
-    if (std::optional<ValueList> selected = replace_with_selects(region, breaks)) return *selected;
+    if (can_flatten(region, breaks)) return flatten(region, breaks);
     // When one arm always leaves, what follows belongs to the other.
     const ValueId condition = code_[region.label][0];
     if (!breaks.empty() && breaks[0].index < region.arm.index) learn(condition, true);
@@ -187,33 +210,63 @@ ValueList Builder::end() {
   return {};
 }
 
+void Builder::abandon(ValueId label) {
+  while (regions_.back().label != label) regions_.pop_back();
+  facts_.resize(regions_.back().outer_facts);
+  regions_.pop_back();
+  for (Region& region : regions_) {
+    while (region.newest_break != 0 && breaks_[region.newest_break - 1].instruction.index > label.index) {
+      region.newest_break = breaks_[region.newest_break - 1].older;
+    }
+  }
+  for (uint32_t& position : last_writes_) position = std::min(position, label.index);
+  numbering_.forget_from(label);
+  code_.instructions.resize(label.index);
+  is_reachable_ = true;
+}
+
 // The block's instructions join the arm around it.
 ValueList Builder::dissolve(const Region& region, const Breaks& breaks) {
   code_[region.label] = {};
   ValueList results;
   if (breaks.empty()) return results;
   results.append(code_[breaks[0]].operands().subspan(1));
-  const bool is_empty = breaks[0].index == region.label.index + 1;
-  code_.instructions.resize(is_empty ? region.label.index : breaks[0].index);
+  code_[breaks[0]] = {};
+  drop_trailing_nops(code_);
   is_reachable_ = true;
   return results;
 }
 
-// For an `if` whose arms hold nothing but their breaks.
-std::optional<ValueList> Builder::replace_with_selects(const Region& region, const Breaks& breaks) {
-  if (breaks.size() != 2 || code_.size() != region.label.index + 4) return std::nullopt;
-  const Instruction opening = code_[region.label];
+bool Builder::can_flatten(const Region& region, const Breaks& breaks) const {
+  if (breaks.size() != 2) return false;
+  const InstructionFlags hints = code_[region.label].flags;
+  const Instruction& then = code_[breaks[1]];
+  const Instruction& otherwise = code_[breaks[0]];
+  for (uint32_t i = 1; i < then.count; ++i) {
+    const bool is_selectable = types()[type_of(then[i])].is_numeric() && !hints.has(InstructionFlag::Branch);
+    if (then[i] != otherwise[i] && !is_selectable) return false;
+  }
+  const uint32_t budget = speculation_budget * (hints.has(InstructionFlag::Flatten) ? kFlattenFactor : 1);
+  uint32_t cost = 0;
+  for (const ValueId id : IdRange<ValueId>{region.label.index + 1, breaks[0].index}) {
+    if (id == breaks[1] || id == region.arm) continue;
+    const std::optional<uint32_t> added = speculation_cost(module_, code_[id]);
+    if (!added || (cost += *added) > budget) return false;
+  }
+  return true;
+}
+
+// Both arms join the arm around them.
+ValueList Builder::flatten(const Region& region, const Breaks& breaks) {
+  const ValueId condition = code_[region.label][0];
   const Instruction then = code_[breaks[1]];
   const Instruction otherwise = code_[breaks[0]];
-  for (uint32_t i = 1; i < then.count; ++i) {
-    const bool is_selectable = types()[type_of(then[i])].is_numeric() && !opening.flags.has(InstructionFlag::Branch);
-    if (then[i] != otherwise[i] && !is_selectable) return std::nullopt;
-  }
-  code_.instructions.resize(region.label.index);
+  for (const ValueId bracket : {region.label, breaks[1], region.arm, breaks[0]}) code_[bracket] = {};
+  drop_trailing_nops(code_);
   is_reachable_ = true;
   ValueList results;
   for (uint32_t i = 1; i < then.count; ++i) {
-    results.push_back(then[i] == otherwise[i] ? then[i] : select(opening[0], then[i], otherwise[i]));
+    results.push_back(then[i] == otherwise[i] ? then[i] : select(condition, then[i], otherwise[i]));
   }
   return results;
 }

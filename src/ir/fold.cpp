@@ -32,16 +32,14 @@ ValueId fold_construct(Builder& builder, const Instruction& construct) {
   return builder.type_of(whole) == construct.type ? whole : ValueId{};
 }
 
-// The address that `value` or a whole that it is part of was loaded from, if memory there never changes.
-ValueId immutable_address(Builder& builder, ValueId value) {
+// The address that `value`, or a whole that it is part of, was loaded from, if it could be loaded again.
+ValueId current_address(Builder& builder, ValueId value) {
   const Instruction definition = builder[value];
   if (definition.op == Op::Extract) {
-    const ValueId whole = immutable_address(builder, definition[0]);
+    const ValueId whole = current_address(builder, definition[0]);
     return whole ? builder.access(whole, definition[1]) : ValueId{};
   }
-  const bool is_immutable_load =
-      definition.op == Op::Load && builder.module().effect(builder.code(), definition) == Effect::Pure;
-  return is_immutable_load ? definition[0] : ValueId{};
+  return definition.op == Op::Load && builder.is_still_current(value) ? definition[0] : ValueId{};
 }
 
 // Shaders copy constant buffers of many kilobytes and then read a few fields, so load just the part.
@@ -49,11 +47,11 @@ ValueId load_part(Builder& builder, ValueId whole, ValueId index) {
   const Instruction definition = builder[whole];
   if (is_constant(index)) {
     if (definition.op != Op::Load) return {};
-    // A buffer is slow to read, so its loads stay out of the loops and branches that follow.
-    const bool is_buffer = builder.types()[builder.type_of(definition[0])].space == Space::ReadOnlyBuffer;
-    if (is_buffer && !builder.is_in_current_arm(whole)) return {};
+    // Other memory is slow to read, so its loads stay out of the loops and branches that follow.
+    const Space space = builder.types()[builder.type_of(definition[0])].space;
+    if (!is_cheap_to_read(space) && !builder.is_in_current_arm(whole)) return {};
   }
-  const ValueId address = immutable_address(builder, whole);
+  const ValueId address = current_address(builder, whole);
   return address ? builder.load(builder.access(address, index)) : ValueId{};
 }
 

@@ -5,6 +5,9 @@
 
 namespace sheen::ir {
 
+// Whether a part of what was loaded from here is best loaded again wherever it is needed.
+constexpr bool is_cheap_to_read(Space space) { return space >= Space::Constant && space <= Space::Uniform; }
+
 // Each gives a simpler value that equals `candidate`, building it if need be, or else nothing.
 
 // Constants, undefined values, composites and addresses; then `apply_rules`.

@@ -41,7 +41,7 @@ enum class Trait : uint8_t {
   Terminates,  // Ends an arm.
   Commutes,
   Expands,     // `expand` can write it with other operations.
-  Convergent,  // Never moves or merges across a region's edge, an exit or a discard.
+  Convergent,  // Never moves across a region's edge, an exit or a discard.
   Derivative,  // Needs the quad's other lanes.
   Wave,        // Depends on which lanes are active.
 };

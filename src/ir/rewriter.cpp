@@ -26,9 +26,17 @@ ValueId Rewriter::copy(ValueId old) {
   const Instruction& instruction = source_[old];
   if (instruction.op == Op::Nop) return {};
   adopt(instruction);
-  const ValueId copy = info(instruction.op).effect == Effect::Control
-                           ? copy_control(old, instruction)
-                           : builder_.emit(instruction.op, instruction.type, operands(instruction), instruction.flags);
+  ValueId copy;
+  if (info(instruction.op).effect == Effect::Control) {
+    copy = copy_control(old, instruction);
+  } else if (!builder_.is_reachable()) {
+    return {};
+  } else if (instruction.op == Op::Access) {
+    // The pointer's copy may have another space or layout.
+    copy = builder_.access((*this)[instruction[0]], (*this)[instruction[1]]);
+  } else {
+    copy = builder_.emit(instruction.op, instruction.type, operands(instruction), instruction.flags);
+  }
   set(old, copy);
   return copy;
 }

@@ -7,21 +7,13 @@
 
 #include "ir/rewriter.h"
 #include "passes/data_flow.h"
+#include "passes/handles.h"
 #include "passes/passes.h"
 
 namespace sheen::passes {
 namespace {
 
 using namespace ir;
-
-bool is_handle(const Type& type) { return type.kind == TypeKind::Resource || type.kind == TypeKind::RayQuery; }
-
-bool holds_handle(const Types& types, TypeId id) {
-  const TypeId item = types.innermost(id);
-  if (types[item].kind != TypeKind::Struct) return is_handle(types[item]);
-  return std::ranges::any_of(types.struct_of(item).fields,
-                             [&](const Field& field) { return holds_handle(types, field.type); });
-}
 
 bool has_aggregate_handles(const Module& module, const Code& code) {
   return std::ranges::any_of(code.instructions, [&](const Instruction& it) {
@@ -330,7 +322,7 @@ class Legalizer {
 void legalize_resources(Module& module, Diagnostics& diagnostics) {
   const auto needs_splitting = [&](const Function& function) { return has_aggregate_handles(module, function.code); };
   if (std::ranges::any_of(module.functions, needs_splitting)) {
-    split_aggregates(module);
+    split_aggregates(module, true);
     for (Function& function : module.functions) {
       if (function.code.size() != 0) sweep(module, function);
     }

@@ -15,7 +15,21 @@ void localize_globals(ir::Module& module);
 // Turns variables into values, part by part. Only arrays that are indexed by a varying index stay in memory.
 bool promote_variables(ir::Module& module, ir::Function& function);
 
+struct UnrollOptions {
+  uint32_t small_loop_size = 0;  // A loop without a hint is unrolled if it becomes no bigger than this.
+  bool obeys_limits = false;     // Whether `[unroll(n)]` ends a loop after n iterations, as it does in Direct3D.
+};
+// Unrolls loops that ask for it, and those whose counter picks a resource or a texel offset.
+bool unroll_loops(ir::Module& module, ir::Function& function, const UnrollOptions& options);
+
+// Reports each `[unroll]` loop that is still a loop.
+void check_unrolling(const ir::Module& module, Severity severity, Diagnostics& diagnostics);
+
+// Folds again, turns early exits into `else` arms, and turns cheap `if`s into selects.
+void simplify_regions(ir::Module& module, ir::Function& function, uint32_t speculation_budget);
+
 // Removes unused values, results, parameters and regions, and stores that nothing can read.
+// Returns whether it also found a parameter or result that never varies, after which more may fold.
 bool sweep(ir::Module& module, ir::Function& function);
 
 // Removes Form::PreciseMarkers: what a marker or a precise output depends on gets InstructionFlag::Precise.
@@ -24,7 +38,8 @@ void propagate_precise(ir::Module& module);
 
 // Removes Form::AggregateValues, by splitting loads, stores and carried values into their parts.
 // Memory keeps its aggregate types, and a Constant global its aggregate initialiser.
-void split_aggregates(ir::Module& module);
+// With `keeps_matrices`, those that the matrix operations take are loaded, stored and carried whole.
+void split_aggregates(ir::Module& module, bool keeps_matrices);
 
 // Removes Form::VectorArithmetic, and expands each operation with the Expands trait unless `is_native` keeps it.
 // Vectors remain only as a `construct` that another operation takes, or a result that only `extract`s read; regions

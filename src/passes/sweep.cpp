@@ -1,0 +1,201 @@
+// Assumes that everything is dead, marks what the side effects need, and closes the gaps in place.
+#include <vector>
+
+#include "base/small_vector.h"
+#include "passes/passes.h"
+
+namespace sheen::passes {
+namespace {
+
+using namespace ir;
+
+class Sweeper {
+ public:
+  explicit Sweeper(Code& code) : code_(code), nodes_(code.size()) {}
+
+  bool run() {
+    link();
+    while (!pending_.empty()) {
+      const ValueId id = pending_.back();
+      pending_.pop_back();
+      mark_needs(id);
+    }
+    compact();
+    return has_replaced_;
+  }
+
+ private:
+  struct Node {
+    ValueId region;  // The one that it lies in; or, for a result, the one that gives it.
+    // A chain of what lives if this does: a region's exits, or the stores to a variable.
+    ValueId first_dependent;
+    ValueId next_dependent;
+    ValueId copy;          // While linking, the value that replaces it; while compacting, its new position.
+    ValueId first_result;  // Of a region.
+    bool is_live = false;
+    bool is_left = false;  // A region, by some exit.
+  };
+
+  void mark(ValueId id) {
+    if (!is_local(id) || std::exchange(nodes_[id].is_live, true)) return;
+    pending_.push_back(id);
+  }
+
+  void add_dependent(ValueId owner, ValueId id) {
+    nodes_[id].next_dependent = std::exchange(nodes_[owner].first_dependent, id);
+  }
+
+  ValueId resolve(ValueId value) const {
+    while (is_local(value) && nodes_[value].copy) value = nodes_[value].copy;
+    return value;
+  }
+
+  ValueId variable_of(ValueId pointer) const {
+    while (is_local(pointer) && code_[pointer].op == Op::Access) pointer = code_[pointer][0];
+    return is_local(pointer) && code_[pointer].op == Op::Variable ? pointer : ValueId{};
+  }
+
+  // A parameter's or result's place among the operands of the exits that carry it.
+  uint32_t operand_index(ValueId id) const {
+    const ValueId region = nodes_[id].region;
+    return code_[id].op == Op::Parameter ? id.index - region.index : id.index - nodes_[region].first_result.index + 1;
+  }
+
+  void link() {
+    SmallVector<ValueId> open{ValueId{}};
+    ValueId ended;
+    for (const ValueId id : code_.ids()) {
+      const Instruction& instruction = code_[id];
+      nodes_[id].region = open.back();
+      switch (instruction.op) {
+        case Op::Block:
+        case Op::If:
+        case Op::Switch:
+        case Op::Loop: open.push_back(id); break;
+        case Op::End:
+          open.pop_back();
+          ended = instruction[0];
+          nodes_[ended].first_result = ValueId{id.index + 1};
+          if (code_[ended].op != Op::Loop) break;
+          replace_invariant_parameters(ended);
+          // A loop with no way out is kept, for a back end to report.
+          if (!nodes_[ended].is_left) mark(ended);
+          break;
+        case Op::Result:
+          nodes_[id].region = ended;
+          replace_if_agreed(id, Op::Break, {});
+          break;
+        case Op::Break:
+        case Op::Continue:
+          add_dependent(instruction[0], id);
+          for (const ValueId* region = open.end() - 1; *region != instruction[0]; --region)
+            nodes_[*region].is_left = true;
+          nodes_[instruction[0]].is_left |= instruction.op == Op::Break;
+          break;
+        case Op::Parameter:
+          if (!nodes_[id].region) mark(id);
+          break;
+        case Op::Return: mark(id); break;
+        case Op::Store:
+          if (const ValueId variable = variable_of(instruction[0])) {
+            add_dependent(variable, id);
+            break;
+          }
+          [[fallthrough]];
+        default:
+          if (info(instruction.op).effect == Effect::Writes) mark(id);
+      }
+    }
+  }
+
+  void replace_invariant_parameters(ValueId loop) {
+    for (uint32_t i = 1; i < code_[loop].count; ++i) {
+      replace_if_agreed(ValueId{loop.index + i}, Op::Continue, resolve(code_[loop][i]));
+    }
+  }
+
+  // Replaces a parameter or result if every exit gives it one value from outside the region.
+  void replace_if_agreed(ValueId id, Op carrier, ValueId agreed) {
+    const ValueId region = nodes_[id].region;
+    const uint32_t index = operand_index(id);
+    for (ValueId exit = nodes_[region].first_dependent; exit; exit = nodes_[exit].next_dependent) {
+      if (code_[exit].op != carrier) continue;
+      const ValueId value = resolve(code_[exit][index]);
+      if (value == id) continue;
+      if ((agreed && value != agreed) || (is_local(value) && value.index > region.index)) return;
+      agreed = value;
+    }
+    nodes_[id].copy = agreed;
+    has_replaced_ |= static_cast<bool>(agreed);
+  }
+
+  void mark_operand(ValueId& operand) { mark(operand = resolve(operand)); }
+
+  void mark_needs(ValueId id) {
+    const Instruction& instruction = code_[id];
+    const Node& node = nodes_[id];
+    mark(node.region);
+    for (ValueId dependent = node.first_dependent; dependent; dependent = nodes_[dependent].next_dependent)
+      mark(dependent);
+    switch (instruction.op) {
+      case Op::Loop:
+      case Op::Break:
+      case Op::Continue: break;
+      case Op::Parameter:
+        if (!node.region) break;
+        mark_operand(code_[node.region].operands()[operand_index(id)]);
+        mark_carried(id, Op::Continue);
+        break;
+      case Op::Result: mark_carried(id, Op::Break); break;
+      default:
+        for (ValueId& operand : instruction.operands()) mark_operand(operand);
+    }
+  }
+
+  void mark_carried(ValueId id, Op carrier) {
+    const uint32_t index = operand_index(id);
+    for (ValueId exit = nodes_[nodes_[id].region].first_dependent; exit; exit = nodes_[exit].next_dependent) {
+      if (code_[exit].op == carrier) mark_operand(code_[exit].operands()[index]);
+    }
+  }
+
+  // Drops the operands that feed dead parameters or results, which are numbered from `first`.
+  void drop_dead_operands(Instruction& instruction, uint32_t first) const {
+    uint32_t kept = 1;
+    for (uint32_t i = 1; i < instruction.count; ++i) {
+      if (nodes_[ValueId{first + i - 1}].is_live) instruction.operands()[kept++] = instruction[i];
+    }
+    instruction.count = kept;
+  }
+
+  void compact() {
+    uint32_t size = 0;
+    for (const ValueId id : code_.ids()) {
+      Instruction instruction = code_[id];
+      Node& node = nodes_[id];
+      const Op op = instruction.op;
+      const bool goes_with_region = op == Op::Else || op == Op::Case || op == Op::End || op == Op::Unreachable;
+      if (!(goes_with_region ? !node.region || nodes_[node.region].is_live : node.is_live)) continue;
+      if (op == Op::Loop) drop_dead_operands(instruction, id.index + 1);
+      if (op == Op::Continue) drop_dead_operands(instruction, instruction[0].index + 1);
+      if (op == Op::Break) drop_dead_operands(instruction, nodes_[instruction[0]].first_result.index);
+      for (ValueId& operand : instruction.operands()) {
+        if (is_local(operand)) operand = nodes_[operand].copy;
+      }
+      node.copy = ValueId{size++};
+      code_[node.copy] = instruction;
+    }
+    code_.instructions.resize(size);
+  }
+
+  Code& code_;
+  Table<ValueId, Node> nodes_;
+  std::vector<ValueId> pending_;
+  bool has_replaced_ = false;
+};
+
+}  // namespace
+
+bool sweep(Module& /*module*/, Function& function) { return Sweeper(function.code).run(); }
+
+}  // namespace sheen::passes

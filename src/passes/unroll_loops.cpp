@@ -1,0 +1,224 @@
+// Copies a loop's body again and again, until folding leaves no way to continue. If that does not happen soon enough,
+// the builder takes the copies back.
+#include <algorithm>
+#include <vector>
+
+#include "ir/rewriter.h"
+#include "passes/handles.h"
+#include "passes/passes.h"
+#include "passes/region_ends.h"
+
+namespace sheen::passes {
+namespace {
+
+using namespace ir;
+
+constexpr uint32_t kMostIterations = 1U << 16;
+constexpr uint32_t kMostInstructions = 1U << 22;
+
+struct Loop {
+  bool is_required = false;  // By a hint, or because a target needs a constant that it varies.
+  uint32_t size = 0;         // Roughly, in scalar instructions.
+  ValueId next_iteration;    // While it is being unrolled: the block that a `continue` leaves.
+};
+
+// The `if` that ends a loop: one of its arms does nothing but break.
+struct Test {
+  ValueId branch;
+  bool leaves_if = false;
+  bool is_first = false;  // Rather than after the body.
+};
+
+// The operand that has to become a constant, if any does.
+ValueId needed_constant(const Module& module, const Instruction& instruction) {
+  const Type type = module.types[instruction.type];
+  switch (instruction.op) {
+    case Op::Sample:
+    case Op::SampleExplicit: return instruction[SampleOperand::Offset];
+    case Op::TexelLoad: return instruction[3];
+    case Op::Extract:
+      return is_local(instruction[1]) && holds_handle(module.types, instruction.type) ? instruction[1] : ValueId{};
+    case Op::Access:
+      return is_local(instruction[1]) && type.space == Space::Local && holds_handle(module.types, type.element)
+                 ? instruction[1]
+                 : ValueId{};
+    default: return {};
+  }
+}
+
+uint32_t size_of(const Module& module, const Instruction& instruction) {
+  if (info(instruction.op).effect == Effect::Control) return instruction.op == Op::If ? 2 : 0;
+  if (instruction.op == Op::Construct || instruction.op == Op::Extract || instruction.op == Op::Nop) return 0;
+  const Type type = module.types[instruction.type];
+  return (type.is_numeric() ? type.count : 1) * (has_trait(instruction.op, Trait::Expands) ? 3 : 1);
+}
+
+std::vector<Loop> survey(const Module& module, const Code& code) {
+  std::vector<Loop> loops(code.size());
+  SmallVector<ValueId> open;
+  uint32_t size = 0;
+  for (const ValueId id : code.ids()) {
+    const Instruction& instruction = code[id];
+    if (instruction.op == Op::Loop) {
+      open.push_back(id);
+      loops[id.index] = {instruction.flags.has(InstructionFlag::Unroll), size};
+    } else if (instruction.op == Op::End && code[instruction[0]].op == Op::Loop) {
+      open.pop_back();
+      loops[instruction[0].index].size = size - loops[instruction[0].index].size + 1;
+    } else if (!open.empty()) {
+      size += size_of(module, instruction);
+      const ValueId needed = needed_constant(module, instruction);
+      if (!is_local(needed)) continue;
+      for (const ValueId loop : open) loops[loop.index].is_required |= loop.index < needed.index;
+    }
+  }
+  return loops;
+}
+
+class Unroller {
+ public:
+  Unroller(Module& module, const Code& source, const UnrollOptions& options)
+      : module_(module),
+        source_(source),
+        options_(options),
+        ends_(source),
+        loops_(survey(module, source)),
+        builder_(module, source.size() * 2),
+        rewriter_(builder_, source) {}
+
+  bool has_candidate() const {
+    for (const ValueId id : source_.ids()) {
+      if (source_[id].op == Op::Loop && most_iterations(id) != 0) return true;
+    }
+    return false;
+  }
+
+  std::optional<Code> run(TypeId result) {
+    copy(source_.ids());
+    return unrolled_ != 0 ? std::optional(builder_.finish(result)) : std::nullopt;
+  }
+
+ private:
+  // Counting the last, which may get no further than its test.
+  uint32_t most_iterations(ValueId loop) const {
+    if (loops_[loop.index].is_required) return kMostIterations;
+    const Instruction& instruction = source_[loop];
+    const auto first_values = instruction.operands().subspan(1);
+    if (instruction.flags.has(InstructionFlag::DontUnroll) || std::ranges::none_of(first_values, is_constant)) return 0;
+    const uint32_t bodies = options_.small_loop_size / loops_[loop.index].size;
+    return bodies == 0 ? 0 : bodies + 1;
+  }
+
+  // Returns how many exits from `loop` were folded away.
+  uint32_t copy(IdRange<ValueId> range, ValueId loop = {}, Test forced = {}) {
+    uint32_t dead_exits = 0;
+    for (ValueId id{range.first}; id.index < range.last; ++id.index) {
+      const Instruction& instruction = source_[id];
+      const bool jumps = instruction.op == Op::Break || instruction.op == Op::Continue;
+      if (jumps && !builder_.is_reachable()) {
+        dead_exits += loop && instruction[0].index + (instruction.op == Op::Continue ? 1 : 0) <= loop.index ? 1 : 0;
+      } else if (instruction.op == Op::Continue && loops_[instruction[0].index].next_iteration) {
+        rewriter_.adopt(instruction);
+        builder_.break_to(loops_[instruction[0].index].next_iteration,
+                          Values(rewriter_.operands(instruction)).subspan(1));
+      } else if (id == forced.branch) {
+        rewriter_.set(id, builder_.begin_if(module_.boolean(forced.leaves_if)));
+      } else if (instruction.op == Op::Loop && builder_.is_reachable() && try_unroll(id)) {
+        id = ends_[id];
+      } else {
+        rewriter_.copy(id);
+      }
+    }
+    return dead_exits;
+  }
+
+  bool try_unroll(ValueId loop) {
+    const uint32_t most = most_iterations(loop);
+    if (most == 0) return false;
+    const Instruction& instruction = source_[loop];
+    const uint64_t limit = options_.obeys_limits ? module_.bits(instruction[0]).value_or(0) : 0;
+    const Test test = limit != 0 ? find_test(loop) : Test{};
+    const uint32_t unrolled_before = unrolled_;
+
+    rewriter_.adopt(instruction);
+    const ValueId exit = builder_.begin_block();
+    rewriter_.set(loop, exit);
+    ValueList carried(Values(rewriter_.operands(instruction)).subspan(1));
+    for (uint32_t count = 1; count <= most && builder_.code().size() < kMostInstructions; ++count) {
+      rewriter_.set_following(loop, carried);
+      loops_[loop.index].next_iteration = builder_.begin_block();
+      const bool is_last = test.branch && count == limit + (test.is_first ? 1 : 0);
+      const uint32_t dead_exits = copy({loop.index + 1, ends_[loop].index}, loop, is_last ? test : Test{});
+      carried = builder_.end();
+      loops_[loop.index].next_iteration = {};
+      if (!builder_.is_reachable()) {
+        rewriter_.set_following(ends_[loop], builder_.end());
+        ++unrolled_;
+        return true;
+      }
+      // With no exit decided, the next iteration would know no more than this one.
+      if (test.branch ? is_last : dead_exits == 0) break;
+    }
+    builder_.abandon(exit);
+    unrolled_ = unrolled_before;
+    return false;
+  }
+
+  Test find_test(ValueId loop) const {
+    const auto leaves = [&](uint32_t position) {
+      const Instruction& instruction = source_[ValueId{position}];
+      return instruction.op == Op::Break && instruction[0] == loop;
+    };
+    Test test;
+    for (ValueId id{loop.index + 1}; id != ends_[loop]; ++id.index) {
+      if (!has_trait(source_[id].op, Trait::Opens)) continue;
+      const uint32_t end = ends_[id].index;
+      const bool else_leaves = leaves(end - 1) && source_[ValueId{end - 2}].op == Op::Else;
+      if (source_[id].op == Op::If && (else_leaves || leaves(id.index + 1))) {
+        const bool is_at_end = source_[ValueId{end + 1}].op == Op::Continue;
+        if (!test.branch) test = {id, !else_leaves, !is_at_end};
+      }
+      id.index = end;
+    }
+    return test;
+  }
+
+  Module& module_;
+  const Code& source_;
+  const UnrollOptions& options_;
+  const RegionEnds ends_;
+  std::vector<Loop> loops_;  // By position.
+  Builder builder_;
+  Rewriter rewriter_;
+  uint32_t unrolled_ = 0;
+};
+
+}  // namespace
+
+bool unroll_loops(Module& module, Function& function, const UnrollOptions& options) {
+  if (std::ranges::none_of(function.code.instructions, [](const Instruction& it) { return it.op == Op::Loop; })) {
+    return false;
+  }
+  Unroller unroller(module, function.code, options);
+  std::optional<Code> code = unroller.has_candidate() ? unroller.run(function.result) : std::nullopt;
+  if (code) function.code = std::move(*code);
+  return code.has_value();
+}
+
+void check_unrolling(const Module& module, Severity severity, Diagnostics& diagnostics) {
+  constexpr std::string_view kMessage =
+      "could not unroll this loop, because its bound is not known at compile time; give one with [unroll(n)]";
+  for (const Function& function : module.functions) {
+    for (const Instruction& instruction : function.code.instructions) {
+      if (instruction.op != Op::Loop || !instruction.flags.has(InstructionFlag::Unroll) || instruction[0]) continue;
+      const SourceLoc loc = module.source_loc(instruction.location);
+      if (severity == Severity::Error) {
+        diagnostics.error(loc, kMessage);
+      } else {
+        diagnostics.warning(Warning::Unnamed, loc, kMessage);
+      }
+    }
+  }
+}
+
+}  // namespace sheen::passes
