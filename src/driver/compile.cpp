@@ -4,11 +4,11 @@
 #include <optional>
 
 #include "driver/arguments.h"
-#include "driver/named_passes.h"
 #include "driver/observer.h"
 #include "driver/option_table.h"
 #include "driver/output_text.h"
 #include "driver/response_files.h"
+#include "driver/words.h"
 #include "hlsl/front_end.h"
 #include "hlsl/preprocess/print.h"
 #include "ir/text.h"
@@ -95,10 +95,16 @@ class Compilation {
     observer.after_pass("lower", module);
     if (diagnostics_.has_errors()) return;
 
+    const PipelineOptions pipeline{options_.target, options_.is_optimizing, options_.is_ieee_strict, &observer,
+                                   options_.language_version == 2016U};
     if (options_.passes) {
-      run_named_passes(*options_.passes, module, observer, diagnostics_);
+      for (std::string_view names = *options_.passes; !names.empty();) {
+        const std::string_view name = take_word(names, ',');
+        if (!run_pass(name, module, pipeline, diagnostics_))
+          diagnostics_.error({}, "there is no pass named '{}'", name);
+      }
     } else if (options_.emit_ir != "" && options_.emit_ir != "lower") {
-      optimize(module, {options_.target, options_.is_optimizing, options_.is_ieee_strict, &observer}, diagnostics_);
+      optimize(module, pipeline, diagnostics_);
     }
     if (diagnostics_.has_errors()) return;
     observer.after_all_passes(module);
