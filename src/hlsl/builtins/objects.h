@@ -24,7 +24,7 @@ enum class ObjectFamily : uint8_t {
   QueueBuffer,  // Append and consume buffers.
   Texels,       // Textures and typed buffers.
   Feedback,
-  Subpass,  // In `vk`.
+  Subpass,  // Vulkan only.
   Scene,    // An acceleration structure.
   Patch,
   Stream,
@@ -39,8 +39,8 @@ enum class ObjectParameters : uint8_t {
   None,
   Element,          // <T>
   ElementAndCount,  // <T, control points>
-  Texel,            // <T = float4>
-  TexelAndSamples,  // <T = float4, samples = 0>
+  Texel,            // <T>, or <T = float4> if it is read-only
+  TexelAndSamples,  // <T, samples = 0>
   FeedbackKind,     // <SAMPLER_FEEDBACK_*>
   RayFlags,         // <RAY_FLAG_*>
 };
@@ -54,6 +54,12 @@ struct ObjectInfo {
 
   constexpr bool is_resource() const { return family <= ObjectFamily::Scene; }
   constexpr bool is_writable() const { return access != ir::ResourceAccess::ReadOnly; }
+  constexpr bool is_texture() const {
+    return family == ObjectFamily::Texels && resource != ir::ResourceKind::TypedBuffer;
+  }
+  constexpr bool has_mips() const { return is_texture() && !is_writable() && !shape().is_multisampled; }
+  // How many numbers give its size: a cube's faces have two.
+  constexpr uint32_t extents() const { return shape().coordinates() - (shape().is_cube ? 1 : 0); }
   constexpr bool is_nameable() const { return family < ObjectFamily::Heap; }
   constexpr const ir::ResourceKindInfo& shape() const { return ir::info(resource); }
 };

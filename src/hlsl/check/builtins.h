@@ -10,6 +10,8 @@ namespace sheen::hlsl {
 // Binds the name, in the global scope and in `vk`, to whatever type, template, constant, struct, heap or namespace is
 // built in under it. It is called once for a name, before its first lookup, so nothing is made at start-up.
 void declare_builtins(Context& context, Identifier* name);
+// For a name that was not found: why not, as a whole message, if HLSL has it under other options. Otherwise empty.
+std::string explain_missing_builtin(const Context& context, const Identifier* name);
 
 // `vector<T, n>`, `matrix<T, r, c>` or an object, with defaults filled in and the arguments checked.
 const Type* instantiate_builtin(Context& context, const BuiltinTemplateDeclaration& generic,

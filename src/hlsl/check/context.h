@@ -25,6 +25,8 @@ struct Context {
   Diagnostics& diagnostics;
   Arena& arena = program.arena;
   Types& types = program.types;
+  HashIndex<const struct RememberedMatch*> intrinsic_matches;
+  Scope* vulkan = nullptr;  // The namespace `vk`, once something needs it.
   Names names{arena};
   Instantiator* instantiator = nullptr;
   struct BuiltinState* builtins = nullptr;  // Made on first use by builtin_names.cpp.

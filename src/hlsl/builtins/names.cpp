@@ -1,0 +1,186 @@
+#include "hlsl/builtins/names.h"
+
+#include "hlsl/builtins/name_index.h"
+
+namespace sheen::hlsl {
+namespace {
+
+using enum ScalarKind;
+using Kind = BuiltinName::Kind;
+
+constexpr ScalarName kScalarNames[] = {
+    {"bool", Bool},
+    {"int", Int},
+    {"uint", Uint},
+    {"dword", Uint},
+    {"half", Half, Float16},
+    {"float", Float},
+    {"double", Double},
+    {"min10float", Min16Float, Float16},
+    {"min16float", Min16Float, Float16},
+    {"min12int", Min16Int, Int16},
+    {"min16int", Min16Int, Int16},
+    {"min16uint", Min16Uint, Uint16},
+    {"int64_t", Int64},
+    {"uint64_t", Uint64},
+    {"int16_t", Int16, Int16, 2018},
+    {"uint16_t", Uint16, Uint16, 2018},
+    {"int32_t", Int, Int, 2018},
+    {"uint32_t", Uint, Uint, 2018},
+    {"float16_t", Float16, Float16, 2018},
+    {"float32_t", Float, Float, 2018},
+    {"float64_t", Double, Double, 2018},
+    {"int8_t4_packed", PackedInt8},
+    {"uint8_t4_packed", PackedUint8},
+};
+constexpr NameIndex kScalarIndex(kScalarNames);
+
+constexpr BuiltinField kRayFields[] = {{"Origin", 3}, {"TMin", 1}, {"Direction", 3}, {"TMax", 1}};
+constexpr BuiltinField kTriangleFields[] = {{"barycentrics", 2}};
+
+constexpr BuiltinName constant(std::string_view name, uint32_t value) { return {name, Kind::Constant, {}, value}; }
+constexpr BuiltinName vulkan(std::string_view name, uint32_t value) { return {name, Kind::VulkanConstant, {}, value}; }
+
+// clang-format off
+constexpr BuiltinName kNames[] = {
+#define RESOURCE(name, ...) {#name, Kind::Object, ObjectKind::name},
+#define OBJECT(id, name, ...) {name, Kind::Object, ObjectKind::id},
+#include "hlsl/builtins/objects.def"
+    {"sampler", Kind::Object, ObjectKind::SamplerState},
+    {"ResourceDescriptorHeap", Kind::Heap, ObjectKind::ResourceHeap},
+    {"SamplerDescriptorHeap", Kind::Heap, ObjectKind::SamplerHeap},
+    {"vector", Kind::Vector},
+    {"matrix", Kind::Matrix},
+    {"string", Kind::String},
+    {.name = kRayStructName, .kind = Kind::Struct, .fields = kRayFields},
+    {.name = "BuiltInTriangleIntersectionAttributes", .kind = Kind::Struct, .fields = kTriangleFields},
+
+    {"RAY_FLAG", Kind::FlagType},
+    constant("RAY_FLAG_NONE", 0),
+    constant("RAY_FLAG_FORCE_OPAQUE", 0x1),
+    constant("RAY_FLAG_FORCE_NON_OPAQUE", 0x2),
+    constant("RAY_FLAG_ACCEPT_FIRST_HIT_AND_END_SEARCH", 0x4),
+    constant("RAY_FLAG_SKIP_CLOSEST_HIT_SHADER", 0x8),
+    constant("RAY_FLAG_CULL_BACK_FACING_TRIANGLES", 0x10),
+    constant("RAY_FLAG_CULL_FRONT_FACING_TRIANGLES", 0x20),
+    constant("RAY_FLAG_CULL_OPAQUE", 0x40),
+    constant("RAY_FLAG_CULL_NON_OPAQUE", 0x80),
+    constant("RAY_FLAG_SKIP_TRIANGLES", 0x100),
+    constant("RAY_FLAG_SKIP_PROCEDURAL_PRIMITIVES", 0x200),
+    {"RAYQUERY_FLAG", Kind::FlagType},
+    constant("RAYQUERY_FLAG_NONE", 0),
+    {"COMMITTED_STATUS", Kind::FlagType},
+    constant("COMMITTED_NOTHING", 0),
+    constant("COMMITTED_TRIANGLE_HIT", 1),
+    constant("COMMITTED_PROCEDURAL_PRIMITIVE_HIT", 2),
+    {"CANDIDATE_TYPE", Kind::FlagType},
+    constant("CANDIDATE_NON_OPAQUE_TRIANGLE", 0),
+    constant("CANDIDATE_PROCEDURAL_PRIMITIVE", 1),
+    constant("HIT_KIND_NONE", 0),
+    constant("HIT_KIND_TRIANGLE_FRONT_FACE", 0xfe),
+    constant("HIT_KIND_TRIANGLE_BACK_FACE", 0xff),
+
+    constant("SAMPLER_FEEDBACK_MIN_MIP", 0),
+    constant("SAMPLER_FEEDBACK_MIP_REGION_USED", 1),
+
+    {"MEMORY_TYPE_FLAG", Kind::FlagType},
+    constant("UAV_MEMORY", kUavMemory),
+    constant("GROUP_SHARED_MEMORY", kGroupSharedMemory),
+    constant("NODE_INPUT_MEMORY", kNodeInputMemory),
+    constant("NODE_OUTPUT_MEMORY", kNodeOutputMemory),
+    constant("ALL_MEMORY", kAllMemory),
+    {"BARRIER_SEMANTIC_FLAG", Kind::FlagType},
+    constant("GROUP_SYNC", kGroupSync),
+    constant("GROUP_SCOPE", kGroupScope),
+    constant("DEVICE_SCOPE", kDeviceScope),
+
+    {"vk", Kind::VulkanNamespace},
+    vulkan("CrossDeviceScope", 0),
+    vulkan("DeviceScope", 1),
+    vulkan("WorkgroupScope", 2),
+    vulkan("SubgroupScope", 3),
+    vulkan("InvocationScope", 4),
+    vulkan("QueueFamilyScope", 5),
+
+    // Libraries, work graphs and Shader Model 6.9.
+    {"GlobalRootSignature", Kind::NotYet},
+    {"LocalRootSignature", Kind::NotYet},
+    {"StateObjectConfig", Kind::NotYet},
+    {"SubobjectToExportsAssociation", Kind::NotYet},
+    {"RaytracingShaderConfig", Kind::NotYet},
+    {"RaytracingPipelineConfig", Kind::NotYet},
+    {"RaytracingPipelineConfig1", Kind::NotYet},
+    {"TriangleHitGroup", Kind::NotYet},
+    {"ProceduralPrimitiveHitGroup", Kind::NotYet},
+    {"DispatchNodeInputRecord", Kind::NotYet},
+    {"RWDispatchNodeInputRecord", Kind::NotYet},
+    {"GroupNodeInputRecords", Kind::NotYet},
+    {"RWGroupNodeInputRecords", Kind::NotYet},
+    {"ThreadNodeInputRecord", Kind::NotYet},
+    {"RWThreadNodeInputRecord", Kind::NotYet},
+    {"EmptyNodeInput", Kind::NotYet},
+    {"NodeOutput", Kind::NotYet},
+    {"NodeOutputArray", Kind::NotYet},
+    {"EmptyNodeOutput", Kind::NotYet},
+    {"EmptyNodeOutputArray", Kind::NotYet},
+    {"ThreadNodeOutputRecords", Kind::NotYet},
+    {"GroupNodeOutputRecords", Kind::NotYet},
+    {"GetRemainingRecursionLevels", Kind::NotYet},
+    {"RAY_FLAG_FORCE_OMM_2_STATE", Kind::NotYet},
+    {"RAYQUERY_FLAG_ALLOW_OPACITY_MICROMAPS", Kind::NotYet},
+    {"REORDER_SCOPE", Kind::NotYet},
+    {"dx", Kind::NotYet},
+    // In `vk`.
+    {"BufferPointer", Kind::NotYet},
+    {"RawBufferLoad", Kind::NotYet},
+    {"RawBufferStore", Kind::NotYet},
+    {"ReadClock", Kind::NotYet},
+    {"SpirvType", Kind::NotYet},
+    {"SpirvOpaqueType", Kind::NotYet},
+    {"ext_execution_mode", Kind::NotYet},
+    {"ext_execution_mode_id", Kind::NotYet},
+
+    {"sampler1D", Kind::Obsolete},
+    {"sampler2D", Kind::Obsolete},
+    {"sampler3D", Kind::Obsolete},
+    {"samplerCUBE", Kind::Obsolete},
+    {"tex1D", Kind::Obsolete},
+    {"tex2D", Kind::Obsolete},
+    {"tex2Dbias", Kind::Obsolete},
+    {"tex2Dgrad", Kind::Obsolete},
+    {"tex2Dlod", Kind::Obsolete},
+    {"tex2Dproj", Kind::Obsolete},
+    {"tex3D", Kind::Obsolete},
+    {"tex3Dlod", Kind::Obsolete},
+    {"texCUBE", Kind::Obsolete},
+    {"texCUBElod", Kind::Obsolete},
+};
+// clang-format on
+constexpr NameIndex kNameIndex(kNames);
+
+// Removes a last digit from 1 to 4 and gives it; otherwise gives zero.
+uint32_t take_extent(std::string_view& name) {
+  if (name.empty() || name.back() < '1' || name.back() > '4') return 0;
+  const auto extent = static_cast<uint32_t>(name.back() - '0');
+  name.remove_suffix(1);
+  return extent;
+}
+
+}  // namespace
+
+std::optional<NumericName> find_numeric_name(std::string_view name) {
+  const uint32_t columns = take_extent(name);
+  uint32_t rows = 0;
+  if (columns != 0 && name.ends_with('x')) {
+    name.remove_suffix(1);
+    rows = take_extent(name);
+    if (rows == 0) return std::nullopt;
+  }
+  const std::span<const ScalarName> found = kScalarIndex.find(name);
+  if (found.empty()) return std::nullopt;
+  return NumericName{found.data(), rows, columns};
+}
+
+const BuiltinName* find_builtin_name(std::string_view name) { return kNameIndex.find(name).data(); }
+
+}  // namespace sheen::hlsl

@@ -1,0 +1,72 @@
+// The built-in names that are not functions: types, constants and heaps.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "hlsl/builtins/objects.h"
+
+namespace sheen::hlsl {
+
+// The first part of a numeric type's name.
+struct ScalarName {
+  std::string_view name;
+  ScalarKind kind;
+  ScalarKind with_native_16bit = kind;  // Under -enable-16bit-types.
+  uint16_t least_version = 0;           // Of HLSL.
+};
+
+struct NumericName {
+  const ScalarName* scalar;
+  uint32_t rows;     // Zero unless it is a matrix.
+  uint32_t columns;  // Zero for a scalar.
+};
+
+// `float`, `float3` or `float3x4`.
+std::optional<NumericName> find_numeric_name(std::string_view name);
+
+struct BuiltinField {
+  std::string_view name;
+  uint32_t floats;
+};
+
+struct BuiltinName {
+  enum class Kind : uint8_t {
+    Object,
+    Heap,
+    Vector,
+    Matrix,
+    String,
+    Struct,
+    FlagType,  // Another name for `uint`.
+    Constant,  // A `uint`.
+    VulkanNamespace,
+    VulkanConstant,  // In that namespace.
+    NotYet,          // HLSL has it, but Sheen does not yet.
+    Obsolete,        // From before Shader Model 4.
+  };
+
+  std::string_view name;
+  Kind kind;
+  ObjectKind object{};  // Object, Heap.
+  uint32_t value = 0;   // Constant, VulkanConstant.
+  std::span<const BuiltinField> fields;
+};
+
+const BuiltinName* find_builtin_name(std::string_view name);
+
+inline constexpr std::string_view kRayStructName = "RayDesc";
+
+// The flags of `Barrier`.
+inline constexpr uint32_t kUavMemory = 1;
+inline constexpr uint32_t kGroupSharedMemory = 2;
+inline constexpr uint32_t kNodeInputMemory = 4;
+inline constexpr uint32_t kNodeOutputMemory = 8;
+inline constexpr uint32_t kAllMemory = 15;
+inline constexpr uint32_t kGroupSync = 1;
+inline constexpr uint32_t kGroupScope = 2;
+inline constexpr uint32_t kDeviceScope = 4;
+
+}  // namespace sheen::hlsl

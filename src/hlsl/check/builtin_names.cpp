@@ -1,0 +1,125 @@
+// Declares a built-in name when the source first mentions it.
+#include "base/small_vector.h"
+#include "hlsl/builtins/names.h"
+#include "hlsl/check/builtins.h"
+#include "hlsl/check/declare.h"
+
+namespace sheen::hlsl {
+namespace {
+
+using Kind = BuiltinName::Kind;
+
+constexpr uint32_t kLeastMinorWithHeaps = 6;
+
+// Why these options lack the name, as the end of a message; empty if they have it.
+std::string_view obstacle(const LanguageOptions& options, const ScalarName& scalar) {
+  if (options.version < scalar.least_version) return "needs HLSL 2018 or later";
+  if (info(scalar.kind).bits() == 16 && !options.has_native_16bit) return "needs -enable-16bit-types";
+  return {};
+}
+
+std::string_view obstacle(const LanguageOptions& options, const BuiltinName& builtin) {
+  if (builtin.kind == Kind::NotYet) return "is not supported yet";
+  if (builtin.kind == Kind::Obsolete) return "is not in Shader Model 6: use a texture object and its methods";
+  if (builtin.kind == Kind::Heap && options.profile.minor < kLeastMinorWithHeaps) return "needs Shader Model 6.6";
+  const bool is_for_vulkan = builtin.kind == Kind::VulkanNamespace || builtin.kind == Kind::VulkanConstant ||
+                             (builtin.kind == Kind::Object && info(builtin.object).family == ObjectFamily::Subpass);
+  return is_for_vulkan && !options.is_vulkan ? "needs -spirv" : "";
+}
+
+template <class Node>
+Node* declare(Context& context, Scope* scope, Identifier* name, const Type* type) {
+  auto* declaration = context.declaration<Node>({}, name, type);
+  declaration->scope = scope;
+  context.names.bind(scope, name, declaration);
+  return declaration;
+}
+
+template <class Node>
+Node* declare(Context& context, Identifier* name, const Type* type) {
+  return declare<Node>(context, context.names.global(), name, type);
+}
+
+const Type* numeric_type(Context& context, const NumericName& name) {
+  const ScalarKind kind = context.options.has_native_16bit ? name.scalar->with_native_16bit : name.scalar->kind;
+  if (name.rows != 0) return context.types.matrix(kind, name.rows, name.columns);
+  return name.columns != 0 ? context.types.vector(kind, name.columns) : context.types.scalar(kind);
+}
+
+void declare_object(Context& context, Identifier* name, ObjectKind object) {
+  if (info(object).parameters == ObjectParameters::None) {
+    declare<AliasDeclaration>(context, name, context.types.object(object));
+  } else {
+    declare<BuiltinTemplateDeclaration>(context, name, nullptr)->object = object;
+  }
+}
+
+void declare_struct(Context& context, Identifier* name, std::span<const BuiltinField> rows) {
+  const Context::Position position = std::exchange(context.at, {context.names.global()});
+  StructDeclaration* structure = add_struct(context, name, {});
+  context.names.bind(context.names.global(), name, structure);
+  SmallVector<VariableDeclaration*, 4> fields;
+  for (const BuiltinField& row : rows) {
+    const Type* type =
+        row.floats == 1 ? context.types.scalar(ScalarKind::Float) : context.types.vector(ScalarKind::Float, row.floats);
+    fields.push_back(
+        declare<VariableDeclaration>(context, structure->members, context.identifiers.intern(row.name), type));
+    fields.back()->storage = Storage::Field;
+  }
+  complete_struct(context, *structure, context.arena.copy(fields));
+  context.at = position;
+}
+
+Scope* vulkan_scope(Context& context) {
+  Scope*& scope = context.vulkan;
+  if (!scope) {
+    auto* space = declare<NamespaceDeclaration>(context, context.identifiers.intern("vk"), nullptr);
+    scope = space->members = context.names.add_scope(ScopeKind::Namespace, context.names.global(), space);
+  }
+  return scope;
+}
+
+void declare_name(Context& context, Identifier* name, const BuiltinName& builtin) {
+  const Type* uint = context.types.scalar(ScalarKind::Uint);
+  switch (builtin.kind) {
+    case Kind::Object: declare_object(context, name, builtin.object); break;
+    case Kind::Heap:
+      declare<VariableDeclaration>(context, name, context.types.object(builtin.object))->storage = Storage::Uniform;
+      break;
+    case Kind::Vector: declare<BuiltinTemplateDeclaration>(context, name, nullptr)->makes = TypeKind::Vector; break;
+    case Kind::Matrix: declare<BuiltinTemplateDeclaration>(context, name, nullptr)->makes = TypeKind::Matrix; break;
+    case Kind::String: declare<AliasDeclaration>(context, name, context.types.string()); break;
+    case Kind::Struct: declare_struct(context, name, builtin.fields); break;
+    case Kind::FlagType: declare<AliasDeclaration>(context, name, uint); break;
+    case Kind::Constant: declare<ConstantDeclaration>(context, name, uint)->value = builtin.value; break;
+    case Kind::VulkanNamespace: vulkan_scope(context); break;
+    case Kind::VulkanConstant:
+      declare<ConstantDeclaration>(context, vulkan_scope(context), name, uint)->value = builtin.value;
+      break;
+    case Kind::NotYet:
+    case Kind::Obsolete: break;
+  }
+}
+
+}  // namespace
+
+void declare_builtins(Context& context, Identifier* name) {
+  if (const std::optional<NumericName> numeric = find_numeric_name(name->text)) {
+    if (!obstacle(context.options, *numeric->scalar).empty()) return;
+    declare<AliasDeclaration>(context, name, numeric_type(context, *numeric));
+  } else if (const BuiltinName* builtin = find_builtin_name(name->text)) {
+    if (obstacle(context.options, *builtin).empty()) declare_name(context, name, *builtin);
+  }
+}
+
+std::string explain_missing_builtin(const Context& context, const Identifier* name) {
+  std::string_view reason;
+  if (const std::optional<NumericName> numeric = find_numeric_name(name->text)) {
+    reason = obstacle(context.options, *numeric->scalar);
+  } else if (const BuiltinName* builtin = find_builtin_name(name->text)) {
+    reason = obstacle(context.options, *builtin);
+  }
+  return reason.empty() ? std::string{} : format("'{}' {}", name->text, reason);
+}
+
+}  // namespace sheen::hlsl

@@ -1,0 +1,111 @@
+// Calls of intrinsics and of built-in methods: the rules that a signature cannot say, and the messages.
+#include <algorithm>
+
+#include "hlsl/check/conversions.h"
+#include "hlsl/check/intrinsic_match.h"
+#include "hlsl/check/type_facts.h"
+
+namespace sheen::hlsl {
+namespace {
+
+constexpr uint32_t kLeastMinorSamplingIntegers = 7;
+constexpr uint32_t kLeastVersionWithTemplatedLoads = 2018;
+
+Expression* report_mismatch(Context& context, const IntrinsicUse& use) {
+  size_t least = SIZE_MAX;
+  size_t most = 0;
+  for (const Intrinsic& row : candidate_rows(use)) {
+    if (!serves(row, use.receiver)) continue;
+    const PatternList patterns = parameters_of(row, use.receiver ? use.receiver->type : nullptr);
+    const auto is_required = [](const Pattern& pattern) { return !pattern.is_optional; };
+    const bool is_open = !patterns.empty() && patterns.back().kind == Pattern::Kind::Rest;
+    least = std::min<size_t>(least, std::count_if(patterns.begin(), patterns.end(), is_required));
+    most = std::max<size_t>(most, is_open ? SIZE_MAX : patterns.size());
+  }
+
+  const std::string_view name = use.name->text;
+  const size_t count = use.arguments.size();
+  if (least > most) return context.error(use.loc, "no member named '{}' in '{}'", name, describe(use.receiver->type));
+  if (count < least || count > most) {
+    const size_t limit = count < least ? least : most;
+    const std::string_view bound = least == most ? "" : count < least ? "at least " : "at most ";
+    return context.error(use.loc, "'{}' takes {}{} argument{}, not {}", name, bound, limit, limit == 1 ? "" : "s",
+                         count);
+  }
+  std::string list;
+  for (const Expression* argument : use.arguments) list += (list.empty() ? "" : ", ") + describe(argument->type);
+  if (!use.receiver) return context.error(use.loc, "no form of '{}' takes ({})", name, list);
+  return context.error(use.loc, "no form of '{}::{}' takes ({})", describe(use.receiver->type), name, list);
+}
+
+// What a raw buffer's Load or Store moves, if this is one that takes any type.
+const Type* given_type(const IntrinsicSignature& signature) {
+  const Intrinsic& row = *signature.intrinsic;
+  if (row.result.kind == Pattern::Kind::Given) return signature.result;
+  return row.parameters.items[1].kind == Pattern::Kind::Given ? signature.parameters[1].type : nullptr;
+}
+
+// Each of these gives a message, or nothing if all is well.
+std::string check_template_arguments(const Context& context, const IntrinsicUse& use, const IntrinsicMatch& match) {
+  const std::string_view name = use.name->text;
+  const Type* given = given_type(match);
+  if (!given) return use.template_arguments.empty() ? "" : format("'{}' takes no template arguments", name);
+
+  const bool is_one_scalar = given->is_numeric() && given->components() == 1;
+  if (context.options.version < kLeastVersionWithTemplatedLoads && !(is_one_scalar && use.template_arguments.empty())) {
+    return format("'{}' of any type but 'uint' needs HLSL 2018 or later", name);
+  }
+  if (use.template_arguments.size() > 1 ||
+      (!use.template_arguments.empty() && use.template_arguments[0].kind != TemplateArgument::Kind::Type)) {
+    return format("'{}' takes one template argument, which is a type", name);
+  }
+  if (!is_complete(given) || has_objects(given) || given->innermost()->is(TypeKind::String)) {
+    return format("'{}' needs a complete type made of numbers, not '{}'", name, describe(given));
+  }
+  return {};
+}
+
+std::string check_texel_type(const Context& context, const IntrinsicUse& use, const Intrinsic& row) {
+  const Lowering lowering = row.action.lowering;
+  if (lowering == Lowering::Gather && row.action.float_op == ir::Op::GatherRaw) {
+    const Type* texel = use.receiver->type->element;
+    if (info(texel->scalar).is_unsigned() && texel->count == 1) return {};
+    return format("'{}' needs texels of one unsigned integer, not '{}'", row.name, describe(texel));
+  }
+  if (lowering != Lowering::Sample && lowering != Lowering::SampleLevelZero) return {};
+
+  const Type* texel = use.receiver->type->element;
+  const ScalarKindInfo& scalar = info(texel->scalar);
+  if (scalar.is_float() && scalar.bits() <= 32) return {};
+  const bool compares = row.result.kind != Pattern::Kind::Element;
+  if (!scalar.is_integer() || compares) return format("'{}' cannot sample texels of '{}'", row.name, describe(texel));
+  if (context.options.profile.minor >= kLeastMinorSamplingIntegers) return {};
+  return format("'{}' needs Shader Model 6.7 to sample texels of '{}'", row.name, describe(texel));
+}
+
+}  // namespace
+
+Expression* call_intrinsic(Context& context, const IntrinsicUse& use) {
+  const IntrinsicMatch* match = find_match(context, use);
+  if (!match) return report_mismatch(context, use);
+  if (use.receiver || !use.template_arguments.empty()) {
+    std::string fault = check_template_arguments(context, use, *match);
+    if (fault.empty()) fault = check_texel_type(context, use, *match->intrinsic);
+    if (!fault.empty()) return context.error(use.loc, "{}", fault);
+  }
+
+  bool has_failed = false;
+  for (size_t i = 0; i < use.arguments.size(); ++i) {
+    const IntrinsicParameter& parameter = match->parameters[i];
+    Expression*& argument = use.arguments[i];
+    if (argument->type == parameter.type && parameter.direction == Direction::In) continue;
+    argument = pass_argument(context, argument, parameter.type, parameter.direction);
+    has_failed = has_failed || argument->type->is_error();
+  }
+  if (has_failed) return context.invalid(use.loc);
+
+  Expression* call = context.value<IntrinsicCallExpression>(use.loc, match->result, match, use.receiver, use.arguments);
+  return match->literal_result ? convert(context, call, match->literal_result) : call;
+}
+
+}  // namespace sheen::hlsl

@@ -1,0 +1,66 @@
+// Atomics and barriers.
+#include "hlsl/builtins/names.h"
+#include "hlsl/lower/intrinsics.h"
+
+namespace sheen::hlsl::lowering {
+namespace {
+
+// Whether other threads can reach the memory. What a parameter points to is known only once it is inlined.
+bool may_be_shared(const ir::Builder& builder, ValueId pointer) {
+  const ir::Space space = builder.types()[builder.type_of(pointer)].space;
+  if (space == ir::Space::Workgroup || space == ir::Space::Buffer || space == ir::Space::Texel) return true;
+  while (builder[pointer].op == Op::Access) pointer = builder[pointer][0];
+  return builder[pointer].op == Op::Parameter;
+}
+
+}  // namespace
+
+// The first argument is the destination, or a raw buffer's offset. Values follow, and then maybe the old value.
+void lower_atomic(const Invocation& call) {
+  const TypeId type = call.builder.type_of(call[1]);
+  const ValueId pointer =
+      call.receiver ? raw_pointer(call, call[0], type) : atomic_pointer(call.function, call.destination(0));
+  if (!call.builder.is_reachable()) return;
+  if (!pointer || !may_be_shared(call.builder, pointer)) {
+    call.error("the destination of '{}' must be a whole scalar in groupshared memory or in a writable resource");
+    return;
+  }
+  const uint32_t last = call.size() - 1;
+  const bool gives_old = !call[last];
+  ValueList operands{pointer};
+  operands.append(call.values().subspan(1, gives_old ? last - 1 : last));
+  const ValueId old = call.builder.emit(call.op(1), type, operands);
+  if (gives_old) call.write(last, old);
+}
+
+void lower_scoped_barrier(const Invocation& call) {
+  const bool is_for_resource = call.type(0)->is(TypeKind::Object);
+  const std::optional<uint64_t> named = is_for_resource ? kUavMemory : call.module.bits(call[0]);
+  const std::optional<uint64_t> semantics = call.module.bits(call[1]);
+  const auto fail = [&](std::string_view pattern) { call.error(pattern); };
+  if (!named || !semantics) return fail("the flags of '{}' must be constants");
+  if (*named & ~uint64_t{kAllMemory}) return fail("'{}' was given flags that are no MEMORY_TYPE_FLAG");
+  if (*semantics & ~uint64_t{kGroupSync | kGroupScope | kDeviceScope}) {
+    return fail("'{}' was given flags that are no BARRIER_SEMANTIC_FLAG");
+  }
+
+  const bool has_group = call.function.options.profile.stage == ir::Stage::Compute;
+  const uint64_t present = kUavMemory | (has_group ? kGroupSharedMemory : 0);
+  const uint64_t memory = *named == kAllMemory ? present : *named;
+  if (memory & ~present) return fail("'{}' names memory that this stage does not have");
+  if (!has_group && (*semantics & (kGroupSync | kGroupScope))) {
+    return fail("'{}' cannot have GROUP_SYNC or GROUP_SCOPE in a stage without thread groups");
+  }
+  if ((*semantics & kDeviceScope) && !(memory & kUavMemory)) return fail("'{}' with DEVICE_SCOPE needs UAV_MEMORY");
+  if ((*semantics & kGroupScope) && memory == 0) return fail("'{}' with GROUP_SCOPE needs some memory");
+
+  ir::BarrierFlags flags;
+  if (*semantics & kGroupSync) flags.add(ir::BarrierFlag::SyncGroup);
+  if (memory & kGroupSharedMemory) flags.add(ir::BarrierFlag::WorkgroupMemory);
+  if (memory & kUavMemory) {
+    flags.add((*semantics & kDeviceScope) ? ir::BarrierFlag::DeviceMemory : ir::BarrierFlag::DeviceMemoryInGroup);
+  }
+  if (!flags.empty()) call.builder.emit(Op::Barrier, ir::kVoid, {call.module.u32(flags.bits())});
+}
+
+}  // namespace sheen::hlsl::lowering
