@@ -54,7 +54,7 @@ class Printer {
     }
     file_ = position.file;
     line_ = position.line;
-    if (!is_pragma(token)) text_.append(position.column - 1, ' ');
+    if (!is_pragma(token)) text_ += position.line_text.substr(0, position.line_text.find_first_not_of(" \t"));
   }
 
   const SourceMap& sources_;

@@ -1,0 +1,5 @@
+// A comment may come first.
+#ifndef GUARDED
+#define GUARDED
+guarded
+#endif

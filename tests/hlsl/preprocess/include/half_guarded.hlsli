@@ -1,0 +1,5 @@
+#if !defined(HALF)
+#define HALF
+first_time
+#endif
+every_time

@@ -1,0 +1,2 @@
+// This is beside the file that includes this one.
+#include "sibling.hlsli"

@@ -1,0 +1,7 @@
+// RUN: -P -T cs_6_6 -HV 2018 -enable-16bit-types -DFLAG -DVALUE=a=b -DEMPTY= -D "F(x)=[x]"
+// RUN: -P -T vs_6_0 -spirv -fspv-target-env=vulkan1.2
+__hlsl_dx_compiler __HLSL_VERSION __HLSL_ENABLE_16_BIT
+__SHADER_TARGET_STAGE __SHADER_STAGE_COMPUTE __SHADER_TARGET_MAJOR __SHADER_TARGET_MINOR
+__spirv__ __SPIRV_MINOR_VERSION__
+__FILE__ __LINE__ __COUNTER__ __COUNTER__ __INCLUDE_LEVEL__
+FLAG VALUE EMPTY F(1)
