@@ -58,7 +58,9 @@ ValueId Rewriter::copy_control(ValueId old, const Instruction& instruction) {
     case Op::Else: builder_.begin_else(); break;
     case Op::Case: builder_.begin_case(copies); break;
     case Op::End: set_following(old, builder_.end()); break;
-    case Op::Parameter: return (*this)[old] ? (*this)[old] : builder_.parameter(instruction.type);
+    case Op::Parameter:
+      if (!(*this)[old] && builder_.is_reachable()) return builder_.parameter(instruction.type);
+      [[fallthrough]];
     case Op::Result: return (*this)[old];
     case Op::Break: builder_.break_to(copies[0], after_first()); break;
     case Op::Continue: builder_.continue_to(copies[0], after_first()); break;
