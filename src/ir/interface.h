@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
 
 #include "base/flags.h"
@@ -51,9 +52,10 @@ enum class Interpolation : uint8_t { Linear, Centroid, NoInterpolation, NoPerspe
 struct Varying {
   std::string_view semantic;  // As written, without its trailing digits.
   uint32_t semantic_index = 0;
+  std::span<const uint32_t> semantic_indices;  // One for each row, unless they are consecutive.
   SystemValue system_value = SystemValue::None;
   Flags<Interpolation, uint8_t> interpolation;  // As written.
-  bool is_per_vertex = false;      // The global's outermost array is over vertices or control points.
+  bool is_per_vertex = false;                   // The global's outermost array is over vertices or control points.
   bool is_patch_constant = false;  // A patch-constant function's own input or output, or a domain shader's input.
   bool is_implicit = false;        // Not in the source: a hull shader needs its control point's index anyway.
   bool is_precise = false;

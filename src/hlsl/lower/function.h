@@ -37,6 +37,21 @@ struct Function {
   Frame* frame = nullptr;  // None in the code around an entry point.
 };
 
+// Gives instructions a location for as long as it lives.
+class Located {
+ public:
+  Located(Function& function, SourceLoc loc) : builder_(function.builder), outer_(builder_.location) {
+    function.locate(loc);
+  }
+  Located(const Located&) = delete;
+  Located& operator=(const Located&) = delete;
+  ~Located() { builder_.location = outer_; }
+
+ private:
+  ir::Builder& builder_;
+  ir::Location outer_;
+};
+
 // Evaluates the expression; none for a void one. It leaves the builder's location as it found it.
 ValueId value(Function& function, const Expression& expression);
 

@@ -5,12 +5,10 @@
 namespace sheen::hlsl::lowering {
 namespace {
 
-// Whether other threads can reach the memory. What a parameter points to is known only once it is inlined.
+// Whether other threads can reach the memory.
 bool may_be_shared(const ir::Builder& builder, ValueId pointer) {
   const ir::Space space = builder.types()[builder.type_of(pointer)].space;
-  if (space == ir::Space::Workgroup || space == ir::Space::Buffer || space == ir::Space::Texel) return true;
-  while (builder[pointer].op == Op::Access) pointer = builder[pointer][0];
-  return builder[pointer].op == Op::Parameter;
+  return space == ir::Space::Workgroup || space == ir::Space::Buffer || space == ir::Space::Texel;
 }
 
 }  // namespace

@@ -19,9 +19,8 @@ struct Place {
   };
 
   Kind kind = Kind::Value;
-  bool is_precise = false;   // What is stored here is precise.
-  bool is_coherent = false;  // It was declared `globallycoherent`.
   uint8_t components[4] = {};
+  Modifiers modifiers;         // Of the variable and the fields that lead here.
   const Type* type = nullptr;  // Plain.
   ValueId value;
   ValueId index;
@@ -43,6 +42,9 @@ ValueId load(Function& function, const Place& place);
 void store(Function& function, const Place& place, ValueId value);
 // Converts from `type` first, as an `out` argument is copied back.
 void store(Function& function, const Place& place, ValueId value, const Type* type);
+
+// The value as a variable, field or result with these modifiers holds it: `precise`, or `globallycoherent`.
+ValueId as_declared(Function& function, ValueId value, Modifiers modifiers);
 
 // A pointer to the scalar, for an atomic operation: a `texel_pointer` for a texel. None if it has no address, as a
 // bit-field, a converted place and one component of a wider texel have not. The caller checks the pointer's space.

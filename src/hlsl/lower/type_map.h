@@ -3,13 +3,14 @@
 
 #include <vector>
 
+#include "base/small_vector.h"
 #include "hlsl/language.h"
 #include "hlsl/syntax/tree.h"
 #include "ir/module.h"
 
 namespace sheen::hlsl::lowering {
 
-// A patch is an array, a stream is its u32 index, and an enum is its underlying scalar.
+// A patch is an array, a stream or a string is its u32 index, and an enum is its underlying scalar.
 class TypeMap {
  public:
   TypeMap(const Program& program, const LanguageOptions& options, ir::Module& module);
@@ -18,14 +19,22 @@ class TypeMap {
   ir::TypeId value(const Type* type) { return module_.types.value_type(declared(type)); }
   // A field of a struct, or a member of a cbuffer.
   ir::Field field(const VariableDeclaration& variable);
+  // For a resource that no code uses: engines declare many, and mapping their structs is costly.
+  ir::TypeId without_contents(const Type* type);
+  ir::TypeId empty_struct();
 
  private:
   ir::TypeId structure(const StructDeclaration& declaration);
   ir::TypeId object(const Type* type);
+  std::span<const ir::BitField> bit_fields(const StructDeclaration& declaration, uint32_t unit);
 
   const LanguageOptions& options_;
   ir::Module& module_;
   std::vector<ir::TypeId> structs_;  // By StructDeclaration::index.
+  ir::TypeId empty_struct_;
 };
+
+// One field for each of the IR's: of bit-fields that share a storage unit, the first.
+SmallVector<const VariableDeclaration*> storage_units(const StructDeclaration& declaration);
 
 }  // namespace sheen::hlsl::lowering

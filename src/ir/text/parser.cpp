@@ -100,6 +100,11 @@ class Parser : Scanner {
     }
     expect(")");
   }
+  void read(std::span<const uint32_t>& numbers) {
+    std::vector<uint32_t> items;
+    list("(", ")", [&] { read(items.emplace_back()); });
+    numbers = module_.arena.copy(items);
+  }
   void read(std::span<const BitField>& fields) {
     std::vector<BitField> items;
     list("(", ")", [&] { attributes(items.emplace_back()); });

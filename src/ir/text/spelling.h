@@ -130,6 +130,7 @@ template <>
 inline constexpr auto kAttributes<Varying> = attributes(
     Attribute{"semantic", &Varying::semantic},
     Attribute{"semantic_index", &Varying::semantic_index},
+    Attribute{"semantic_indices", &Varying::semantic_indices},
     Attribute{"system_value", &Varying::system_value},
     Attribute{"interpolation", &Varying::interpolation},
     Attribute{"per_vertex", &Varying::is_per_vertex},

@@ -1,0 +1,177 @@
+// An `in` argument is a value. An `out` or `inout` one is a pointer to a local that nothing else in the call can reach:
+// the argument itself where that is so, and otherwise a copy.
+#include "hlsl/lower/calls.h"
+
+#include <algorithm>
+
+#include "hlsl/lower/convert.h"
+#include "hlsl/lower/shader.h"
+#include "hlsl/lower/statements.h"
+
+namespace sheen::hlsl::lowering {
+namespace {
+
+// The space that the parameter points into, unless it is a value.
+std::optional<ir::Space> parameter_space(const VariableDeclaration& parameter) {
+  if (parameter.modifiers.has(Modifier::GroupShared)) return ir::Space::Workgroup;
+  return direction_of(parameter) == Direction::In ? std::nullopt : std::optional(ir::Space::Local);
+}
+
+ir::FunctionId instantiate(Shader& shader, const Instance& instance) {
+  const FunctionDeclaration& declaration = *instance.declaration;
+  const auto matches = [&](ir::FunctionId id) {
+    return shader.instances[id].declaration == &declaration && shader.instances[id].receiver == instance.receiver;
+  };
+  return shader.instance_index.intern(hash_mix(0, declaration.index), matches, [&] {
+    shader.instances.add(instance);
+    return shader.module.functions.add(
+        {.name = shader.module.arena.copy_text(declaration.text()),
+         .result = shader.types.value(declaration.type),
+         .loc = declaration.loc,
+         .is_noinline = find_attribute(declaration.annotations->attributes, AttributeKind::NoInline) != nullptr});
+  });
+}
+
+class Call {
+ public:
+  Call(Function& function, const FunctionDeclaration& callee) : function_(function), instance_{&callee} {}
+
+  void pass_receiver(const Place& receiver) {
+    const bool is_written = function_.shader.usage[*instance_.declaration].writes_receiver;
+    const std::optional<ir::Space> space = space_of(receiver);
+    const bool is_read_only = receiver.kind == Place::Kind::Value || (space && ir::is_immutable(*space));
+    if (space && !(is_written && (is_read_only || receiver.modifiers.has(Modifier::Precise)))) {
+      instance_.receiver = space;
+      claim(receiver.value);
+      operands_.push_back(receiver.value);
+    } else if (is_written) {
+      instance_.receiver = ir::Space::Local;
+      pass_copy(is_read_only ? value_place(receiver.type, load(function_, receiver)) : receiver, receiver.type, true);
+    } else {
+      operands_.push_back(load(function_, receiver));
+    }
+  }
+
+  void pass(const VariableDeclaration& parameter, const Place& argument) {
+    const std::optional<ir::Space> wanted = parameter_space(parameter);
+    if (!wanted) return operands_.push_back(as_declared(function_, load(function_, argument), parameter.modifiers));
+
+    const Type* type = parameter.type->plain;
+    const bool is_in_space = space_of(argument) == wanted;
+    const bool fits = is_in_space && argument.type == type &&
+                      builder_.types()[builder_.type_of(argument.value)].element == function_.types.value(type);
+    if (*wanted == ir::Space::Workgroup) {
+      if (!fits) {
+        function_.diagnostics.fatal(function_.module.source_loc(builder_.location),
+                                    "parameter '{}' needs a groupshared variable of its own type", parameter.text());
+      }
+      return operands_.push_back(argument.value);
+    }
+    const bool is_marked = argument.modifiers.has_any({Modifier::Precise, Modifier::GloballyCoherent});
+    if (fits && !is_marked && claim(argument.value)) return operands_.push_back(argument.value);
+    // Shaders rely on DXC leaving alone the parts of a local that an `out` parameter does not write.
+    pass_copy(argument, type, direction_of(parameter) == Direction::InOut || (is_in_space && argument.type == type));
+  }
+
+  ValueId finish() {
+    const FunctionDeclaration& callee = *instance_.declaration;
+    const TypeId result_type = function_.types.value(callee.type);
+    ValueId result;
+    if (callee.body) {
+      result = builder_.call(instantiate(function_.shader, instance_), operands_);
+    } else {
+      function_.diagnostics.error(function_.module.source_loc(builder_.location),
+                                  "function '{}' is declared but never defined", callee.text());
+      result = function_.module.undefined(result_type);
+    }
+    for (const Copy& copy : copies_) store(function_, copy.original, builder_.load(copy.pointer), copy.type);
+    return result_type == ir::kVoid ? ValueId{} : result;
+  }
+
+ private:
+  struct Copy {
+    Place original;
+    const Type* type;
+    ValueId pointer;
+  };
+
+  std::optional<ir::Space> space_of(const Place& place) const {
+    if (place.kind != Place::Kind::Pointer) return std::nullopt;
+    return builder_.types()[builder_.type_of(place.value)].space;
+  }
+
+  // False if the call already has a pointer into the same variable.
+  bool claim(ValueId pointer) {
+    while (builder_[pointer].op == Op::Access) pointer = builder_[pointer][0];
+    if (std::ranges::count(roots_, pointer) != 0) return false;
+    roots_.push_back(pointer);
+    return true;
+  }
+
+  void pass_copy(const Place& original, const Type* type, bool copies_in) {
+    const ValueId pointer = builder_.variable(function_.types.value(type));
+    if (copies_in) builder_.store(pointer, convert(function_, load(function_, original), original.type, type));
+    operands_.push_back(pointer);
+    copies_.push_back({original, type, pointer});
+  }
+
+  Function& function_;
+  ir::Builder& builder_ = function_.builder;
+  Instance instance_;
+  ValueList operands_;
+  ValueList roots_;
+  SmallVector<Copy, 4> copies_;
+};
+
+ir::Code lower_function(Shader& shader, const Instance& instance) {
+  const FunctionDeclaration& declaration = *instance.declaration;
+  Function function(shader);
+  Frame frame{declaration, shader.usage[declaration].locals,
+              shader.arena.make_array<Frame::Local>(declaration.local_count)};
+  function.frame = &frame;
+  function.locate(declaration.loc);
+
+  const auto receive = [&](const Type* type, std::optional<ir::Space> space) {
+    const TypeId held = function.types.value(type);
+    const ValueId parameter = function.builder.parameter(space ? function.module.types.pointer(*space, held) : held);
+    return Frame::Local{parameter, space.has_value()};
+  };
+  if (declaration.receiver) frame.receiver = receive(declaration.receiver->type, instance.receiver);
+  for (const VariableDeclaration* parameter : declaration.parameters) {
+    frame.locals[parameter->index] = receive(parameter->type, parameter_space(*parameter));
+  }
+  lower_body(function);
+  return function.builder.finish(function.types.value(declaration.type));
+}
+
+}  // namespace
+
+ValueId call(Function& function, const CallExpression& expression) {
+  Call call(function, *expression.function);
+  if (expression.receiver) call.pass_receiver(place(function, *expression.receiver));
+  for (size_t i = 0; i < expression.arguments.size(); ++i) {
+    const VariableDeclaration& parameter = *expression.function->parameters[i];
+    const Expression& argument = *expression.arguments[i];
+    call.pass(parameter, parameter_space(parameter) ? place(function, argument)
+                                                    : value_place(argument.type, value(function, argument)));
+  }
+  return call.finish();
+}
+
+ValueId call(Function& function, const FunctionDeclaration& callee, std::span<const Place> arguments) {
+  Call call(function, callee);
+  for (size_t i = 0; i < arguments.size(); ++i) call.pass(*callee.parameters[i], arguments[i]);
+  return call.finish();
+}
+
+void lower_called_functions(Shader& shader) {
+  // The table grows meanwhile.
+  for (ir::FunctionId id{0}; id.index < shader.instances.size(); ++id.index) {
+    const Instance instance = shader.instances[id];
+    if (!instance.declaration) continue;
+    ir::Code code = lower_function(shader, instance);
+    shader.module.functions[id].code = std::move(code);
+  }
+}
+
+}  // namespace sheen::hlsl::lowering

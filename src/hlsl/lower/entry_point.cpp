@@ -1,0 +1,332 @@
+// Finds the entry point, and wraps it in a function that loads its inputs and stores its outputs.
+#include <algorithm>
+
+#include "hlsl/builtins/objects.h"
+#include "hlsl/front_end.h"
+#include "hlsl/lower/calls.h"
+#include "hlsl/lower/globals.h"
+#include "hlsl/lower/stage_settings.h"
+#include "hlsl/lower/varyings.h"
+#include "hlsl/syntax/scope.h"
+
+namespace sheen::hlsl::lowering {
+namespace {
+
+using ir::Stage;
+
+constexpr uint32_t kMostStreams = 4;
+constexpr uint32_t kMostControlPoints = 32;
+
+struct InputPrimitive {
+  Modifier modifier;
+  ir::Primitive primitive;
+  uint32_t vertices;
+};
+constexpr InputPrimitive kInputPrimitives[] = {
+    {Modifier::Point, ir::Primitive::Point, 1},
+    {Modifier::Line, ir::Primitive::Line, 2},
+    {Modifier::Triangle, ir::Primitive::Triangle, 3},
+    {Modifier::LineAdj, ir::Primitive::LineAdjacency, 4},
+    {Modifier::TriangleAdj, ir::Primitive::TriangleAdjacency, 6},
+};
+
+ir::Primitive output_primitive(const Type* stream) {
+  if (stream->object == ObjectKind::PointStream) return ir::Primitive::Point;
+  return stream->object == ObjectKind::LineStream ? ir::Primitive::Line : ir::Primitive::Triangle;
+}
+
+bool is_named(const FunctionDeclaration& function, std::string_view name) {
+  return function.text() == name && function.scope->is_global() && function.template_arguments.empty();
+}
+
+const FunctionDeclaration& find_entry(const Shader& shader) {
+  const std::string_view name = shader.options.entry_point;
+  const FunctionDeclaration* found = nullptr;
+  for (const FunctionDeclaration* function : shader.program.functions) {
+    if (!function->body || !is_named(*function, name)) continue;
+    if (found) shader.diagnostics.fatal(function->loc, "entry point '{}' is overloaded", name);
+    found = function;
+  }
+  if (!found) shader.diagnostics.fatal({}, "entry point '{}' is not defined", name);
+  return *found;
+}
+
+bool gives_tess_factors(const FunctionDeclaration& function) {
+  return has_system_value(*function.annotations, function.type, ir::SystemValue::TessFactor) ||
+         std::ranges::any_of(function.parameters, [](const VariableDeclaration* parameter) {
+           return direction_of(*parameter) != Direction::In &&
+                  has_system_value(*parameter->annotations, parameter->type, ir::SystemValue::TessFactor);
+         });
+}
+
+// Of several overloads, DXC takes the last that could be one.
+const FunctionDeclaration& find_patch_constant_function(const Shader& shader, const FunctionDeclaration& entry) {
+  const Attribute& attribute = *find_attribute(entry.annotations->attributes, AttributeKind::PatchConstantFunc);
+  const FunctionDeclaration* found = nullptr;
+  for (const FunctionDeclaration* function : shader.program.functions) {
+    if (function->body && is_named(*function, attribute.text) && gives_tess_factors(*function)) found = function;
+  }
+  if (!found) shader.diagnostics.fatal(attribute.loc, "no function named '{}' outputs SV_TessFactor", attribute.text);
+  return *found;
+}
+
+// How one function of an entry point meets the stages around it.
+struct Signature {
+  struct Parameter {
+    Port input;
+    Port output;
+    std::optional<uint32_t> stream;
+  };
+
+  const FunctionDeclaration& function;
+  Port result;
+  std::vector<Parameter> parameters;
+  Port input_patch;
+  bool has_output_patch = false;
+};
+
+class EntryLowering {
+ public:
+  EntryLowering(Shader& shader, const FunctionDeclaration& entry, const ir::StageSettings& settings)
+      : shader_(shader), settings_(settings), main_{entry} {}
+
+  void lower(const FunctionDeclaration* patch_constant_function) {
+    const FunctionDeclaration& entry = main_.function;
+    ir::EntryPoint& result = module_.entry_points.emplace_back();
+    result = {.name = module_.arena.copy_text(entry.text()), .stage = stage_, .loc = entry.loc, .settings = settings_};
+    if (const Attribute* attribute = find_attribute(entry.annotations->attributes, AttributeKind::RootSignature)) {
+      result.root_signature = module_.arena.copy_text(attribute->text);
+      result.root_signature_loc = attribute->loc;
+    }
+    declare(main_);
+    if (stage_ == Stage::Geometry && settings_.input_primitive == ir::Primitive::None && !main_.input_patch.type) {
+      diagnostics_.fatal(entry.loc, "a geometry shader needs a parameter that names its input primitive");
+    }
+    if (stage_ == Stage::Hull) control_point_ = find_control_point_index();
+    result.function = wrap(main_);
+    if (patch_constant_function) {
+      Signature signature{*patch_constant_function};
+      declare(signature);
+      result.patch_constant_function = wrap(signature);
+    }
+    result.settings = settings_;
+  }
+
+ private:
+  PortSource source(const Signature& signature, const VariableDeclaration* parameter, ir::Space space) const {
+    const bool is_main = &signature == &main_;
+    const bool is_control_point = stage_ == Stage::Hull && is_main && space == ir::Space::Output;
+    return {.function = signature.function,
+            .parameter = parameter,
+            .type = parameter ? parameter->type : signature.function.type,
+            .space = space,
+            .vertices = is_control_point ? std::max(settings_.output_control_points, 1U) : 0,
+            .is_patch_constant = !is_main || (stage_ == Stage::Domain && space == ir::Space::Input)};
+  }
+
+  static PortSource per_vertex(PortSource source) {
+    source.vertices = source.type->count;
+    source.type = source.type->element;
+    source.is_patch_constant = false;
+    return source;
+  }
+
+  void declare(Signature& signature) {
+    signature.result = declare_port(shader_, source(signature, nullptr, ir::Space::Output));
+    for (const VariableDeclaration* parameter : signature.function.parameters) {
+      signature.parameters.push_back(declare_parameter(signature, *parameter));
+    }
+  }
+
+  Signature::Parameter declare_parameter(Signature& signature, const VariableDeclaration& parameter) {
+    if (is_object(parameter.type, ObjectFamily::Stream)) return {.stream = declare_stream(parameter)};
+    if (is_object(parameter.type, ObjectFamily::Patch)) return {.input = declare_patch(signature, parameter)};
+    for (const InputPrimitive& primitive : kInputPrimitives) {
+      if (parameter.modifiers.has(primitive.modifier)) return {.input = declare_primitive(parameter, primitive)};
+    }
+    const Direction direction = direction_of(parameter);
+    if (direction == Direction::InOut && &signature != &main_) {
+      diagnostics_.fatal(signature.function.loc, "a patch-constant function cannot have the inout parameter '{}'",
+                         parameter.text());
+    }
+    Signature::Parameter ports;
+    if (direction != Direction::Out)
+      ports.input = declare_port(shader_, source(signature, &parameter, ir::Space::Input));
+    if (direction != Direction::In)
+      ports.output = declare_port(shader_, source(signature, &parameter, ir::Space::Output));
+    return ports;
+  }
+
+  uint32_t declare_stream(const VariableDeclaration& parameter) {
+    if (stage_ != Stage::Geometry) diagnostics_.fatal(parameter.loc, "only a geometry shader has streams");
+    if (direction_of(parameter) != Direction::InOut) diagnostics_.fatal(parameter.loc, "a stream must be inout");
+    const uint32_t index = settings_.stream_count++;
+    if (index == kMostStreams)
+      diagnostics_.fatal(parameter.loc, "a geometry shader has at most {} streams", kMostStreams);
+    const ir::Primitive primitive = output_primitive(parameter.type);
+    if (index > 0 && (primitive != ir::Primitive::Point || primitive != settings_.output_primitive)) {
+      diagnostics_.fatal(main_.function.loc, "if there are several streams, each must be a PointStream");
+    }
+    settings_.output_primitive = primitive;
+    PortSource vertex = source(main_, &parameter, ir::Space::Output);
+    vertex.type = parameter.type->element;
+    vertex.stream = index;
+    shader_.streams.push_back({parameter.type->plain, declare_port(shader_, vertex)});
+    return index;
+  }
+
+  Port declare_primitive(const VariableDeclaration& parameter, const InputPrimitive& primitive) {
+    if (stage_ != Stage::Geometry) diagnostics_.fatal(parameter.loc, "only a geometry shader takes a primitive");
+    if (!parameter.type->is(TypeKind::Array) || parameter.type->count != primitive.vertices) {
+      diagnostics_.fatal(parameter.loc, "this kind of primitive must be an array of {}", primitive.vertices);
+    }
+    const bool has_other =
+        settings_.input_primitive != ir::Primitive::None && settings_.input_primitive != primitive.primitive;
+    if (has_other || main_.input_patch.type) {
+      diagnostics_.fatal(parameter.loc, "an earlier parameter names another kind of primitive");
+    }
+    settings_.input_primitive = primitive.primitive;
+    return declare_port(shader_, per_vertex(source(main_, &parameter, ir::Space::Input)));
+  }
+
+  Port declare_patch(Signature& signature, const VariableDeclaration& parameter) {
+    const FunctionDeclaration& function = signature.function;
+    const bool is_main = &signature == &main_;
+    const bool is_input = parameter.type->object == ObjectKind::InputPatch;
+    const std::string_view name = info(parameter.type->object).name;
+    const uint32_t count = parameter.type->count;
+    if (direction_of(parameter) != Direction::In)
+      diagnostics_.fatal(parameter.loc, "an {} cannot be out or inout", name);
+    if (count == 0 || count > kMostControlPoints) {
+      diagnostics_.fatal(parameter.loc, "an {} has from 1 to {} control points", name, kMostControlPoints);
+    }
+    if (is_input ? stage_ != Stage::Hull && stage_ != Stage::Geometry : stage_ != Stage::Domain && is_main) {
+      diagnostics_.fatal(function.loc, "a {} shader cannot take an {}", ir::info(stage_).name, name);
+    }
+    if (is_input ? signature.input_patch.type != nullptr : std::exchange(signature.has_output_patch, true)) {
+      diagnostics_.fatal(function.loc, "'{}' has more than one {}", function.text(), name);
+    }
+    if (settings_.input_primitive != ir::Primitive::None) {
+      diagnostics_.fatal(parameter.loc, "an earlier parameter names another kind of primitive");
+    }
+
+    PortSource points =
+        per_vertex(source(signature, &parameter, is_input || is_main ? ir::Space::Input : ir::Space::Output));
+    Port shared;
+    if (!is_main && (!is_input || main_.input_patch.type)) {
+      shared = is_input ? main_.input_patch : control_points();
+      if (shared.vertices != count) {
+        diagnostics_.fatal(function.loc, "this {} has {} control points, but the hull shader has {}", name, count,
+                           shared.vertices);
+      }
+      points.view_of = &shared;
+    } else {
+      settings_.input_control_points = count;
+    }
+    const Port port = declare_port(shader_, points);
+    if (is_input) signature.input_patch = port;
+    return port;
+  }
+
+  // All that the control-point function outputs.
+  Port control_points() {
+    SmallVector<PortLeaf> leaves(main_.result.leaves);
+    for (const Signature::Parameter& parameter : main_.parameters) leaves.append(parameter.output.leaves);
+    return {.vertices = main_.result.vertices, .leaves = shader_.arena.copy(leaves)};
+  }
+
+  ir::GlobalId find_control_point_index() {
+    constexpr ir::SystemValue kIndex = ir::SystemValue::OutputControlPointId;
+    for (const Signature::Parameter& parameter : main_.parameters) {
+      for (const PortLeaf& leaf : parameter.input.leaves) {
+        const ir::Global& global = module_.globals[leaf.global];
+        if (global.varying.system_value == kIndex && module_.types.value_type(global.type) == ir::kU32)
+          return leaf.global;
+      }
+    }
+    const std::string_view semantic = ir::kSystemValueNames[static_cast<size_t>(kIndex)];
+    return module_.globals.add({.name = "control_point",
+                                .space = ir::Space::Input,
+                                .type = ir::kU32,
+                                .loc = main_.function.loc,
+                                .varying = {.semantic = semantic, .system_value = kIndex, .is_implicit = true}});
+  }
+
+  static Place argument(Function& function, const VariableDeclaration& declaration, const Signature::Parameter& ports) {
+    ir::Builder& builder = function.builder;
+    const Located located(function, declaration.loc);
+    const Type* type = declaration.type->plain;
+    ValueId input;
+    if (ports.stream) input = function.module.u32(*ports.stream);
+    if (ports.input.type) input = load_port(function, ports.input);
+    if (direction_of(declaration) == Direction::In) return value_place(type, input);
+    const ValueId pointer = builder.variable(function.types.value(type));
+    if (input) builder.store(pointer, input);
+    return pointer_place(type, pointer);
+  }
+
+  ir::FunctionId wrap(const Signature& signature) {
+    const FunctionDeclaration& callee = signature.function;
+    shader_.instances.add({});
+    const ir::FunctionId id =
+        module_.functions.add({.name = module_.arena.copy_text(callee.text()), .loc = callee.loc});
+    Function function(shader_);
+    function.locate(callee.loc);
+    initialize_statics(function);
+
+    SmallVector<Place, 8> arguments;
+    for (size_t i = 0; i < callee.parameters.size(); ++i) {
+      arguments.push_back(argument(function, *callee.parameters[i], signature.parameters[i]));
+    }
+    const ValueId result = call(function, callee, arguments);
+
+    const ValueId vertex =
+        signature.result.vertices != 0 ? function.builder.load(module_.address(control_point_)) : ValueId{};
+    store_port(function, signature.result, result, vertex);
+    for (size_t i = 0; i < arguments.size(); ++i) {
+      const Port& output = signature.parameters[i].output;
+      if (output.type) store_port(function, output, load(function, arguments[i]), vertex);
+    }
+    module_.functions[id].code = function.builder.finish(ir::kVoid);
+    return id;
+  }
+
+  Shader& shader_;
+  ir::Module& module_ = shader_.module;
+  Diagnostics& diagnostics_ = shader_.diagnostics;
+  Stage stage_ = shader_.options.profile.stage;
+  ir::StageSettings settings_;
+  Signature main_;
+  ir::GlobalId control_point_;
+};
+
+void lower_entry_point(Shader& shader) {
+  const Stage stage = shader.options.profile.stage;
+  if (stage > Stage::Compute) shader.diagnostics.fatal({}, "{} shaders are not supported yet", ir::info(stage).name);
+  const FunctionDeclaration& entry = find_entry(shader);
+  const ir::StageSettings settings = read_stage_attributes(shader, entry);
+  if (shader.diagnostics.has_errors()) return;
+
+  SmallVector<const FunctionDeclaration*, 2> roots{&entry};
+  if (stage == Stage::Hull) roots.push_back(&find_patch_constant_function(shader, entry));
+  shader.usage = find_usage(shader.program, roots, shader.arena, shader.diagnostics);
+  if (shader.usage.has_precise || shader.options.is_ieee_strict) shader.module.forms.add(ir::Form::PreciseMarkers);
+
+  declare_uniforms(shader);
+  EntryLowering(shader, entry, settings).lower(roots.size() > 1 ? roots[1] : nullptr);
+  lower_called_functions(shader);
+}
+
+}  // namespace
+}  // namespace sheen::hlsl::lowering
+
+namespace sheen::hlsl {
+
+void lower(const Program& program, const LanguageOptions& options, ir::Module& module, Diagnostics& diagnostics) {
+  module.profile = options.profile;
+  module.has_native_16bit = options.has_native_16bit;
+  lowering::Shader shader(program, options, module, diagnostics);
+  lowering::lower_entry_point(shader);
+}
+
+}  // namespace sheen::hlsl

@@ -1,0 +1,318 @@
+#include "hlsl/lower/place.h"
+
+#include "hlsl/builtins/objects.h"
+#include "hlsl/lower/convert.h"
+#include "hlsl/lower/globals.h"
+#include "hlsl/lower/operators.h"
+#include "hlsl/lower/shader.h"
+
+namespace sheen::hlsl::lowering {
+namespace {
+
+using Kind = Place::Kind;
+
+constexpr uint32_t kSwizzleRowStride = 4;
+
+Place within(Function& function, const Place& whole, Kind kind, const Type* type) {
+  return {.kind = kind, .modifiers = whole.modifiers, .type = type, .whole = function.arena.make<Place>(whole)};
+}
+
+Place part_of(Function& function, const Place& whole, const Type* type, ValueId index) {
+  Place part = whole;
+  part.type = type;
+  if (whole.kind == Kind::Value) {
+    part.value = function.builder.extract(whole.value, index);
+  } else if (whole.kind == Kind::Pointer) {
+    part.value = function.builder.access(whole.value, index);
+  } else {
+    part = within(function, whole, Kind::Part, type);
+    part.index = index;
+  }
+  return part;
+}
+
+Place swizzle_of(Function& function, const Place& whole, const Type* type, const uint8_t* components) {
+  const bool is_nested = whole.kind == Kind::Swizzle;
+  Place swizzle = is_nested ? whole : within(function, whole, Kind::Swizzle, type);
+  swizzle.type = type;
+  for (uint32_t i = 0; i < type->count; ++i) {
+    swizzle.components[i] = is_nested ? whole.components[components[i]] : components[i];
+  }
+  return swizzle;
+}
+
+// `step` takes a part of a value or of a pointer.
+template <class Step>
+ValueId component_of(const Place& swizzle, ValueId whole, uint32_t i, Step step) {
+  const uint32_t component = swizzle.components[i];
+  if (!swizzle.whole->type->is(TypeKind::Matrix)) return step(whole, component);
+  return step(step(whole, component / kSwizzleRowStride), component % kSwizzleRowStride);
+}
+
+ValueId component_pointer(Function& function, const Place& swizzle, ValueId whole, uint32_t i) {
+  return component_of(swizzle, whole, i, [&](ValueId of, uint32_t part) { return function.builder.access(of, part); });
+}
+
+Place local_place(const Frame::Local& local, const Type* type) {
+  return local.is_pointer ? pointer_place(type, local.value) : value_place(type, local.value);
+}
+
+Place variable_place(Function& function, const VariableExpression& expression) {
+  const VariableDeclaration& variable = *expression.variable;
+  Place found;
+  if (variable.storage > Storage::Parameter) {
+    found = global_place(function, variable);
+  } else if (function.frame && variable.index < function.frame->locals.size() &&
+             function.frame->locals[variable.index].value) {
+    found = local_place(function.frame->locals[variable.index], expression.type);
+  } else {
+    function.diagnostics.fatal(expression.loc, "'{}' belongs to another function", variable.text());
+  }
+  found.modifiers = variable.modifiers;
+  return found;
+}
+
+Place member_place(Function& function, const MemberExpression& member) {
+  const VariableDeclaration& field = *member.field;
+  Place unit = part_of(function, place(function, *member.base), member.type, function.module.u32(field.index));
+  unit.modifiers.add(field.modifiers);
+  if (field.bit_width == 0) return unit;
+  Place bits = within(function, unit, Kind::BitField, member.type);
+  bits.field = &field;
+  return bits;
+}
+
+Place index_place(Function& function, const IndexExpression& expression) {
+  const Place whole = place(function, *expression.base);
+  const ValueId index = value(function, *expression.index);
+  const std::optional<uint64_t> known = function.module.bits(index);
+  if (whole.kind == Kind::Swizzle && known && *known < whole.type->count) {
+    const auto component = static_cast<uint8_t>(*known);
+    return swizzle_of(function, whole, expression.type, &component);
+  }
+  return part_of(function, whole, expression.type, index);
+}
+
+Place resource_place(Function& function, const ResourceIndexExpression& expression) {
+  const ValueId handle = value(function, *expression.resource);
+  const ValueId level = expression.level ? value(function, *expression.level) : ValueId{};
+  const ValueId index = value(function, *expression.index);
+  if (is_object(expression.resource->type, ObjectFamily::StructuredBuffer)) {
+    return pointer_place(expression.type, function.builder.access(contents(function, handle), index));
+  }
+  const ObjectInfo& object = info(expression.resource->type->object);
+  const bool has_levels =
+      object.shape().is_multisampled || (!object.is_writable() && object.resource != ir::ResourceKind::TypedBuffer);
+  return {.kind = Kind::Texel,
+          .type = expression.type,
+          .value = handle,
+          .index = index,
+          .level = level || !has_levels ? level : function.module.u32(0)};
+}
+
+Place contents_place(Function& function, const ContentsExpression& expression) {
+  const auto* name = as<VariableExpression>(expression.buffer);
+  const ValueId pointer = contents(function, value(function, *expression.buffer));
+  if (!name || name->variable->storage != Storage::Uniform) return pointer_place(expression.type, pointer);
+  return uniform_place(function, *name->variable, expression.type, pointer);
+}
+
+Place converted_place(Function& function, const Place& whole, const Type* type) {
+  if (whole.type == type) return whole;
+  return within(function, whole, Kind::Converted, type);
+}
+
+ValueId load_swizzle(Function& function, const Place& swizzle) {
+  ir::Builder& builder = function.builder;
+  const Place& whole = *swizzle.whole;
+  if (whole.kind == Kind::Pointer && swizzle.type->count == 1) {
+    // Other invocations may be writing the rest.
+    const ir::Space space = builder.types()[builder.type_of(whole.value)].space;
+    if (space == ir::Space::Buffer || space == ir::Space::Workgroup) {
+      return builder.load(component_pointer(function, swizzle, whole.value, 0));
+    }
+  }
+  const ValueId loaded = load(function, whole);
+  ValueList components;
+  for (uint32_t i = 0; i < swizzle.type->count; ++i) {
+    components.push_back(
+        component_of(swizzle, loaded, i, [&](ValueId of, uint32_t part) { return builder.extract(of, part); }));
+  }
+  return builder.vector(components);
+}
+
+void write(Function& function, const Place& place, ValueId value);
+
+// Calls `change` with a pointer to the place or, if it has no address, to a copy that is then written back.
+template <class Change>
+void modify(Function& function, const Place& place, Change change) {
+  if (place.kind == Kind::Pointer) return change(place.value);
+  ir::Builder& builder = function.builder;
+  const ValueId old = load(function, place);
+  const ValueId copy = builder.variable(builder.type_of(old));
+  builder.store(copy, old);
+  change(copy);
+  write(function, place, builder.load(copy));
+}
+
+void write_swizzle(Function& function, const Place& swizzle, ValueId value) {
+  ir::Builder& builder = function.builder;
+  const Place& whole = *swizzle.whole;
+  const uint32_t count = swizzle.type->count;
+  if (!whole.type->is(TypeKind::Matrix) && count == whole.type->count) {
+    ValueList components(count, builder.extract(value, 0));
+    for (uint32_t i = 0; i < count; ++i) components[swizzle.components[i]] = builder.extract(value, i);
+    return write(function, whole, builder.vector(components));
+  }
+  modify(function, whole, [&](ValueId pointer) {
+    for (uint32_t i = 0; i < count; ++i) {
+      builder.store(component_pointer(function, swizzle, pointer, i), builder.extract(value, i));
+    }
+  });
+}
+
+void write_converted(Function& function, const Place& whole, ValueId value, const Type* type) {
+  ir::Builder& builder = function.builder;
+  const Type* target = whole.type;
+  if (type->is_numeric() && target->is_numeric()) {
+    if (type->components() >= target->components())
+      return write(function, whole, convert(function, value, type, target));
+    if (type->kind == target->kind || type->is(TypeKind::Scalar)) {
+      // A vector's first components, or a matrix's top left.
+      Leaves leaves;
+      flatten(function, value, type, leaves);
+      return modify(function, whole, [&](ValueId pointer) {
+        for (uint32_t i = 0; i < leaves.size(); ++i) {
+          const ValueId row = target->is(TypeKind::Matrix) ? builder.access(pointer, i / type->count) : pointer;
+          builder.store(builder.access(row, i % type->count),
+                        convert_components(function, leaves[i].value, type->scalar, target->scalar));
+        }
+      });
+    }
+  }
+  Leaves leaves;
+  Leaves old;
+  flatten(function, value, type, leaves);
+  flatten(function, load(function, whole), target, old);
+  for (uint32_t i = leaves.size(); i < old.size(); ++i) leaves.push_back(old[i]);
+  write(function, whole, rebuild(function, target, leaves));
+}
+
+void report_read_only(Function& function) {
+  function.diagnostics.error(function.module.source_loc(function.builder.location),
+                             "cannot assign to a read-only value");
+}
+
+void write(Function& function, const Place& place, ValueId value) {
+  ir::Builder& builder = function.builder;
+  switch (place.kind) {
+    case Kind::Value: return;  // A temporary, which nothing can read again.
+    case Kind::Pointer:
+      if (ir::is_immutable(builder.types()[builder.type_of(place.value)].space)) return report_read_only(function);
+      return builder.store(place.value, value);
+    case Kind::Texel: builder.emit(Op::TexelStore, ir::kVoid, {place.value, place.index, place.level, value}); return;
+    case Kind::Part:
+      return modify(function, *place.whole,
+                    [&](ValueId pointer) { builder.store(builder.access(pointer, place.index), value); });
+    case Kind::Swizzle: return write_swizzle(function, place, value);
+    case Kind::BitField:
+      return write(function, *place.whole,
+                   write_bit_field(function, load(function, *place.whole), *place.field, value));
+    case Kind::Converted: return write_converted(function, *place.whole, value, place.type);
+  }
+}
+
+}  // namespace
+
+Place place(Function& function, const Expression& expression) {
+  const Located located(function, expression.loc);
+  const bool is_lvalue = expression.category != Category::Value;
+  switch (expression.kind) {
+    case ExpressionKind::Variable: return variable_place(function, cast<VariableExpression>(expression));
+    case ExpressionKind::This: return local_place(function.frame->receiver, expression.type);
+    case ExpressionKind::Member: return member_place(function, cast<MemberExpression>(expression));
+    case ExpressionKind::Swizzle: {
+      const auto& swizzle = cast<SwizzleExpression>(expression);
+      return swizzle_of(function, place(function, *swizzle.base), expression.type, swizzle.components);
+    }
+    case ExpressionKind::Index: return index_place(function, cast<IndexExpression>(expression));
+    case ExpressionKind::Contents: return contents_place(function, cast<ContentsExpression>(expression));
+    case ExpressionKind::ResourceIndex: return resource_place(function, cast<ResourceIndexExpression>(expression));
+    case ExpressionKind::Convert:
+      if (!is_lvalue) break;
+      return converted_place(function, place(function, *cast<ConvertExpression>(expression).operand), expression.type);
+    case ExpressionKind::Assign:
+      if (!is_lvalue) break;
+      return assign(function, cast<AssignExpression>(expression)).target;
+    case ExpressionKind::Step:
+      if (!is_lvalue) break;
+      return step(function, cast<StepExpression>(expression)).target;
+    case ExpressionKind::Binary:
+      if (!is_lvalue) break;
+      value(function, *cast<BinaryExpression>(expression).left);
+      return place(function, *cast<BinaryExpression>(expression).right);
+    default: break;
+  }
+  return value_place(expression.type, value(function, expression));
+}
+
+ValueId load(Function& function, const Place& place) {
+  ir::Builder& builder = function.builder;
+  switch (place.kind) {
+    case Kind::Value: break;
+    case Kind::Pointer: return builder.load(place.value);
+    case Kind::Texel:
+      return builder.emit(Op::TexelLoad, function.types.value(place.type), {place.value, place.index, place.level, {}});
+    case Kind::Part: return builder.extract(load(function, *place.whole), place.index);
+    case Kind::Swizzle: return load_swizzle(function, place);
+    case Kind::BitField: return read_bit_field(function, load(function, *place.whole), *place.field);
+    case Kind::Converted: return convert(function, load(function, *place.whole), place.whole->type, place.type);
+  }
+  return place.value;
+}
+
+void store(Function& function, const Place& place, ValueId value) {
+  write(function, place, as_declared(function, value, place.modifiers));
+}
+
+void store(Function& function, const Place& place, ValueId value, const Type* type) {
+  type = type->plain;
+  if (type == place.type || type->is(TypeKind::Scalar)) {
+    return store(function, place, convert(function, value, type, place.type));
+  }
+  store(function, converted_place(function, place, type), value);
+}
+
+ValueId as_declared(Function& function, ValueId value, Modifiers modifiers) {
+  ir::Builder& builder = function.builder;
+  if (modifiers.has(Modifier::GloballyCoherent) && builder[value].op == Op::HeapHandle) {
+    return builder.emit(Op::HeapHandle, builder.type_of(value), builder[value].operands(),
+                        ir::InstructionFlag::Coherent);
+  }
+  if (!modifiers.has(Modifier::Precise)) return value;
+  const ir::Types& types = builder.types();
+  const ir::TypeKind kind = types[types.innermost(builder.type_of(value))].kind;
+  if (kind == ir::TypeKind::Resource || kind == ir::TypeKind::RayQuery) return value;
+  function.module.forms.add(ir::Form::PreciseMarkers);
+  return builder.unary(Op::Precise, value);
+}
+
+ValueId atomic_pointer(Function& function, const Place& place) {
+  ir::Builder& builder = function.builder;
+  switch (place.kind) {
+    case Kind::Pointer: return place.value;
+    case Kind::Texel: {
+      if (place.type->components() != 1) return {};
+      const TypeId type = builder.types().pointer(ir::Space::Texel, ir::scalar_type(info(place.type->scalar).declared));
+      return builder.emit(Op::TexelPointer, type, {place.value, place.index, place.level});
+    }
+    case Kind::Part: return place.whole->type->components() == 1 ? atomic_pointer(function, *place.whole) : ValueId{};
+    case Kind::Swizzle: {
+      const ValueId whole = place.type->count == 1 ? atomic_pointer(function, *place.whole) : ValueId{};
+      return whole ? component_pointer(function, place, whole, 0) : ValueId{};
+    }
+    default: return {};
+  }
+}
+
+}  // namespace sheen::hlsl::lowering

@@ -1,0 +1,72 @@
+// What all the functions of one shader share while they are lowered.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "base/hash_index.h"
+#include "hlsl/lower/function.h"
+#include "hlsl/lower/usage.h"
+
+namespace sheen::hlsl::lowering {
+
+// Where a variable of Program::globals lives. At most one of the first three is set.
+struct Home {
+  ValueId constant;
+  ir::GlobalId global;
+  ir::GlobalId block;             // The constant buffer that holds it...
+  std::optional<uint32_t> field;  // ...as this field, or else as its whole contents.
+  ir::GlobalId first_resource;    // Resources inside a struct or a cbuffer are consecutive globals.
+  ir::GlobalId is_initialized;    // For a static that is initialised in place.
+  bool is_being_initialized = false;
+};
+
+// A pointer's type names its space, so a method is lowered once for each space that it is called on.
+struct Instance {
+  const FunctionDeclaration* declaration;
+  std::optional<ir::Space> receiver;  // Nothing if `this` is a value, or if there is none.
+};
+
+// One parameter of an entry point, in one direction, or its result.
+struct Port {
+  const Type* type = nullptr;  // Of one vertex.
+  uint32_t vertices = 0;       // Zero unless it is an array over vertices or control points.
+  std::span<const struct PortLeaf> leaves;
+};
+
+struct Stream {
+  const Type* type;
+  Port vertex;
+};
+
+struct Shader {
+  Shader(const Program& source, const LanguageOptions& language, ir::Module& result, Diagnostics& reports)
+      : program(source), options(language), module(result), diagnostics(reports) {}
+
+  const Program& program;
+  const LanguageOptions& options;
+  ir::Module& module;
+  Diagnostics& diagnostics;
+  Arena arena;
+  TypeMap types{program, options, module};
+  Usage usage;
+  std::vector<Home> homes = std::vector<Home>(program.globals.size());
+  Table<ir::FunctionId, Instance> instances;  // As Module::functions. An entry point's wrapper has no declaration.
+  HashIndex<ir::FunctionId> instance_index;
+  std::vector<Stream> streams;
+};
+
+// The part of a function's state that belongs to its source.
+struct Frame {
+  struct Local {
+    ValueId value;
+    bool is_pointer = false;
+  };
+
+  const FunctionDeclaration& declaration;
+  std::span<const LocalUsage> usage;
+  std::span<Local> locals;
+  Local receiver;
+};
+
+}  // namespace sheen::hlsl::lowering

@@ -1,0 +1,136 @@
+#include "hlsl/lower/stage_settings.h"
+
+#include <algorithm>
+
+#include "hlsl/lower/varyings.h"
+
+namespace sheen::hlsl::lowering {
+namespace {
+
+using ir::Stage;
+using Stages = Flags<Stage>;
+
+constexpr std::string_view kAttributeNames[] = {
+#define ATTRIBUTE(id, name, ...) name,
+#include "hlsl/syntax/attributes.def"
+#undef ATTRIBUTE
+};
+std::string_view name_of(AttributeKind kind) { return kAttributeNames[static_cast<size_t>(kind)]; }
+
+struct StageAttribute {
+  AttributeKind kind;
+  Stages allowed;
+  Stages required;
+  bool is_harmless_elsewhere = false;
+};
+
+constexpr StageAttribute kStageAttributes[] = {
+    {AttributeKind::NumThreads, Stage::Compute, Stage::Compute},
+    {AttributeKind::WaveSize, Stage::Compute, {}},
+    {AttributeKind::EarlyDepthStencil, Stage::Pixel, {}},
+    {AttributeKind::WaveOpsIncludeHelperLanes, Stage::Pixel, {}, true},
+    {AttributeKind::MaxVertexCount, Stage::Geometry, Stage::Geometry},
+    {AttributeKind::Instance, Stage::Geometry, {}},
+    {AttributeKind::Domain, {Stage::Hull, Stage::Domain}, Stage::Domain},
+    {AttributeKind::Partitioning, Stage::Hull, {}, true},
+    {AttributeKind::OutputTopology, Stage::Hull, Stage::Hull, true},
+    {AttributeKind::OutputControlPoints, Stage::Hull, Stage::Hull},
+    {AttributeKind::PatchConstantFunc, Stage::Hull, Stage::Hull},
+    {AttributeKind::MaxTessFactor, Stage::Hull, {}},
+};
+
+// In the order of their enumerators, after `None`.
+constexpr std::string_view kDomains[] = {"isoline", "tri", "quad"};
+constexpr std::string_view kPartitionings[] = {"integer", "pow2", "fractional_odd", "fractional_even"};
+constexpr std::string_view kTopologies[] = {"point", "line", "triangle_cw", "triangle_ccw"};
+
+template <class Enum>
+void read_choice(Diagnostics& diagnostics, const Attribute& attribute, std::span<const std::string_view> names,
+                 Enum& choice) {
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (equal_ignoring_case(attribute.text, names[i])) choice = static_cast<Enum>(i + 1);
+  }
+  if (choice != Enum::None) return;
+  std::string listed;
+  for (const std::string_view name : names) listed += format("{}\"{}\"", listed.empty() ? "" : ", ", name);
+  diagnostics.error(attribute.loc, "attribute '{}' takes one of {}", name_of(attribute.kind), listed);
+}
+
+std::array<uint32_t, 3> read_integers(const Attribute& attribute) {
+  std::array<uint32_t, 3> integers{};
+  for (uint32_t i = 0; i < attribute.count; ++i) integers[i] = static_cast<uint32_t>(attribute.integers[i]);
+  return integers;
+}
+
+void read_wave_size(Shader& shader, const Attribute& attribute, ir::StageSettings& settings) {
+  const uint32_t least_minor = attribute.count > 1 ? 8 : 6;
+  if (shader.options.profile.minor < least_minor) {
+    shader.diagnostics.error(attribute.loc, "attribute 'WaveSize'{} needs Shader Model 6.{}",
+                             attribute.count > 1 ? " with a range" : "", least_minor);
+  }
+  settings.wave_size = read_integers(attribute);
+  const auto [least, most, preferred] = settings.wave_size;
+  const auto is_size = [](int64_t size) { return size >= 4 && size <= 128 && (size & (size - 1)) == 0; };
+  if (!std::all_of(attribute.integers, attribute.integers + attribute.count, is_size)) {
+    shader.diagnostics.error(attribute.loc, "a wave size must be a power of two from 4 to 128");
+  } else if (attribute.count > 1 &&
+             (most < least || (attribute.count > 2 && (preferred < least || preferred > most)))) {
+    shader.diagnostics.error(attribute.loc, "wave sizes must be the least, the most, and then one between them");
+  }
+  if (least == most) settings.wave_size = {least, 0, 0};
+}
+
+void read(Shader& shader, const Attribute& attribute, ir::StageSettings& settings) {
+  Diagnostics& diagnostics = shader.diagnostics;
+  const auto number = static_cast<uint32_t>(attribute.integers[0]);
+  switch (attribute.kind) {
+    case AttributeKind::NumThreads: settings.threads = read_integers(attribute); break;
+    case AttributeKind::WaveSize: read_wave_size(shader, attribute, settings); break;
+    case AttributeKind::EarlyDepthStencil: settings.early_depth_stencil = true; break;
+    case AttributeKind::WaveOpsIncludeHelperLanes: settings.wave_ops_include_helper_lanes = true; break;
+    case AttributeKind::MaxVertexCount: settings.max_vertices = number; break;
+    case AttributeKind::Instance: settings.instances = number; break;
+    case AttributeKind::Domain: read_choice(diagnostics, attribute, kDomains, settings.domain); break;
+    case AttributeKind::Partitioning: read_choice(diagnostics, attribute, kPartitionings, settings.partitioning); break;
+    case AttributeKind::OutputTopology:
+      read_choice(diagnostics, attribute, kTopologies, settings.tessellator_output);
+      break;
+    case AttributeKind::OutputControlPoints: settings.output_control_points = number; break;
+    case AttributeKind::MaxTessFactor: settings.max_tess_factor = static_cast<float>(attribute.real); break;
+    default: break;
+  }
+}
+
+}  // namespace
+
+ir::StageSettings read_stage_attributes(Shader& shader, const FunctionDeclaration& entry) {
+  Diagnostics& diagnostics = shader.diagnostics;
+  const Stage stage = shader.options.profile.stage;
+  const std::string_view stage_name = ir::info(stage).name;
+  for (const Attribute& attribute : entry.annotations->attributes) {
+    if (attribute.kind == AttributeKind::Shader && attribute.text != stage_name) {
+      diagnostics.error(attribute.loc, "'{}' is declared as a {} shader, but the target is a {} shader", entry.text(),
+                        attribute.text, stage_name);
+    }
+  }
+
+  ir::StageSettings settings;
+  for (const StageAttribute& row : kStageAttributes) {
+    const Attribute* attribute = find_attribute(entry.annotations->attributes, row.kind);
+    const std::string_view name = name_of(row.kind);
+    if (!attribute) {
+      if (row.required.has(stage))
+        diagnostics.error(entry.loc, "a {} shader needs the attribute '{}'", stage_name, name);
+    } else if (row.allowed.has(stage)) {
+      read(shader, *attribute, settings);
+    } else if (row.is_harmless_elsewhere || (shader.options.is_vulkan && row.kind != AttributeKind::WaveSize)) {
+      diagnostics.warning(Warning::IgnoredAttributes, attribute->loc, "a {} shader ignores attribute '{}'", stage_name,
+                          name);
+    } else {
+      diagnostics.error(attribute->loc, "a {} shader cannot have attribute '{}'", stage_name, name);
+    }
+  }
+  return settings;
+}
+
+}  // namespace sheen::hlsl::lowering

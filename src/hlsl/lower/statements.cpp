@@ -1,0 +1,212 @@
+#include "hlsl/lower/statements.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "hlsl/lower/globals.h"
+#include "hlsl/lower/place.h"
+#include "hlsl/lower/shader.h"
+
+namespace sheen::hlsl::lowering {
+namespace {
+
+ir::InstructionFlags hints(Attributes attributes) {
+  ir::InstructionFlags flags;
+  for (const Attribute& attribute : attributes) {
+    switch (attribute.kind) {
+      case AttributeKind::Unroll: flags.add(ir::InstructionFlag::Unroll); break;
+      case AttributeKind::Loop:
+      case AttributeKind::FastOpt: flags.add(ir::InstructionFlag::DontUnroll); break;
+      case AttributeKind::Branch: flags.add(ir::InstructionFlag::Branch); break;
+      case AttributeKind::Flatten: flags.add(ir::InstructionFlag::Flatten); break;
+      default: break;
+    }
+  }
+  return flags;
+}
+
+bool may_complete(const Statement* statement);
+bool may_complete(Statements statements) {
+  return std::ranges::all_of(statements, [](const Statement* statement) { return may_complete(statement); });
+}
+// False only if control certainly does not pass to the next statement.
+bool may_complete(const Statement* statement) {
+  if (const auto* block = as<BlockStatement>(statement)) return may_complete(block->statements);
+  if (const auto* branch = as<IfStatement>(statement)) {
+    return !branch->otherwise || may_complete(branch->then) || may_complete(branch->otherwise);
+  }
+  return statement->kind != StatementKind::Break && statement->kind != StatementKind::Continue &&
+         statement->kind != StatementKind::Return;
+}
+
+class Body {
+ public:
+  explicit Body(Function& function) : function_(function) {}
+
+  void lower() {
+    for (const VariableDeclaration* parameter : frame_.declaration.parameters) {
+      const Frame::Local received = frame_.locals[parameter->index];
+      if (!received.is_pointer && frame_.usage[parameter->index].is_written) {
+        builder_.store(allocate(*parameter), received.value);
+      }
+    }
+    for (const LocalUsage& local : frame_.usage) {
+      if (local.escaping) allocate(*local.escaping);
+    }
+    lower(*frame_.declaration.body);
+  }
+
+ private:
+  // Where `break` and `continue` go.
+  struct Targets {
+    ValueId exit;
+    ValueId loop;
+    ValueId body;  // Set if something stands between the body's end and the loop's start.
+  };
+
+  void lower(Statements statements) {
+    for (const Statement* statement : statements) lower(*statement);
+  }
+
+  void lower(const Statement& statement) {
+    if (!builder_.is_reachable()) return;
+    const Located located(function_, statement.loc);
+    switch (statement.kind) {
+      case StatementKind::Block: return lower(cast<BlockStatement>(statement).statements);
+      case StatementKind::Expression: value(function_, *cast<ExpressionStatement>(statement).expression); return;
+      case StatementKind::Variable: return declare(*cast<VariableStatement>(statement).variable);
+      case StatementKind::If: return lower_if(cast<IfStatement>(statement));
+      case StatementKind::Loop: return lower_loop(cast<LoopStatement>(statement));
+      case StatementKind::Switch: return lower_switch(cast<SwitchStatement>(statement));
+      case StatementKind::Break: return builder_.break_to(targets_.exit);
+      case StatementKind::Continue:
+        return targets_.body ? builder_.break_to(targets_.body) : builder_.continue_to(targets_.loop);
+      case StatementKind::Return: return lower_return(cast<ReturnStatement>(statement));
+      case StatementKind::Discard: builder_.emit(Op::Discard, ir::kVoid, {function_.module.boolean(true)}); return;
+    }
+  }
+
+  ValueId allocate(const VariableDeclaration& variable) {
+    const ValueId pointer = builder_.variable(function_.types.value(variable.type));
+    frame_.locals[variable.index] = {pointer, true};
+    return pointer;
+  }
+
+  void declare(const VariableDeclaration& variable) {
+    if (variable.storage != Storage::Local) return pass_static(function_, variable);
+    const ValueId first = variable.initializer
+                              ? as_declared(function_, value(function_, *variable.initializer), variable.modifiers)
+                              : default_value(function_, variable.type, Filling::Undefined);
+    const LocalUsage& usage = frame_.usage[variable.index];
+    // An array that is put together here needs memory if a varying index reads it, and this is the place to fill it.
+    const bool is_new_array =
+        variable.type->is(TypeKind::Array) && ir::is_local(first) && builder_[first].op == Op::Construct;
+    if (!usage.is_written && !usage.escaping && !is_new_array) {
+      frame_.locals[variable.index] = {first};
+      return;
+    }
+    const ValueId pointer = usage.escaping ? frame_.locals[variable.index].value : allocate(variable);
+    if (builder_[first].op != Op::Undefined) builder_.store(pointer, first);
+  }
+
+  void lower_if(const IfStatement& statement) {
+    builder_.begin_if(value(function_, *statement.condition), hints(statement.attributes));
+    lower(*statement.then);
+    builder_.begin_else();
+    if (statement.otherwise) lower(*statement.otherwise);
+    builder_.end();
+  }
+
+  void test(const LoopStatement& loop) {
+    if (loop.setup) lower(*loop.setup);
+    if (!loop.condition || !builder_.is_reachable()) return;
+    builder_.begin_if(value(function_, *loop.condition));
+    builder_.begin_else();
+    builder_.break_to(targets_.exit);
+    builder_.end();
+  }
+
+  void lower_loop(const LoopStatement& loop) {
+    const Attribute* unroll = find_attribute(loop.attributes, AttributeKind::Unroll);
+    const bool has_limit = unroll && unroll->count != 0 && unroll->integers[0] > 0;
+    const ValueId limit = has_limit ? function_.module.u32(static_cast<uint32_t>(unroll->integers[0])) : ValueId{};
+    const ValueId label = builder_.begin_loop({}, hints(loop.attributes), limit);
+    const Targets outer = std::exchange(targets_, {label, label});
+    if (loop.tests_first) test(loop);
+    if (loop.has_continue && (loop.step || !loop.tests_first)) targets_.body = builder_.begin_block();
+    lower(*loop.body);
+    if (targets_.body) builder_.end();
+    if (loop.step && builder_.is_reachable()) value(function_, *loop.step);
+    if (!loop.tests_first) test(loop);
+    builder_.end();
+    targets_ = outer;
+  }
+
+  // An arm of the IR's `switch` cannot fall into the next. So a section that can be fallen into follows the end of a
+  // block around the `switch`, and both its own arm and the section before it break out of that block.
+  void lower_switch(const SwitchStatement& statement) {
+    const ValueId selector = value(function_, *statement.selector);
+    const std::span<const SwitchSection> sections = statement.sections;
+    const auto labels_of = [&](const SwitchSection& section) {
+      ValueList labels;
+      for (const int64_t label : section.is_default ? std::span<const int64_t>{} : section.values) {
+        labels.push_back(function_.module.integer(builder_.type_of(selector), label));
+      }
+      return labels;
+    };
+
+    const ValueId outer_exit = targets_.exit;
+    targets_.exit = {};
+    ValueList entrances(sections.size() + 1, {});
+    for (size_t i = sections.size(); i-- > 1;) {
+      if (!may_complete(sections[i - 1].statements)) continue;
+      if (!targets_.exit) targets_.exit = builder_.begin_block();
+      entrances[i] = builder_.begin_block();
+    }
+    const bool has_blocks = static_cast<bool>(targets_.exit);
+    const auto lower_section = [&](size_t i) {
+      lower(sections[i].statements);
+      builder_.break_to(entrances[i + 1] ? entrances[i + 1] : targets_.exit);
+    };
+
+    ValueList all_labels;
+    for (const SwitchSection& section : sections) all_labels.append(labels_of(section));
+    const ValueId label = builder_.begin_switch(selector, all_labels, hints(statement.attributes));
+    if (!has_blocks) targets_.exit = label;
+    for (size_t i = 0; i < sections.size(); ++i) {
+      builder_.begin_case(labels_of(sections[i]));
+      entrances[i] ? builder_.break_to(entrances[i]) : lower_section(i);
+    }
+    builder_.end();
+
+    if (has_blocks) {
+      builder_.break_to(targets_.exit);
+      for (size_t i = 1; i < sections.size(); ++i) {
+        if (!entrances[i]) continue;
+        builder_.end();
+        lower_section(i);
+      }
+      builder_.end();
+    }
+    targets_.exit = outer_exit;
+  }
+
+  void lower_return(const ReturnStatement& statement) {
+    const FunctionDeclaration& declaration = frame_.declaration;
+    const ValueId result = statement.value ? value(function_, *statement.value) : ValueId{};
+    if (declaration.type->is(TypeKind::Void)) return builder_.return_value();
+    builder_.return_value(result ? as_declared(function_, result, declaration.modifiers)
+                                 : function_.module.undefined(function_.types.value(declaration.type)));
+  }
+
+  Function& function_;
+  ir::Builder& builder_ = function_.builder;
+  Frame& frame_ = *function_.frame;
+  Targets targets_;
+};
+
+}  // namespace
+
+void lower_body(Function& function) { Body(function).lower(); }
+
+}  // namespace sheen::hlsl::lowering

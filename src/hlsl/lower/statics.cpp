@@ -1,0 +1,142 @@
+#include <utility>
+
+#include "hlsl/builtins/objects.h"
+#include "hlsl/lower/globals.h"
+#include "hlsl/lower/shader.h"
+
+namespace sheen::hlsl::lowering {
+namespace {
+
+bool holds_ray_query(const Type* type) {
+  type = type->innermost();
+  if (!type->is(TypeKind::Struct) || !type->structure().has_objects) return is_object(type, ObjectFamily::RayQuery);
+  for (const VariableDeclaration* field : type->structure().fields) {
+    if (holds_ray_query(field->type)) return true;
+  }
+  return false;
+}
+
+ir::GlobalId add_global(Function& function, const VariableDeclaration& variable, ir::Space space, TypeId type) {
+  const std::string_view name = function.module.arena.copy_text(variable.text());
+  return function.module.globals.add({.name = name, .space = space, .type = type, .loc = variable.loc});
+}
+
+Place own_place(Function& function, const VariableDeclaration& variable, ir::Space space) {
+  Home& home = function.shader.homes[variable.index];
+  if (!home.global) home.global = add_global(function, variable, space, function.types.value(variable.type));
+  return pointer_place(variable.type->plain, function.module.address(home.global));
+}
+
+Place block_place(Function& function, const VariableDeclaration& variable) {
+  const Home& home = function.shader.homes[variable.index];
+  ValueId pointer;
+  if (home.block) pointer = contents(function, function.builder.load(function.module.address(home.block)));
+  if (home.field) pointer = function.builder.access(pointer, *home.field);
+  return uniform_place(function, variable, variable.type->plain, pointer);
+}
+
+ValueId first_value(Function& function, const VariableDeclaration& variable) {
+  const Located located(function, variable.loc);
+  Home& home = function.shader.homes[variable.index];
+  if (variable.storage == Storage::Uniform && !variable.type->is(TypeKind::String)) {
+    return load(function, block_place(function, variable));
+  }
+  if (!variable.initializer || home.is_being_initialized) return default_value(function, variable.type, Filling::Zero);
+  home.is_being_initialized = true;
+  const ValueId first = as_declared(function, value(function, *variable.initializer), variable.modifiers);
+  home.is_being_initialized = false;
+  return first;
+}
+
+void declare_specialization_constant(Function& function, const VariableDeclaration& variable, const Attribute& id) {
+  const ValueId initializer = variable.initializer ? value(function, *variable.initializer) : ValueId{};
+  if (!function.module.bits(initializer)) {
+    function.diagnostics.fatal(
+        variable.loc, "specialization constant '{}' must be a scalar with a constant default value", variable.text());
+  }
+  const ir::GlobalId global =
+      add_global(function, variable, ir::Space::Specialization, function.types.declared(variable.type));
+  function.module.globals[global].initializer = initializer;
+  function.module.globals[global].specialization_id = static_cast<uint32_t>(id.integers[0]);
+  function.shader.homes[variable.index].global = global;
+}
+
+void initialize(Function& function, const VariableDeclaration& variable) {
+  ir::Module& module = function.module;
+  Home& home = function.shader.homes[variable.index];
+  const GlobalUsage& usage = function.shader.usage.globals[variable.index];
+  const Located located(function, variable.loc);
+  if (const Attribute* id = find_attribute(variable.annotations->attributes, AttributeKind::VkConstantId)) {
+    if (!home.global) declare_specialization_constant(function, variable, *id);
+  } else if (variable.storage == Storage::GroupShared) {
+    own_place(function, variable, ir::Space::Workgroup);
+  } else if (usage.is_initialized_in_place) {
+    if (!home.is_initialized) home.is_initialized = add_global(function, variable, ir::Space::Private, ir::kBool);
+    function.builder.store(module.address(home.is_initialized), module.boolean(false));
+    store(function, own_place(function, variable, ir::Space::Private),
+          default_value(function, variable.type, Filling::Zero));
+  } else if (variable.storage == Storage::Static || (usage.is_written && (home.block || home.first_resource))) {
+    // With -Gec a shader may write to its own copy of a uniform.
+    const ValueId first = first_value(function, variable);
+    if (ir::is_constant(first) && !usage.is_written) {
+      home.constant = first;
+    } else {
+      store(function, own_place(function, variable, ir::Space::Private), first);
+    }
+  }
+}
+
+}  // namespace
+
+void initialize_statics(Function& function) {
+  for (const Declaration* global : function.shader.program.globals) {
+    const auto* variable = as<VariableDeclaration>(global);
+    if (variable && function.shader.usage.globals[variable->index].is_used) initialize(function, *variable);
+  }
+}
+
+void pass_static(Function& function, const VariableDeclaration& variable) {
+  const ir::GlobalId flag = function.shader.homes[variable.index].is_initialized;
+  if (!flag) return;
+  ir::Builder& builder = function.builder;
+  const ValueId is_initialized = function.module.address(flag);
+  builder.begin_if(builder.load(is_initialized));
+  builder.begin_else();
+  builder.store(is_initialized, function.module.boolean(true));
+  store(function, global_place(function, variable), first_value(function, variable));
+  builder.end();
+}
+
+Place global_place(Function& function, const VariableDeclaration& variable) {
+  const Home& home = function.shader.homes[variable.index];
+  const Type* type = variable.type->plain;
+  if (home.constant) return value_place(type, home.constant);
+  if (home.global) return pointer_place(type, function.module.address(home.global));
+  // Either a uniform, or a static that an earlier one's initialiser names.
+  if (variable.storage == Storage::Uniform && !type->is(TypeKind::String)) return block_place(function, variable);
+  if (function.shader.usage.globals[variable.index].is_written)
+    return own_place(function, variable, ir::Space::Private);
+  return value_place(type, first_value(function, variable));
+}
+
+ValueId default_value(Function& function, const Type* type, Filling filling) {
+  const TypeId result = function.types.value(type);
+  if (!holds_ray_query(type)) {
+    return filling == Filling::Zero ? function.module.zero(result) : function.module.undefined(result);
+  }
+  if (type->is(TypeKind::Object)) {
+    return function.builder.emit(Op::RayQueryAllocate, result, {function.module.u32(type->count)});
+  }
+  ValueList parts;
+  if (type->is(TypeKind::Array)) {
+    for (uint32_t i = 0; i < type->count; ++i) parts.push_back(default_value(function, type->element, filling));
+  } else {
+    for (const VariableDeclaration* field : storage_units(type->structure())) {
+      parts.push_back(field->bit_width == 0 ? default_value(function, field->type, filling)
+                                            : function.module.zero(function.module.types.part(result, field->index)));
+    }
+  }
+  return function.builder.construct(result, parts);
+}
+
+}  // namespace sheen::hlsl::lowering

@@ -1,0 +1,112 @@
+#include "hlsl/lower/type_map.h"
+
+#include "hlsl/builtins/objects.h"
+
+namespace sheen::hlsl::lowering {
+namespace {
+
+ir::ResourceType resource_type(const Type* type, ir::TypeId element) {
+  const ObjectInfo& object = info(type->object);
+  const bool has_parameter =
+      object.parameters == ObjectParameters::TexelAndSamples || object.parameters == ObjectParameters::FeedbackKind;
+  return {.kind = object.resource,
+          .access = object.access,
+          .normalization = type->element ? type->element->normalization : ir::Normalization::None,
+          .parameter = has_parameter ? type->count : 0,
+          .element = element};
+}
+
+}  // namespace
+
+TypeMap::TypeMap(const Program& program, const LanguageOptions& options, ir::Module& module)
+    : options_(options), module_(module), structs_(program.struct_count) {}
+
+ir::TypeId TypeMap::declared(const Type* type) {
+  ir::Types& types = module_.types;
+  const ir::Scalar scalar = info(type->scalar).declared;
+  switch (type->kind) {
+    case TypeKind::Scalar:
+    case TypeKind::Enum: return ir::scalar_type(scalar);
+    case TypeKind::Vector: return types.vector(scalar, type->count);
+    case TypeKind::Matrix: {
+      const bool is_default = type->orientation == Orientation::Default;
+      return types.matrix(scalar, type->rows, type->count,
+                          is_default ? options_.is_row_major : type->orientation == Orientation::RowMajor);
+    }
+    case TypeKind::Array: return types.array(declared(type->element), type->count);
+    case TypeKind::Struct: return structure(type->structure());
+    case TypeKind::Object: return object(type);
+    case TypeKind::String: return ir::kU32;
+    default: return ir::kVoid;
+  }
+}
+
+ir::Field TypeMap::field(const VariableDeclaration& variable) {
+  ir::Field field{.name = module_.arena.copy_text(variable.text()),
+                  .type = declared(variable.type),
+                  .loc = variable.loc,
+                  .is_base = variable.is_base,
+                  .packed_offset = variable.annotations->packed_offset};
+  if (const Attribute* offset = find_attribute(variable.annotations->attributes, AttributeKind::VkOffset)) {
+    field.vulkan_offset = static_cast<uint32_t>(offset->integers[0]);
+  }
+  return field;
+}
+
+ir::TypeId TypeMap::without_contents(const Type* type) {
+  if (type->is(TypeKind::Array)) return module_.types.array(without_contents(type->element), type->count);
+  if (!type->element || !type->element->is(TypeKind::Struct)) return declared(type);
+  return module_.types.resource(resource_type(type, empty_struct()));
+}
+
+ir::TypeId TypeMap::empty_struct() {
+  if (!empty_struct_) empty_struct_ = module_.types.add_struct({.name = "unused"});
+  return empty_struct_;
+}
+
+ir::TypeId TypeMap::structure(const StructDeclaration& declaration) {
+  if (const ir::TypeId known = structs_[declaration.index]) return known;
+  const SmallVector<const VariableDeclaration*> units = storage_units(declaration);
+  const std::span<ir::Field> fields = module_.arena.make_array<ir::Field>(units.size());
+  for (uint32_t i = 0; i < units.size(); ++i) {
+    fields[i] = field(*units[i]);
+    if (units[i]->bit_width == 0) continue;
+    fields[i].bit_fields = bit_fields(declaration, i);
+    if (fields[i].type == ir::kBool) fields[i].type = ir::kU32;
+  }
+  const std::string_view name = module_.arena.copy_text(qualified_name(declaration));
+  return structs_[declaration.index] = module_.types.add_struct({name, fields});
+}
+
+std::span<const ir::BitField> TypeMap::bit_fields(const StructDeclaration& declaration, uint32_t unit) {
+  SmallVector<ir::BitField> found;
+  for (const VariableDeclaration* field : declaration.fields) {
+    if (field->index != unit) continue;
+    found.push_back({module_.arena.copy_text(field->text()), info(field->type->scalar).declared, field->first_bit,
+                     field->bit_width});
+  }
+  return module_.arena.copy(found);
+}
+
+ir::TypeId TypeMap::object(const Type* type) {
+  ir::Types& types = module_.types;
+  const ObjectInfo& object = info(type->object);
+  if (object.is_resource()) {
+    return types.resource(resource_type(type, type->element ? declared(type->element) : ir::TypeId{}));
+  }
+  switch (object.family) {
+    case ObjectFamily::Patch: return types.array(declared(type->element), type->count);
+    case ObjectFamily::RayQuery: return types.ray_query();
+    default: return ir::kU32;
+  }
+}
+
+SmallVector<const VariableDeclaration*> storage_units(const StructDeclaration& declaration) {
+  SmallVector<const VariableDeclaration*> units;
+  for (const VariableDeclaration* field : declaration.fields) {
+    if (field->index == units.size()) units.push_back(field);
+  }
+  return units;
+}
+
+}  // namespace sheen::hlsl::lowering

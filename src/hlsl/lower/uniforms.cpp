@@ -1,0 +1,302 @@
+#include <algorithm>
+#include <string>
+
+#include "hlsl/builtins/objects.h"
+#include "hlsl/lower/globals.h"
+#include "hlsl/lower/shader.h"
+#include "hlsl/syntax/scope.h"
+
+namespace sheen::hlsl::lowering {
+namespace {
+
+constexpr uint32_t kRegisterBytes = 16;
+
+using Variables = std::vector<const VariableDeclaration*>;
+
+bool is_resource_or_array(const Type* type) { return type->innermost()->is(TypeKind::Object); }
+
+bool holds_resources(const Type* type) {
+  type = type->innermost();
+  return type->is(TypeKind::Object) || (type->is(TypeKind::Struct) && type->structure().has_objects);
+}
+
+bool holds_numbers(const Type* type) {
+  type = type->innermost();
+  if (!type->is(TypeKind::Struct)) return !type->is(TypeKind::Object);
+  return std::ranges::any_of(type->structure().fields,
+                             [](const VariableDeclaration* field) { return holds_numbers(field->type); });
+}
+
+// Whether this part of a uniform is one global. DXC splits arrays of resources only for DXIL.
+bool is_one_resource(const LanguageOptions& options, const Type* type) {
+  return type->is(TypeKind::Object) || (is_resource_or_array(type) && (options.is_vulkan || type->count == 0));
+}
+
+char register_class(const Type* resource) {
+  const ObjectInfo& object = info(resource->innermost()->object);
+  if (object.family == ObjectFamily::Sampler) return 's';
+  if (object.resource == ir::ResourceKind::ConstantBuffer) return 'b';
+  return object.is_writable() ? 'u' : 't';
+}
+
+uint32_t descriptor_count(const Type* type) {
+  return type->is(TypeKind::Array) ? type->count * descriptor_count(type->element) : 1;
+}
+
+ir::Binding binding_of(Shader& shader, const Annotations& annotations, Modifiers modifiers) {
+  ir::Binding binding{.is_coherent = modifiers.has(Modifier::GloballyCoherent)};
+  if (annotations.binding) {
+    binding.register_class = annotations.binding->letter;
+    binding.register_index = annotations.binding->index;
+    binding.register_space = annotations.binding->space;
+  }
+  for (const Attribute& attribute : annotations.attributes) {
+    const auto first = static_cast<uint32_t>(attribute.integers[0]);
+    switch (attribute.kind) {
+      case AttributeKind::VkBinding:
+        binding.vulkan_binding = first;
+        if (attribute.count > 1) binding.vulkan_set = static_cast<uint32_t>(attribute.integers[1]);
+        break;
+      case AttributeKind::VkCounterBinding: binding.vulkan_counter_binding = first; break;
+      case AttributeKind::VkPushConstant: binding.is_push_constant = true; break;
+      case AttributeKind::VkInputAttachmentIndex: binding.input_attachment = first; break;
+      case AttributeKind::VkImageFormat: binding.image_format = shader.module.arena.copy_text(attribute.text); break;
+      case AttributeKind::VkCombinedImageSampler: binding.is_combined_sampler = true; break;
+      default: break;
+    }
+  }
+  return binding;
+}
+
+class Uniforms {
+ public:
+  explicit Uniforms(Shader& shader) : shader_(shader) {
+    for (const Declaration* global : shader.program.globals) {
+      const auto* variable = as<VariableDeclaration>(global);
+      if (variable && !variable->buffer && is_block_member(*variable)) loose_.push_back(variable);
+    }
+  }
+
+  // `$Globals` is first; resources inside structs and cbuffers follow the rest, and texture buffers are last.
+  void declare_for_dxil() {
+    declare_loose_block();
+    for (const Declaration* global : shader_.program.globals) {
+      if (!is_texture_buffer(*global)) declare(*global);
+    }
+    for (const Declaration* global : shader_.program.globals) {
+      if (const auto* variable = as<VariableDeclaration>(global)) declare_inner_resources(*variable);
+    }
+    for (const Declaration* global : shader_.program.globals) {
+      if (is_texture_buffer(*global)) declare(*global);
+    }
+  }
+
+  // `$Globals` stands where its first member does, and a cbuffer after the resources that it encloses.
+  void declare_for_vulkan() {
+    for (const Declaration* global : shader_.program.globals) {
+      if (!loose_.empty() && global == loose_[0]) declare_loose_block();
+      const auto* variable = as<VariableDeclaration>(global);
+      if (variable && variable->buffer) continue;
+      if (variable) declare_inner_resources(*variable);
+      declare(*global);
+    }
+  }
+
+ private:
+  static const Attribute* attribute(const VariableDeclaration& variable, AttributeKind kind) {
+    return find_attribute(variable.annotations->attributes, kind);
+  }
+
+  static bool is_texture_buffer(const Declaration& global) {
+    if (const auto* buffer = as<BufferDeclaration>(&global)) return buffer->is_texture_buffer;
+    const Type* type = global.type->innermost();
+    return type->is(TypeKind::Object) && type->object == ObjectKind::TextureBuffer;
+  }
+
+  bool is_block_member(const VariableDeclaration& variable) const {
+    if (variable.storage != Storage::Uniform || is_resource_or_array(variable.type) ||
+        variable.type->is(TypeKind::String)) {
+      return false;
+    }
+    if (!shader_.options.is_vulkan) return true;
+    return !attribute(variable, AttributeKind::VkConstantId) && !attribute(variable, AttributeKind::VkPushConstant) &&
+           (!holds_resources(variable.type) || holds_numbers(variable.type));
+  }
+
+  bool is_used(uint32_t global) const { return shader_.usage.globals[global].is_used; }
+
+  ir::GlobalId add(std::string_view name, TypeId type, SourceLoc loc, const ir::Binding& binding) {
+    return module_.globals.add({.name = module_.arena.copy_text(name),
+                                .space = ir::Space::Resource,
+                                .type = type,
+                                .loc = loc,
+                                .binding = binding});
+  }
+
+  void declare(const Declaration& global) {
+    if (const auto* buffer = as<BufferDeclaration>(&global)) return declare_buffer(*buffer);
+    const auto& variable = cast<VariableDeclaration>(global);
+    if (variable.storage != Storage::Uniform || variable.buffer) return;
+    const bool is_resource = is_resource_or_array(variable.type);
+    if (!is_resource && !attribute(variable, AttributeKind::VkPushConstant)) return;
+
+    TypeMap& types = shader_.types;
+    const ir::Binding binding = binding_of(shader_, *variable.annotations, variable.modifiers);
+    Home& home = shader_.homes[variable.index];
+    if (is_resource) {
+      const TypeId type =
+          is_used(variable.index) ? types.declared(variable.type) : types.without_contents(variable.type);
+      home.global = add(variable.text(), type, variable.loc, binding);
+    } else {
+      const TypeId type =
+          module_.types.resource({.kind = ir::ResourceKind::ConstantBuffer, .element = types.declared(variable.type)});
+      home.block = add(variable.text(), type, variable.loc, binding);
+    }
+  }
+
+  void declare_buffer(const BufferDeclaration& buffer) {
+    Variables members;
+    for (const Declaration* global : std::span(shader_.program.globals).subspan(buffer.index + 1)) {
+      const auto* variable = as<VariableDeclaration>(global);
+      if (!variable || variable->buffer != &buffer) continue;
+      if (shader_.options.is_vulkan) declare_inner_resources(*variable);
+      if (is_block_member(*variable)) members.push_back(variable);
+    }
+    const ir::ResourceKind kind =
+        buffer.is_texture_buffer ? ir::ResourceKind::TextureBuffer : ir::ResourceKind::ConstantBuffer;
+    declare_block(buffer.text(), buffer.loc, kind, binding_of(shader_, *buffer.annotations, {}), members);
+  }
+
+  void declare_loose_block() {
+    for (const VariableDeclaration* variable : loose_) {
+      if (const Attribute* binding = attribute(*variable, AttributeKind::VkBinding)) {
+        shader_.diagnostics.error(binding->loc, "'{}' is a member of $Globals, so it cannot have a binding of its own",
+                                  variable->text());
+      }
+    }
+    if (!loose_.empty()) declare_block("$Globals", loose_[0]->loc, ir::ResourceKind::ConstantBuffer, {}, loose_);
+  }
+
+  void declare_block(std::string_view name, SourceLoc loc, ir::ResourceKind kind, ir::Binding binding,
+                     const Variables& members) {
+    if (members.empty() && shader_.options.is_vulkan) return;
+    // A back end checks explicit offsets even where nothing reads them.
+    const bool needs_fields = std::ranges::any_of(members, [&](const VariableDeclaration* member) {
+      return is_used(member->index) || member->annotations != &kNoAnnotations;
+    });
+    TypeId contents;
+    if (needs_fields) {
+      const std::span<ir::Field> fields = module_.arena.make_array<ir::Field>(members.size());
+      for (size_t i = 0; i < members.size(); ++i) fields[i] = block_field(*members[i]);
+      contents = module_.types.add_struct({module_.arena.copy_text(name), fields});
+    } else {
+      contents = shader_.types.empty_struct();
+    }
+    binding.is_block = true;
+    const ir::GlobalId block = add(name, module_.types.resource({.kind = kind, .element = contents}), loc, binding);
+    for (uint32_t i = 0; i < members.size(); ++i) {
+      shader_.homes[members[i]->index].block = block;
+      shader_.homes[members[i]->index].field = i;
+    }
+  }
+
+  ir::Field block_field(const VariableDeclaration& member) {
+    ir::Field field = shader_.types.field(member);
+    if (!member.scope->is_global()) field.name = module_.arena.copy_text(qualified_name(member));
+    const std::optional<Register>& binding = member.annotations->binding;
+    if (!member.buffer && binding && binding->letter == 'c' && binding->index) {
+      field.packed_offset = *binding->index * kRegisterBytes;
+    }
+    return field;
+  }
+
+  void declare_inner_resources(const VariableDeclaration& variable) {
+    if (variable.storage != Storage::Uniform) return;
+    const Type* type = variable.type;
+    if (!variable.buffer && is_resource_or_array(type)) {
+      if (!is_object(type, ObjectFamily::Block)) return;
+      type = type->element;
+    }
+    if (!holds_resources(type)) return;
+    shader_.homes[variable.index].first_resource = ir::GlobalId{module_.globals.size()};
+    ir::Binding next = type == variable.type ? binding_of(shader_, *variable.annotations, {}) : ir::Binding{};
+    declare_resources_in(variable, type, std::string(variable.text()), variable.modifiers, next);
+  }
+
+  // The variable's register or binding, if it has one, is that of the first; the others count up from it.
+  void declare_resources_in(const VariableDeclaration& variable, const Type* type, const std::string& name,
+                            Modifiers modifiers, ir::Binding& next) {
+    if (!holds_resources(type)) return;
+    if (is_one_resource(shader_.options, type)) {
+      ir::Binding binding = next;
+      binding.is_coherent = modifiers.has(Modifier::GloballyCoherent);
+      if (shader_.options.is_vulkan || next.register_class == register_class(type)) {
+        if (next.register_index) *next.register_index += descriptor_count(type);
+        if (next.vulkan_binding) *next.vulkan_binding += descriptor_count(type);
+      } else {
+        binding.register_class = 0;
+        binding.register_index.reset();
+      }
+      add(name, shader_.types.declared(type), variable.loc, binding);
+    } else if (type->is(TypeKind::Array)) {
+      for (uint32_t i = 0; i < type->count; ++i) {
+        declare_resources_in(variable, type->element, format("{}.{}", name, i), modifiers, next);
+      }
+    } else {
+      for (const VariableDeclaration* field : type->structure().fields) {
+        const std::string_view part = field->is_base ? field->type->structure().text() : field->text();
+        declare_resources_in(variable, field->type, format("{}.{}", name, part), modifiers | field->modifiers, next);
+      }
+    }
+  }
+
+  Shader& shader_;
+  ir::Module& module_ = shader_.module;
+  Variables loose_;  // The members of `$Globals`.
+};
+
+// Follows the order of `declare_resources_in`.
+ValueId assemble(Function& function, const Type* type, TypeId result, ValueId pointer, ir::GlobalId& next) {
+  ir::Builder& builder = function.builder;
+  if (!holds_resources(type)) return pointer ? builder.load(pointer) : function.module.zero(result);
+  if (is_one_resource(function.options, type)) return builder.load(function.module.address(ir::GlobalId{next.index++}));
+  ValueList parts;
+  const auto add_part = [&](const Type* part) {
+    const bool is_loaded = pointer && !is_resource_or_array(part);
+    const TypeId part_type = builder.types().part(result, parts.size());
+    parts.push_back(
+        assemble(function, part, part_type, is_loaded ? builder.access(pointer, parts.size()) : ValueId{}, next));
+  };
+  if (type->is(TypeKind::Array)) {
+    for (uint32_t i = 0; i < type->count; ++i) add_part(type->element);
+  } else {
+    for (const VariableDeclaration* field : storage_units(type->structure())) add_part(field->type);
+  }
+  return builder.construct(builder.types().value_type(result), parts);
+}
+
+}  // namespace
+
+void declare_uniforms(Shader& shader) {
+  Uniforms uniforms(shader);
+  shader.options.is_vulkan ? uniforms.declare_for_vulkan() : uniforms.declare_for_dxil();
+}
+
+Place uniform_place(Function& function, const VariableDeclaration& variable, const Type* type, ValueId pointer) {
+  ir::GlobalId next = function.shader.homes[variable.index].first_resource;
+  if (!next) return pointer_place(type, pointer);
+  return value_place(type, assemble(function, type, function.types.value(type), pointer, next));
+}
+
+ValueId contents(Function& function, ValueId handle) {
+  ir::Types& types = function.module.types;
+  const ir::ResourceType resource = types.resource_of(function.builder.type_of(handle));
+  if (resource.kind == ir::ResourceKind::ConstantBuffer || resource.kind == ir::ResourceKind::TextureBuffer) {
+    return function.builder.emit(Op::Contents, types.pointer(ir::Space::Uniform, resource.element), {handle});
+  }
+  const ir::Space space =
+      resource.access == ir::ResourceAccess::ReadOnly ? ir::Space::ReadOnlyBuffer : ir::Space::Buffer;
+  return function.builder.emit(Op::Contents, types.pointer(space, types.array(resource.element, 0)), {handle});
+}
+
+}  // namespace sheen::hlsl::lowering

@@ -1,0 +1,269 @@
+#include "hlsl/lower/usage.h"
+
+#include <utility>
+
+#include "hlsl/syntax/scope.h"
+
+namespace sheen::hlsl::lowering {
+namespace {
+
+template <class Visit>
+void for_each_operand(const Expression& expression, Visit visit) {
+  const auto each = [&](const auto*... operands) { ((operands ? visit(*operands) : void()), ...); };
+  const auto all = [&](Expressions operands) {
+    for (const Expression* operand : operands) visit(*operand);
+  };
+  switch (expression.kind) {
+    case ExpressionKind::Member: return each(cast<MemberExpression>(expression).base);
+    case ExpressionKind::Swizzle: return each(cast<SwizzleExpression>(expression).base);
+    case ExpressionKind::Index:
+      return each(cast<IndexExpression>(expression).base, cast<IndexExpression>(expression).index);
+    case ExpressionKind::Contents: return each(cast<ContentsExpression>(expression).buffer);
+    case ExpressionKind::ResourceIndex: {
+      const auto& node = cast<ResourceIndexExpression>(expression);
+      return each(node.resource, node.level, node.index);
+    }
+    case ExpressionKind::HeapIndex: return each(cast<HeapIndexExpression>(expression).index);
+    case ExpressionKind::Unary: return each(cast<UnaryExpression>(expression).operand);
+    case ExpressionKind::Step: return each(cast<StepExpression>(expression).target);
+    case ExpressionKind::Binary:
+      return each(cast<BinaryExpression>(expression).left, cast<BinaryExpression>(expression).right);
+    case ExpressionKind::Assign:
+      return each(cast<AssignExpression>(expression).target, cast<AssignExpression>(expression).value);
+    case ExpressionKind::Conditional: {
+      const auto& node = cast<ConditionalExpression>(expression);
+      return each(node.condition, node.then, node.otherwise);
+    }
+    case ExpressionKind::Convert: return each(cast<ConvertExpression>(expression).operand);
+    case ExpressionKind::Construct: return all(cast<ConstructExpression>(expression).arguments);
+    case ExpressionKind::Call:
+      each(cast<CallExpression>(expression).receiver);
+      return all(cast<CallExpression>(expression).arguments);
+    case ExpressionKind::IntrinsicCall:
+      each(cast<IntrinsicCallExpression>(expression).receiver);
+      return all(cast<IntrinsicCallExpression>(expression).arguments);
+    default: return;
+  }
+}
+
+template <class Predicate>
+bool contains(const Expression& expression, Predicate holds) {
+  bool is_found = holds(expression);
+  for_each_operand(expression, [&](const Expression& operand) { is_found = is_found || contains(operand, holds); });
+  return is_found;
+}
+
+bool may_write(const Expression& expression) {
+  if (const auto* call = as<IntrinsicCallExpression>(&expression)) {
+    for (const IntrinsicParameter& parameter : call->signature->parameters) {
+      if (parameter.direction != Direction::In) return true;
+    }
+    return call->receiver != nullptr;
+  }
+  return expression.kind == ExpressionKind::Call || expression.kind == ExpressionKind::Assign ||
+         expression.kind == ExpressionKind::Step;
+}
+
+// The variable or `this` that an lvalue is part of; or else something that no variable holds.
+const Expression& root_of(const Expression& lvalue) {
+  switch (lvalue.kind) {
+    case ExpressionKind::Member: return root_of(*cast<MemberExpression>(lvalue).base);
+    case ExpressionKind::Swizzle: return root_of(*cast<SwizzleExpression>(lvalue).base);
+    case ExpressionKind::Index: return root_of(*cast<IndexExpression>(lvalue).base);
+    case ExpressionKind::Convert:
+      return lvalue.category == Category::Value ? lvalue : root_of(*cast<ConvertExpression>(lvalue).operand);
+    case ExpressionKind::Binary:
+      return lvalue.category == Category::Value ? lvalue : root_of(*cast<BinaryExpression>(lvalue).right);
+    default: return lvalue;
+  }
+}
+
+bool is_local(const VariableDeclaration& variable) { return variable.storage <= Storage::Parameter; }
+
+class Analysis {
+ public:
+  Analysis(const Program& program, Arena& arena, Diagnostics& diagnostics)
+      : arena_(arena), diagnostics_(diagnostics), is_struct_seen_(program.struct_count) {
+    usage_.functions.resize(program.functions.size());
+    usage_.globals.resize(program.globals.size());
+  }
+
+  Usage take() { return std::move(usage_); }
+
+  const FunctionUsage& reach(const FunctionDeclaration& function) {
+    FunctionUsage& usage = usage_.functions[function.index];
+    if (usage.is_being_analysed) {
+      diagnostics_.fatal(function.loc, "function '{}' is recursive, and a shader has no call stack", function.text());
+    }
+    if (usage.is_reached || !function.body) return usage;
+    usage = {
+        .is_reached = true, .is_being_analysed = true, .locals = arena_.make_array<LocalUsage>(function.local_count)};
+    FunctionUsage* const caller = std::exchange(function_, &usage);
+    note_precise(function.modifiers, function.type);
+    in_branch([&] {
+      for (const VariableDeclaration* parameter : function.parameters) declare(*parameter);
+      visit(function.body);
+    });
+    function_ = caller;
+    usage.is_being_analysed = false;
+    return usage;
+  }
+
+  // An initialiser at file scope runs whether or not anything reads its variable.
+  void reach_if_initializer_writes(const VariableDeclaration& variable) {
+    const bool runs = variable.storage == Storage::Static && variable.scope->kind != ScopeKind::Block;
+    if (runs && variable.initializer && contains(*variable.initializer, may_write)) use_global(variable);
+  }
+
+ private:
+  template <class Visit>
+  void in_branch(Visit visit_inside) {
+    const uint32_t outer = std::exchange(branch_, static_cast<uint32_t>(is_branch_open_.size()));
+    is_branch_open_.push_back(true);
+    visit_inside();
+    is_branch_open_[branch_] = false;
+    branch_ = outer;
+  }
+
+  void note_precise(Modifiers modifiers, const Type* type) {
+    usage_.has_precise |= modifiers.has(Modifier::Precise);
+    while (type->element) type = type->element;
+    if (!type->is(TypeKind::Struct) || is_struct_seen_[type->structure().index]) return;
+    is_struct_seen_[type->structure().index] = true;
+    for (const VariableDeclaration* field : type->structure().fields) note_precise(field->modifiers, field->type);
+  }
+
+  void declare(const VariableDeclaration& local) {
+    note_precise(local.modifiers, local.type);
+    function_->locals[local.index].branch = branch_;
+  }
+
+  void declare_static(const VariableDeclaration& variable) {
+    const auto depends_on_time = [&](const Expression& expression) {
+      const auto* use = as<VariableExpression>(&expression);
+      if (!use)
+        return expression.kind == ExpressionKind::This || expression.kind == ExpressionKind::ResourceIndex ||
+               may_write(expression);
+      const VariableDeclaration& read = *use->variable;
+      if (read.storage == Storage::Uniform) return false;
+      return read.storage != Storage::Static || !read.modifiers.has(Modifier::Const) ||
+             usage_.globals[read.index].is_initialized_in_place;
+    };
+    if (!variable.initializer || !contains(*variable.initializer, depends_on_time)) return;
+    usage_.globals[variable.index].is_initialized_in_place = true;
+    use_global(variable);
+  }
+
+  void use(const VariableDeclaration& variable) {
+    if (!is_local(variable)) return use_global(variable);
+    if (!function_) return;
+    LocalUsage& local = function_->locals[variable.index];
+    if (!is_branch_open_[local.branch]) local.escaping = &variable;
+  }
+
+  void use_global(const VariableDeclaration& variable) {
+    if (std::exchange(usage_.globals[variable.index].is_used, true)) return;
+    if (variable.buffer) usage_.globals[variable.buffer->index].is_used = true;
+    if (variable.storage != Storage::Uniform) note_precise(variable.modifiers, variable.type);
+    visit(variable.initializer);
+  }
+
+  void write(const Expression& lvalue) {
+    const Expression& root = root_of(lvalue);
+    if (root.kind == ExpressionKind::This) function_->writes_receiver = true;
+    const auto* use = as<VariableExpression>(&root);
+    if (!use || root.category != Category::Writable) return;
+    const VariableDeclaration& variable = *use->variable;
+    (is_local(variable) ? function_->locals[variable.index].is_written : usage_.globals[variable.index].is_written) =
+        true;
+  }
+
+  void visit(const Expression* expression) {
+    if (!expression) return;
+    for_each_operand(*expression, [&](const Expression& operand) { visit(&operand); });
+    switch (expression->kind) {
+      case ExpressionKind::Variable: return use(*cast<VariableExpression>(*expression).variable);
+      case ExpressionKind::Step: return write(*cast<StepExpression>(*expression).target);
+      case ExpressionKind::Assign: return write(*cast<AssignExpression>(*expression).target);
+      case ExpressionKind::Call: return visit_call(cast<CallExpression>(*expression));
+      case ExpressionKind::IntrinsicCall: return visit_call(cast<IntrinsicCallExpression>(*expression));
+      default: return;
+    }
+  }
+
+  void visit_call(const CallExpression& call) {
+    if (reach(*call.function).writes_receiver) write(*call.receiver);
+    for (size_t i = 0; i < call.arguments.size(); ++i) {
+      if (direction_of(*call.function->parameters[i]) != Direction::In) write(*call.arguments[i]);
+    }
+  }
+
+  void visit_call(const IntrinsicCallExpression& call) {
+    const std::span<const IntrinsicParameter> parameters = call.signature->parameters;
+    for (size_t i = 0; i < call.arguments.size() && i < parameters.size(); ++i) {
+      if (parameters[i].direction != Direction::In) write(*call.arguments[i]);
+    }
+  }
+
+  void visit(Statements statements) {
+    for (const Statement* statement : statements) visit(statement);
+  }
+
+  void visit(const Statement* statement) {
+    if (!statement) return;
+    switch (statement->kind) {
+      case StatementKind::Block: return visit(cast<BlockStatement>(*statement).statements);
+      case StatementKind::Expression: return visit(cast<ExpressionStatement>(*statement).expression);
+      case StatementKind::Return: return visit(cast<ReturnStatement>(*statement).value);
+      case StatementKind::Variable: {
+        const VariableDeclaration& variable = *cast<VariableStatement>(*statement).variable;
+        if (!is_local(variable)) return declare_static(variable);
+        visit(variable.initializer);
+        return declare(variable);
+      }
+      case StatementKind::If: {
+        const auto& node = cast<IfStatement>(*statement);
+        visit(node.condition);
+        in_branch([&] { visit(node.then); });
+        return in_branch([&] { visit(node.otherwise); });
+      }
+      case StatementKind::Loop:
+        return in_branch([&] {
+          const auto& loop = cast<LoopStatement>(*statement);
+          visit(loop.setup);
+          in_branch([&] { visit(loop.body); });
+          visit(loop.condition);
+          visit(loop.step);
+        });
+      case StatementKind::Switch:
+        visit(cast<SwitchStatement>(*statement).selector);
+        for (const SwitchSection& section : cast<SwitchStatement>(*statement).sections) {
+          in_branch([&] { visit(section.statements); });
+        }
+        return;
+      default: return;
+    }
+  }
+
+  Arena& arena_;
+  Diagnostics& diagnostics_;
+  Usage usage_;
+  FunctionUsage* function_ = nullptr;
+  std::vector<bool> is_struct_seen_;
+  std::vector<bool> is_branch_open_{false};  // The first stands for "not declared yet".
+  uint32_t branch_ = 0;
+};
+
+}  // namespace
+
+Usage find_usage(const Program& program, std::span<const FunctionDeclaration* const> roots, Arena& arena,
+                 Diagnostics& diagnostics) {
+  Analysis analysis(program, arena, diagnostics);
+  for (const FunctionDeclaration* root : roots) analysis.reach(*root);
+  for (const Declaration* global : program.globals) {
+    if (const auto* variable = as<VariableDeclaration>(global)) analysis.reach_if_initializer_writes(*variable);
+  }
+  return analysis.take();
+}
+
+}  // namespace sheen::hlsl::lowering

@@ -1,0 +1,47 @@
+// What the code that an entry point reaches reads and writes. Whatever is never written needs no memory.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "base/arena.h"
+#include "base/diagnostics.h"
+#include "hlsl/syntax/tree.h"
+
+namespace sheen::hlsl::lowering {
+
+struct LocalUsage {
+  bool is_written = false;  // Other than by its initialiser.
+  // Set if it is used outside the branch that declares it, as one case of a switch may use another's variable.
+  const VariableDeclaration* escaping = nullptr;
+  uint32_t branch = 0;  // The analysis's own.
+};
+
+struct FunctionUsage {
+  bool is_reached = false;
+  bool is_being_analysed = false;
+  bool writes_receiver = false;
+  std::span<LocalUsage> locals;
+};
+
+struct GlobalUsage {
+  bool is_used = false;
+  bool is_written = false;
+  // A function's static whose first value depends on when control first passes it.
+  bool is_initialized_in_place = false;
+};
+
+struct Usage {
+  const FunctionUsage& operator[](const FunctionDeclaration& function) const { return functions[function.index]; }
+
+  std::vector<FunctionUsage> functions;  // As Program::functions.
+  std::vector<GlobalUsage> globals;      // As Program::globals.
+  bool has_precise = false;
+};
+
+// Reports recursion.
+Usage find_usage(const Program& program, std::span<const FunctionDeclaration* const> roots, Arena& arena,
+                 Diagnostics& diagnostics);
+
+}  // namespace sheen::hlsl::lowering

@@ -1,0 +1,35 @@
+// An entry point's parameters and result, as Input and Output globals: one for each leaf.
+#pragma once
+
+#include "hlsl/lower/shader.h"
+
+namespace sheen::hlsl::lowering {
+
+struct PortLeaf {
+  ir::GlobalId global;
+  const Type* type;  // As declared, without the arrays around the structs that hold it.
+};
+
+struct PortSource {
+  const FunctionDeclaration& function;
+  const VariableDeclaration* parameter;  // None for the result.
+  const Type* type;                      // Of one vertex.
+  ir::Space space;
+  uint32_t vertices = 0;
+  bool is_patch_constant = false;
+  uint32_t stream = 0;
+  // A patch-constant function's patch adds no globals: it reads those of this port, by their semantics.
+  const Port* view_of = nullptr;
+};
+
+Port declare_port(Shader& shader, const PortSource& source);
+// An array, if the port has vertices.
+ValueId load_port(Function& function, const Port& port);
+// Stores one vertex: `vertex` is its index, if the port has vertices.
+void store_port(Function& function, const Port& port, ValueId value, ValueId vertex = {});
+
+// Whether the declaration or any field inside it has the system value.
+bool has_system_value(const Annotations& annotations, const Type* type, ir::SystemValue wanted);
+bool equal_ignoring_case(std::string_view a, std::string_view b);
+
+}  // namespace sheen::hlsl::lowering
