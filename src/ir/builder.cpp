@@ -86,7 +86,7 @@ ValueId Builder::number(const Instruction& candidate, uint32_t oldest_valid) {
 uint32_t Builder::oldest_current(const Instruction& load) const {
   if (module_.effect(code_, load) == Effect::Pure) return 0;
   const Space space = load.op == Op::Load ? types()[type_of(load[0])].space : Space::Buffer;
-  return space == Space::Output ? 0 : last_writes_[static_cast<size_t>(space)];
+  return last_writes_[static_cast<size_t>(space)];
 }
 
 bool Builder::is_still_current(ValueId load) const { return load.index >= oldest_current(code_[load]); }

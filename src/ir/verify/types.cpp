@@ -338,7 +338,7 @@ class TypeChecker {
       case Variable: return result_.space == Space::Local;
       case Access: return result_.space == shape(0).space && result_.element == picked_part(shape(0).element);
       case Load: return pointee(0) == it_.type;
-      case Store: return pointee(0) == type(1) && !is_immutable(shape(0).space);
+      case Store: return pointee(0) == type(1) && (shape(0).space == Space::Output || !is_immutable(shape(0).space));
       case Precise:
       case Normalize: return are_all(0, 1, it_.type);
       case FDot: return type(0) == type(1) && shape(0).element == it_.type;
