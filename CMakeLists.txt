@@ -9,11 +9,12 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 option(SHEEN_STATIC "Link the program statically, so that it starts sooner" ON)
 option(SHEEN_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(SHEEN_WERROR "Treat compiler warnings as errors" ${PROJECT_IS_TOP_LEVEL})
 
 find_package(fmt REQUIRED)
 find_package(utf8cpp REQUIRED)
 
-add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Werror)
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${SHEEN_WERROR}>:-Werror>)
 
 # One library for each folder of src. It may include only the folders named after USES, and theirs.
 function(sheen_library name)
@@ -44,8 +45,16 @@ if(CMAKE_BUILD_TYPE STREQUAL Quick)
   set(SHEEN_STATIC OFF)
 endif()
 
-add_executable(sheen apps/sheen/main.cpp)
+add_executable(sheen apps/sheen/heap.cpp apps/sheen/main.cpp)
 target_link_libraries(sheen PRIVATE sheen_driver $<$<BOOL:${SHEEN_STATIC}>:-static>)
+
+# What the benchmark and the tests need to find their headers and their inputs.
+add_library(sheen_in_tree INTERFACE)
+target_include_directories(sheen_in_tree INTERFACE ${PROJECT_SOURCE_DIR})
+target_compile_definitions(sheen_in_tree INTERFACE SHEEN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+add_executable(sheen_bench EXCLUDE_FROM_ALL bench/phases.cpp)
+target_link_libraries(sheen_bench PRIVATE sheen_driver sheen_in_tree)
 
 if(SHEEN_TESTS)
   enable_testing()

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "heap.h"
 #include "sheen/compile.h"
 
 namespace {
@@ -15,6 +16,7 @@ bool print(std::FILE* stream, std::string_view text) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  sheen::app::prepare_heap();
   const std::vector<std::string_view> arguments(argv + 1, argv + argc);
   sheen::DiskFiles files;
   sheen::CompileResult result = sheen::compile(arguments, files);

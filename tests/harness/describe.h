@@ -1,4 +1,4 @@
-// Compiled shaders as text that a reviewer can read. Both fail the running test if the object is malformed.
+// Compiled shaders as text that a reviewer can read. These fail the running test if the object is malformed.
 #pragma once
 
 #include <string>
@@ -10,5 +10,9 @@ std::string describe_dxil(std::string_view container);
 
 // Validates the module for the environment and layout that `command` names, and disassembles it.
 std::string describe_spirv(std::string_view module, std::string_view command);
+
+inline std::string describe(std::string_view object, std::string_view command) {
+  return object.starts_with("DXBC") ? describe_dxil(object) : describe_spirv(object, command);
+}
 
 }  // namespace sheen::test

@@ -47,11 +47,7 @@ std::string run(const std::string& command, FileSource& files) {
   const CompileResult result = compile(arguments, files);
   EXPECT_EQ(result.diagnostics.find("the IR is invalid"), std::string::npos) << result.diagnostics;
 
-  std::string description;
-  if (!result.object.empty()) {
-    description =
-        result.object.starts_with("DXBC") ? describe_dxil(result.object) : describe_spirv(result.object, command);
-  }
+  const std::string description = result.object.empty() ? "" : describe(result.object, command);
   std::string text = format("$ sheen {}\n{}{}", command, result.diagnostics, result.text);
   for (const OutputFile& file : result.files) {
     const bool is_object = !result.object.empty() && file.bytes == result.object;

@@ -5,16 +5,33 @@
 namespace sheen::hlsl {
 namespace {
 
-constexpr size_t kFirstSlotCount = 2048;
+constexpr unsigned kFirstSlotBits = 12;
+constexpr unsigned kGrowthBits = 2;
+constexpr size_t kSlotsPerName = 3;
 
 }  // namespace
 
-Identifiers::Identifiers() : slots_(kFirstSlotCount) {}
+Identifiers::Identifiers() : slots_(size_t{1} << kFirstSlotBits), hash_shift_(64 - kFirstSlotBits) {}
 
 Identifier* Identifiers::intern(std::string_view text) {
   SmallVector<char, 128> padded(text.size() + NamePiece::kSize, '\0');
   text.copy(padded.data(), text.size());
   return intern_padded(padded.data(), text.size());
+}
+
+size_t Identifiers::first_slot(std::string_view padded_text) const {
+  uint64_t hash = 0;
+  for (size_t at = 0; at < padded_text.size(); at += NamePiece::kSize) {
+    hash = hash_piece(hash >> 16, NamePiece::load(padded_text.data() + at, padded_text.size() - at));
+  }
+  return hash >> hash_shift_;
+}
+
+Identifier* Identifiers::find_or_add(std::string_view padded_text) {
+  for (size_t slot = first_slot(padded_text);; slot = (slot + 1) & (slots_.size() - 1)) {
+    if (!slots_[slot]) return add(padded_text, slot);
+    if (slots_[slot]->text == padded_text) return slots_[slot];
+  }
 }
 
 Identifier* Identifiers::add(std::string_view text, size_t slot) {
@@ -27,14 +44,15 @@ Identifier* Identifiers::add(std::string_view text, size_t slot) {
   }
   auto* added = new (memory) Identifier{{characters, text.size()}};
   slots_[slot] = added;
-  if (++count_ * 2 <= slots_.size()) return added;
+  if (++count_ * kSlotsPerName <= slots_.size()) return added;
 
-  std::vector<Identifier*> old(slots_.size() * 4);
+  std::vector<Identifier*> old(slots_.size() << kGrowthBits);
   old.swap(slots_);
+  hash_shift_ -= kGrowthBits;
   const size_t mask = slots_.size() - 1;
   for (Identifier* known : old) {
     if (!known) continue;
-    size_t free = hash_name(known->text.data(), known->text.size()) & mask;
+    size_t free = first_slot(known->text);
     while (slots_[free]) free = (free + 1) & mask;
     slots_[free] = known;
   }

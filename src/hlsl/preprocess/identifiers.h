@@ -1,10 +1,9 @@
-// The lookup of a name, inline for the scanner. Most names fit one piece, and cost no loop and no call.
+// The lookup of a name, inline for the scanner. Most are short and in their first slot: no loop and no call.
 #pragma once
 
 #include <cstdint>
 #include <cstring>
 
-#include "base/hash_index.h"
 #include "hlsl/preprocess/token.h"
 
 namespace sheen::hlsl {
@@ -30,26 +29,18 @@ struct NamePiece {
   uint64_t back;
 };
 
-inline uint64_t hash_name(const char* padded_text, size_t length) {
-  uint64_t hash = 0;
-  size_t at = 0;
-  do {
-    const NamePiece piece = NamePiece::load(padded_text + at, length - at);
-    hash = hash_mix(hash_mix(hash, piece.front), piece.back);
-    at += NamePiece::kSize;
-  } while (at < length);
-  return hash;
+// The high bits of a product depend on every character, so they choose the slot.
+inline uint64_t hash_piece(uint64_t hash, NamePiece piece) {
+  return (hash ^ piece.front) * 0x9e3779b97f4a7c15U + piece.back * 0xc2b2ae3d27d4eb4fU;
 }
 
-inline Identifier* Identifiers::intern_padded(const char* text, size_t length) {
-  const NamePiece first = NamePiece::load(text, length);
-  const size_t mask = slots_.size() - 1;
-  for (size_t slot = hash_name(text, length) & mask;; slot = (slot + 1) & mask) {
-    Identifier* known = slots_[slot];
-    if (!known) return add({text, length}, slot);
-    if (!first.equals(NamePiece::load(reinterpret_cast<const char*>(known + 1)))) continue;
-    if (length < NamePiece::kSize || known->text == std::string_view(text, length)) return known;
+[[gnu::always_inline]] inline Identifier* Identifiers::intern_padded(const char* text, size_t length) {
+  if (length < NamePiece::kSize) {
+    const NamePiece piece = NamePiece::load(text, length);
+    Identifier* known = slots_[hash_piece(0, piece) >> hash_shift_];
+    if (known && piece.equals(NamePiece::load(reinterpret_cast<const char*>(known + 1)))) return known;
   }
+  return find_or_add({text, length});
 }
 
 }  // namespace sheen::hlsl

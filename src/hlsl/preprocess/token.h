@@ -33,10 +33,13 @@ class Identifiers {
   inline Identifier* intern_padded(const char* text, size_t length);
 
  private:
+  size_t first_slot(std::string_view padded_text) const;
+  Identifier* find_or_add(std::string_view padded_text);
   Identifier* add(std::string_view text, size_t slot);
 
   Arena arena_;  // Each name's characters follow its entry, padded with zeros to a multiple of sixteen.
   std::vector<Identifier*> slots_;
+  unsigned hash_shift_;
   size_t count_ = 0;
 };
 
