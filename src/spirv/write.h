@@ -39,6 +39,8 @@ enum class Denormals : uint8_t { Any, Preserve, FlushToZero };
 struct Descriptor {
   uint32_t binding = 0;
   uint32_t set = 0;
+
+  bool operator==(const Descriptor&) const = default;
 };
 
 // -fvk-{b,t,u,s}-shift. A later one overrides an earlier.

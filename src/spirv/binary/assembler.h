@@ -1,0 +1,72 @@
+// A module under construction: its ids, and its sections, which can grow in any order.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "base/hash_index.h"
+#include "base/id.h"
+#include "spirv/binary/body.h"
+#include "spirv/binary/features.h"
+#include "spirv/binary/words.h"
+#include "spirv/context.h"
+
+namespace sheen::spirv {
+
+class Assembler {
+ public:
+  explicit Assembler(const Context& context);
+
+  Word new_id() { return next_id_++; }
+
+  // Equal requests give one id.
+  Word type(spv::Op op, Operands operands = {});
+  Word array_type(Word element, Word length, uint32_t stride);  // No length if unbounded, and no stride if opaque.
+  Word constant(spv::Op op, Operands type_and_operands);
+  Word u32(Operand value);
+  // Each gives a new id.
+  Word struct_type(Operands members);
+  Word declare(spv::Op op, Operands type_and_operands);
+  Word string(std::string_view text);
+
+  Word glsl_instructions();
+  Word printf_instructions();
+
+  void name(Word id, std::string_view text);
+  void name_member(Word id, uint32_t member, std::string_view text);
+  void decorate(Word id, spv::Decoration decoration) { decorations.add(spv::Op::OpDecorate, {id, decoration}); }
+  void decorate(Word id, spv::Decoration decoration, Operand value);
+  void decorate_member(Word id, uint32_t member, spv::Decoration decoration);
+  void decorate_member(Word id, uint32_t member, spv::Decoration decoration, Operand value);
+
+  std::vector<Word> finish();
+
+  Features features;
+  Words entry_points;  // With their execution modes.
+  Words decorations;
+  Body code;
+
+ private:
+  struct Interned {
+    uint32_t position;  // In `declarations_`.
+    uint32_t stride;
+  };
+  using InternedId = Id<Interned>;
+
+  Word intern(spv::Op op, Operands operands, bool has_type, uint32_t stride);
+  Word import(Word& id, std::string_view set);
+
+  const Context& context_;
+  Word next_id_ = 1;
+  Word u32_type_ = 0;
+  Word glsl_ = 0;
+  Word printf_ = 0;
+  Words imports_;
+  Words strings_;
+  Words names_;
+  Words declarations_;
+  Table<InternedId, Interned> interned_;
+  HashIndex<InternedId> index_;
+};
+
+}  // namespace sheen::spirv

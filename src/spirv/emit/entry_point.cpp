@@ -1,0 +1,152 @@
+#include "spirv/emit/entry_point.h"
+
+namespace sheen::spirv {
+namespace {
+
+using ir::Stage;
+using ir::SystemValue;
+using spv::Capability;
+using spv::ExecutionModel;
+using Mode = spv::ExecutionMode;
+
+// Each by the IR's enumeration of the same name.
+constexpr Mode kNoMode = Mode::Max;
+constexpr ExecutionModel kStages[] = {ExecutionModel::Fragment,
+                                      ExecutionModel::Vertex,
+                                      ExecutionModel::Geometry,
+                                      ExecutionModel::TessellationControl,
+                                      ExecutionModel::TessellationEvaluation,
+                                      ExecutionModel::GLCompute};
+constexpr Mode kInputPrimitives[] = {kNoMode,         Mode::InputPoints,         Mode::InputLines,
+                                     Mode::Triangles, Mode::InputLinesAdjacency, Mode::InputTrianglesAdjacency};
+constexpr Mode kOutputPrimitives[] = {
+    kNoMode, Mode::OutputPoints, Mode::OutputLineStrip, Mode::OutputTriangleStrip, kNoMode, kNoMode};
+constexpr Mode kDomains[] = {kNoMode, Mode::Isolines, Mode::Triangles, Mode::Quads};
+constexpr Mode kPartitionings[] = {kNoMode, Mode::SpacingEqual, kNoMode, Mode::SpacingFractionalOdd,
+                                   Mode::SpacingFractionalEven};
+constexpr Mode kTessellatorOutputs[] = {kNoMode, Mode::PointMode, kNoMode, Mode::VertexOrderCw, Mode::VertexOrderCcw};
+
+class ModeWriter {
+ public:
+  ModeWriter(const Context& context, Assembler& out, const Varyings& varyings, const Lowered& lowered, Word function)
+      : context_(context),
+        settings_(context.entry.settings),
+        out_(out),
+        varyings_(varyings),
+        lowered_(lowered),
+        function_(function) {}
+
+  void run() {
+    switch (context_.entry.stage) {
+      case Stage::Pixel: pixel(); break;
+      case Stage::Geometry: geometry(); break;
+      case Stage::Hull:
+      case Stage::Domain: tessellation(); break;
+      case Stage::Compute: compute(); break;
+      default: break;
+    }
+    const Options& options = context_.options;
+    if (options.maximal_reconvergence || includes_helper_lanes()) {
+      out_.features.require(Extension::MaximalReconvergence, "maximal reconvergence");
+      add(kMaximallyReconverges);
+    }
+    if (options.ieee_strict) add(Capability::SignedZeroInfNanPreserve, Mode::SignedZeroInfNanPreserve, {32});
+    if (options.denormals == Denormals::Preserve) add(Capability::DenormPreserve, Mode::DenormPreserve, {32});
+    if (options.denormals == Denormals::FlushToZero) add(Capability::DenormFlushToZero, Mode::DenormFlushToZero, {32});
+  }
+
+ private:
+  void add(Mode mode, Operands literals = {}) {
+    if (mode == kNoMode) return;
+    OperandList operands{function_, mode};
+    operands.append(literals);
+    out_.entry_points.add(spv::Op::OpExecutionMode, operands);
+  }
+  void add(Capability capability, Mode mode, Operands literals = {}) {
+    out_.features.require(capability);
+    add(mode, literals);
+  }
+
+  bool includes_helper_lanes() const {
+    return context_.entry.stage == Stage::Pixel && settings_.wave_ops_include_helper_lanes;
+  }
+
+  void pixel() {
+    add(Mode::OriginUpperLeft);
+    if (settings_.early_depth_stencil) add(Mode::EarlyFragmentTests);
+    const bool raises_depth = varyings_.declares(SystemValue::DepthGreaterEqual);
+    const bool lowers_depth = varyings_.declares(SystemValue::DepthLessEqual);
+    if (raises_depth || lowers_depth || varyings_.declares(SystemValue::Depth)) add(Mode::DepthReplacing);
+    if (raises_depth) add(Mode::DepthGreater);
+    if (lowers_depth) add(Mode::DepthLess);
+    if (includes_helper_lanes()) add(kQuadControl, kRequireFullQuads);
+    if (!lowered_.uses_interlock) return;
+    if (varyings_.declares(SystemValue::SampleIndex)) {
+      add(Capability::FragmentShaderSampleInterlockEXT, Mode::SampleInterlockOrderedEXT);
+    } else if (varyings_.declares(SystemValue::ShadingRate)) {
+      add(Capability::FragmentShaderShadingRateInterlockEXT, Mode::ShadingRateInterlockOrderedEXT);
+    } else {
+      add(Capability::FragmentShaderPixelInterlockEXT, Mode::PixelInterlockOrderedEXT);
+    }
+  }
+
+  void geometry() {
+    add(Capability::Geometry, Mode::OutputVertices, {settings_.max_vertices});
+    add(Mode::Invocations, {settings_.instances});
+    add(kInputPrimitives[static_cast<size_t>(settings_.input_primitive)]);
+    if (settings_.output_primitive == ir::Primitive::None)
+      context_.error("a Vulkan geometry shader needs an output stream");
+    add(kOutputPrimitives[static_cast<size_t>(settings_.output_primitive)]);
+  }
+
+  void tessellation() {
+    add(Capability::Tessellation, kDomains[static_cast<size_t>(settings_.domain)]);
+    if (context_.entry.stage == Stage::Domain) return;
+    if (settings_.partitioning == ir::Partitioning::Pow2)
+      context_.error("Vulkan has no equivalent of pow2 partitioning");
+    if (settings_.output_control_points == 0)
+      context_.error("a Vulkan hull shader needs at least one output control point");
+    add(kPartitionings[static_cast<size_t>(settings_.partitioning)]);
+    add(kTessellatorOutputs[static_cast<size_t>(settings_.tessellator_output)]);
+    add(Mode::OutputVertices, {settings_.output_control_points});
+  }
+
+  void compute() {
+    const auto [x, y, z] = settings_.threads;
+    add(Mode::LocalSize, {x, y, z});
+    if (settings_.wave_size[0] != 0) {
+      context_.diagnostics.warning(Warning::IgnoredAttributes, context_.entry.loc,
+                                   "SPIR-V cannot hold a wave size; ask for it with VK_EXT_subgroup_size_control");
+    }
+    if (!lowered_.uses_quads) return;
+    if (x % 4 == 0 && y == 1 && z == 1) {
+      add(Capability::ComputeDerivativeGroupLinearNV, Mode::DerivativeGroupLinearNV);
+    } else if (x % 2 == 0 && y % 2 == 0) {
+      add(Capability::ComputeDerivativeGroupQuadsNV, Mode::DerivativeGroupQuadsNV);
+    } else if (lowered_.uses_derivatives) {
+      context_.error("derivatives need a group that is made of quads, and {}x{}x{} is not", x, y, z);
+    }
+  }
+
+  const Context& context_;
+  const ir::StageSettings& settings_;
+  Assembler& out_;
+  const Varyings& varyings_;
+  const Lowered& lowered_;
+  Word function_;
+};
+
+}  // namespace
+
+void write_entry_point(Context& context, Assembler& out, const Varyings& varyings, const Lowered& lowered,
+                       Word function, Operands interface) {
+  const std::string_view chosen = context.options.entry_point_name;
+  const std::string_view name = chosen.empty() ? context.entry.name : chosen;
+  context.point_to(context.entry.loc);
+  out.name(function, context.entry.name);
+  out.entry_points.add(spv::Op::OpEntryPoint, {kStages[static_cast<size_t>(context.entry.stage)], function}, name,
+                       interface);
+  ModeWriter(context, out, varyings, lowered, function).run();
+}
+
+}  // namespace sheen::spirv

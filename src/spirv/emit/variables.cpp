@@ -1,0 +1,232 @@
+#include "spirv/emit/variables.h"
+
+#include <algorithm>
+#include <iterator>
+
+#include "spirv/emit/reflection.h"
+
+namespace sheen::spirv {
+namespace {
+
+using ir::GlobalId;
+using ir::ResourceKind;
+using ir::Space;
+using spv::Capability;
+using spv::Decoration;
+using spv::StorageClass;
+using enum spv::Op;
+
+// By Qualifier.
+constexpr Decoration kQualifiers[] = {Decoration::Flat,    Decoration::Centroid, Decoration::NoPerspective,
+                                      Decoration::Sample,  Decoration::Patch,    Decoration::PerVertexKHR,
+                                      Decoration::Volatile};
+
+bool is_sampler(const ir::Types& types, const ir::Global& global) {
+  return types.resource_of(types.innermost(global.type)).kind <= ResourceKind::ComparisonSampler;
+}
+
+}  // namespace
+
+VariableWriter::VariableWriter(Context& context, Assembler& out, TypeWriter& types, const Varyings& varyings)
+    : context_(context),
+      module_(context.module),
+      out_(out),
+      types_(types),
+      varyings_(varyings),
+      variables_(module_.globals.size()) {}
+
+const Variable& VariableWriter::declare(GlobalId id) {
+  const ir::Global& global = module_.globals[id];
+  const ir::Location user = context_.location;
+  if (global.loc) context_.point_to(global.loc);
+  Variable& variable = variables_[id];
+  switch (global.space) {
+    case Space::Input:
+    case Space::Output: declare_varying(id, variable); break;
+    case Space::Resource: declare_resource(global, variable); break;
+    case Space::Specialization:
+      variable.id = types_.specialization_constant(global);
+      out_.decorate(variable.id, Decoration::SpecId, global.specialization_id);
+      break;
+    default: {
+      variable.storage = global.space == Space::Workgroup ? StorageClass::Workgroup : StorageClass::Private;
+      const Word type = types_.of(global.type);
+      variable.id = add_variable(variable.storage, type, global.initializer ? types_.constant(global.initializer) : 0);
+    }
+  }
+  if (global.space != Space::Input && global.space != Space::Output) out_.name(variable.id, global.name);
+  context_.location = user;
+  return variable;
+}
+
+Word VariableWriter::add_variable(StorageClass storage, Word type, Word initializer) {
+  OperandList operands{types_.pointer(storage, type), storage};
+  if (initializer != 0) operands.push_back(initializer);
+  const Word id = out_.declare(OpVariable, operands);
+  const bool is_varying = storage == StorageClass::Input || storage == StorageClass::Output;
+  if (is_varying || context_.has(Environment::Vulkan11Spirv14)) interface_.push_back(id);
+  return id;
+}
+
+Word VariableWriter::in_arrays(Word element, ir::TypeId id) {
+  const ir::Type type = module_.types[id];
+  if (type.kind != ir::TypeKind::Array) return element;
+  // Vulkan's arrays of descriptors have one dimension.
+  const uint32_t count = resource_count(module_.types, id);
+  if (count == 0) out_.features.require(Capability::RuntimeDescriptorArray);
+  return out_.array_type(element, count == 0 ? 0 : out_.u32(count), 0);
+}
+
+void VariableWriter::declare_varying(GlobalId id, Variable& variable) {
+  const ir::Global& global = module_.globals[id];
+  const StageVariable& stage = varyings_.variable_of(id);
+  const bool is_input = global.space == Space::Input;
+  variable.storage = is_input ? StorageClass::Input : StorageClass::Output;
+  variable.packing = Packing::Varying;
+  variable.id = add_variable(variable.storage, types_.of(global.type, Packing::Varying));
+
+  const ir::ScalarInfo& scalar = ir::info(module_.types[module_.types.innermost(global.type)].scalar);
+  out_.features.require(stage.capability);
+  if (scalar.bits == 16) out_.features.require(Capability::StorageInputOutput16);
+  if (stage.qualifiers.has(Qualifier::Sample)) out_.features.require(Capability::SampleRateShading);
+  if (scalar.is_minimum) out_.decorate(variable.id, Decoration::RelaxedPrecision);
+  for (size_t i = 0; i < std::size(kQualifiers); ++i) {
+    const auto qualifier = static_cast<Qualifier>(i);
+    const bool is_banned = qualifier == Qualifier::Volatile && context_.options.vulkan_memory_model;
+    if (stage.qualifiers.has(qualifier) && !is_banned) out_.decorate(variable.id, kQualifiers[i]);
+  }
+  if (stage.builtin) out_.decorate(variable.id, Decoration::BuiltIn, *stage.builtin);
+  if (!stage.source) return;
+
+  const ir::Varying& varying = module_.globals[stage.source].varying;
+  if (!is_input && context_.entry.settings.stream_count > 1) {
+    out_.features.require(Capability::GeometryStreams);
+    out_.decorate(variable.id, Decoration::Stream, varying.stream);
+  }
+  if (context_.options.reflect && !varying.is_implicit)
+    decorate_string(variable.id, Decoration::UserSemantic, semantic_of(varying));
+  if (stage.builtin) return;
+  out_.name(variable.id, (is_input ? "in.var." : "out.var.") + semantic_of(varying));
+  out_.decorate(variable.id, Decoration::Location, stage.location);
+  if (stage.component) out_.decorate(variable.id, Decoration::Component, *stage.component);
+  if (varying.vulkan_index) out_.decorate(variable.id, Decoration::Index, *varying.vulkan_index);
+}
+
+void VariableWriter::declare_resource(const ir::Global& global, Variable& variable) {
+  const ir::TypeId handle = module_.types.innermost(global.type);
+  const ir::ResourceType resource = module_.types.resource_of(handle);
+  const ir::Binding& binding = global.binding;
+  variable.storage = StorageClass::UniformConstant;
+  if (is_sampler(module_.types, global)) {
+    if (binding.is_combined_sampler)
+      context_.error("'{}' is combined with a texture, so it can sample no other", global.name);
+    variable.descriptor_type = out_.type(OpTypeSampler);
+  } else if (resource.kind == ResourceKind::AccelerationStructure) {
+    out_.features.require(Capability::RayQueryKHR);
+    variable.descriptor_type = out_.type(OpTypeAccelerationStructureKHR);
+  } else if (ir::info(resource.kind).dimensions != 0) {
+    variable.packing = Packing::Varying;
+    variable.image_type = variable.descriptor_type = types_.image(global);
+    if (binding.is_combined_sampler) variable.descriptor_type = out_.type(OpTypeSampledImage, {variable.image_type});
+  } else {
+    const bool is_storage = resource.kind != ResourceKind::ConstantBuffer && context_.has(Environment::Vulkan11Spirv14);
+    variable.storage = binding.is_push_constant ? StorageClass::PushConstant
+                       : is_storage             ? StorageClass::StorageBuffer
+                                                : StorageClass::Uniform;
+    variable.packing =
+        packing_of(context_.options.layout, binding.is_push_constant ? ResourceKind::StructuredBuffer : resource.kind);
+    variable.descriptor_type =
+        types_.block(handle, variable.packing, variable.storage, block_name(module_.types, global));
+  }
+  variable.id = add_variable(variable.storage, in_arrays(variable.descriptor_type, global.type));
+
+  if (binding.is_push_constant && std::exchange(has_push_constants_, true))
+    context_.error("a shader can have only one block of push constants");
+  if (binding.is_coherent && !context_.options.vulkan_memory_model) out_.decorate(variable.id, Decoration::Coherent);
+  if (binding.input_attachment) out_.decorate(variable.id, Decoration::InputAttachmentIndex, *binding.input_attachment);
+  if (variable.image_type != 0 && resource.element && ir::info(module_.types[resource.element].scalar).is_minimum) {
+    out_.decorate(variable.id, Decoration::RelaxedPrecision);
+  }
+  if (const std::string type = context_.options.reflect ? user_type(module_.types, global) : ""; !type.empty()) {
+    out_.features.require(Extension::UserType, "-fspv-reflect");
+    decorate_string(variable.id, Decoration::UserTypeGOOGLE, type);
+  }
+}
+
+Word VariableWriter::counter_of(GlobalId buffer) {
+  if (variables_[buffer].counter != 0) return variables_[buffer].counter;
+  const ir::Global& global = module_.globals[buffer];
+  const StorageClass storage =
+      context_.has(Environment::Vulkan11Spirv14) ? StorageClass::StorageBuffer : StorageClass::Uniform;
+  const Word id = add_variable(storage, in_arrays(types_.counter_block(storage), global.type));
+  out_.name(id, format("counter.var.{}", global.name));
+  if (global.binding.is_coherent && !context_.options.vulkan_memory_model) out_.decorate(id, Decoration::Coherent);
+  if (context_.options.reflect) {
+    out_.features.require(Extension::HlslFunctionality, "-fspv-reflect");
+    out_.decorations.add(OpDecorateId, {of(buffer).id, Decoration::CounterBuffer, id});
+  }
+  counted_.push_back(buffer);
+  return variables_[buffer].counter = id;
+}
+
+void VariableWriter::decorate_string(Word id, Decoration decoration, std::string_view text) {
+  out_.features.require(Extension::HlslFunctionality, "-fspv-reflect");
+  out_.decorations.add(OpDecorateString, {id, decoration}, text);
+}
+
+void VariableWriter::declare_unused(std::span<const DerivedResource> derived) {
+  // The next stage may read any output, and an input can make a pixel shader run for each sample.
+  for (const StageVariable& variable : varyings_.variables()) {
+    const bool matters = module_.globals[variable.global].space == Space::Output ||
+                         variable.builtin == spv::BuiltIn::SampleId || variable.qualifiers.has(Qualifier::Sample);
+    if (matters || (variable.source && context_.options.preserve_interface)) of(variable.global);
+  }
+  if (!context_.options.preserve_bindings) return;
+  for (const GlobalId id : module_.globals.ids()) {
+    const ir::Global& global = module_.globals[id];
+    if (!needs_descriptor(module_, id) || std::ranges::find(derived, id, &DerivedResource::array) != derived.end())
+      continue;
+    if (!global.binding.is_combined_sampler || !is_sampler(module_.types, global)) of(id);
+    if (always_has_counter(module_, id)) counter_of(id);
+  }
+}
+
+void VariableWriter::bind(GlobalId id, const ResourceBinding& binding) {
+  const auto decorate = [&](Word variable, Descriptor descriptor) {
+    if (variable == 0) return;
+    out_.decorate(variable, Decoration::DescriptorSet, descriptor.set);
+    out_.decorate(variable, Decoration::Binding, descriptor.binding);
+  };
+  decorate(variables_[id].id, binding.resource);
+  if (binding.counter) decorate(variables_[id].counter, *binding.counter);
+}
+
+void VariableWriter::check_combined_samplers(const Table<GlobalId, ResourceBinding>& bindings) const {
+  for (const GlobalId id : module_.globals.ids()) {
+    const ir::Global& global = module_.globals[id];
+    if (!global.binding.is_combined_sampler) continue;
+    bool has_partner = false;
+    for (const GlobalId other : module_.globals.ids()) {
+      has_partner |= module_.globals[other].binding.is_combined_sampler &&
+                     bindings[other].resource == bindings[id].resource &&
+                     is_sampler(module_.types, module_.globals[other]) != is_sampler(module_.types, global);
+    }
+    if (has_partner) continue;
+    context_.diagnostics.error(
+        global.loc, "vk::combinedImageSampler needs a texture and a sampler at one binding, but '{}' is alone",
+        global.name);
+  }
+}
+
+OperandList VariableWriter::finish(std::span<const DerivedResource> derived) {
+  declare_unused(derived);
+  const Table<GlobalId, ResourceBinding> bindings = assign_bindings(context_, derived, counted_);
+  for (const GlobalId id : module_.globals.ids()) {
+    const ir::Global& global = module_.globals[id];
+    if (global.space == Space::Resource && !global.binding.is_push_constant) bind(id, bindings[id]);
+  }
+  check_combined_samplers(bindings);
+  return interface_;
+}
+
+}  // namespace sheen::spirv

@@ -1,0 +1,105 @@
+#include "spirv/interface/builtins.h"
+
+namespace sheen::spirv {
+namespace {
+
+using spv::BuiltIn;
+using spv::Capability;
+using enum ir::Scalar;
+using enum ir::Stage;
+using Stages = Flags<ir::Stage>;
+using Sv = ir::SystemValue;
+
+constexpr Stages kTakesVertices{Hull, Domain, Geometry};
+constexpr Stages kMakesVertices{Vertex, Hull, Domain, Geometry};
+constexpr Stages kFeedsRasterizer{Vertex, Domain, Geometry};
+constexpr Stages kGraphics = kMakesVertices | Pixel;
+
+// clang-format off
+constexpr BuiltInRow kBuiltIns[] = {
+    {Sv::Position,               BuiltIn::Position,             kTakesVertices,         kMakesVertices,   F32, 4},
+    {Sv::Position,               BuiltIn::FragCoord,            Pixel,                  {},               F32, 4},
+    {Sv::ClipDistance,           BuiltIn::ClipDistance,         kTakesVertices | Pixel, kMakesVertices,   F32, 0, true, Capability::ClipDistance},
+    {Sv::CullDistance,           BuiltIn::CullDistance,         kTakesVertices | Pixel, kMakesVertices,   F32, 0, true, Capability::CullDistance},
+    {Sv::VertexId,               BuiltIn::VertexIndex,          Vertex,                 {},               U32},
+    {Sv::InstanceId,             BuiltIn::InstanceIndex,        Vertex,                 {},               U32},
+    {Sv::StartVertexLocation,    BuiltIn::BaseVertex,           Vertex,                 {},               U32, 1, false, Capability::DrawParameters, "BaseVertex"},
+    {Sv::StartInstanceLocation,  BuiltIn::BaseInstance,         Vertex,                 {},               U32, 1, false, Capability::DrawParameters, "BaseInstance"},
+    {Sv::PrimitiveId,            BuiltIn::PrimitiveId,          kTakesVertices,         Geometry,         U32},
+    {Sv::PrimitiveId,            BuiltIn::PrimitiveId,          Pixel,                  {},               U32, 1, false, Capability::Geometry},
+    {Sv::RenderTargetArrayIndex, BuiltIn::Layer,                Pixel,                  kFeedsRasterizer, U32, 1, false, Capability::Geometry},
+    {Sv::ViewportArrayIndex,     BuiltIn::ViewportIndex,        Pixel,                  kFeedsRasterizer, U32, 1, false, Capability::MultiViewport},
+    {Sv::ViewId,                 BuiltIn::ViewIndex,            kGraphics,              {},               U32, 1, false, Capability::MultiView},
+    {Sv::ShadingRate,            BuiltIn::ShadingRateKHR,       Pixel,                  {},               U32, 1, false, Capability::FragmentShadingRateKHR},
+    {Sv::ShadingRate,            BuiltIn::PrimitiveShadingRateKHR, {},                  {Vertex, Geometry}, U32, 1, false, Capability::FragmentShadingRateKHR},
+    {Sv::OutputControlPointId,   BuiltIn::InvocationId,         Hull,                   {},               U32},
+    {Sv::DomainLocation,         BuiltIn::TessCoord,            Domain,                 {},               F32, 3},
+    {Sv::TessFactor,             BuiltIn::TessLevelOuter,       Domain,                 Hull,             F32, 4, true},
+    {Sv::InsideTessFactor,       BuiltIn::TessLevelInner,       Domain,                 Hull,             F32, 2, true},
+    {Sv::GsInstanceId,           BuiltIn::InvocationId,         Geometry,               {},               U32},
+    {Sv::IsFrontFace,            BuiltIn::FrontFacing,          Pixel,                  {},               Bool},
+    {Sv::SampleIndex,            BuiltIn::SampleId,             Pixel,                  {},               U32, 1, false, Capability::SampleRateShading},
+    {Sv::Barycentrics,           BuiltIn::BaryCoordKHR,         Pixel,                  {},               F32, 3, false, Capability::FragmentBarycentricKHR},
+    {Sv::Coverage,               BuiltIn::SampleMask,           Pixel,                  Pixel,            U32, 1, true},
+    {Sv::InnerCoverage,          BuiltIn::FullyCoveredEXT,      Pixel,                  {},               Bool, 1, false, Capability::FragmentFullyCoveredEXT},
+    {Sv::Depth,                  BuiltIn::FragDepth,            {},                     Pixel,            F32},
+    {Sv::DepthLessEqual,         BuiltIn::FragDepth,            {},                     Pixel,            F32},
+    {Sv::DepthGreaterEqual,      BuiltIn::FragDepth,            {},                     Pixel,            F32},
+    {Sv::StencilRef,             BuiltIn::FragStencilRefEXT,    {},                     Pixel,            U32, 1, false, Capability::StencilExportEXT},
+    {Sv::DispatchThreadId,       BuiltIn::GlobalInvocationId,   Compute,                {},               U32, 3},
+    {Sv::GroupId,                BuiltIn::WorkgroupId,          Compute,                {},               U32, 3},
+    {Sv::GroupThreadId,          BuiltIn::LocalInvocationId,    Compute,                {},               U32, 3},
+    {Sv::GroupIndex,             BuiltIn::LocalInvocationIndex, Compute,                {},               U32},
+    {Sv::None,                   BuiltIn::PointSize,            kTakesVertices | Pixel, kMakesVertices,   F32, 1, false, Capability::Shader, "PointSize"},
+    {Sv::None,                   BuiltIn::HelperInvocation,     Pixel,                  {},               Bool, 1, false, Capability::Shader, "HelperInvocation"},
+    {Sv::None,                   BuiltIn::DrawIndex,            Vertex,                 {},               U32, 1, false, Capability::DrawParameters, "DrawIndex"},
+    {Sv::None,                   BuiltIn::DeviceIndex,          kGraphics | Compute,    {},               U32, 1, false, Capability::DeviceGroup, "DeviceIndex"},
+};
+// clang-format on
+
+bool is_available(const Context& context, const BuiltInRow& row, const ir::Global& varying) {
+  return (varying.space == ir::Space::Input ? row.read_by : row.written_by).has(context.entry.stage);
+}
+
+const BuiltInRow* find_named(const Context& context, const ir::Global& varying) {
+  const std::string_view name = varying.varying.vulkan_builtin;
+  if (varying.varying.vulkan_location) context.error("vk::builtin and vk::location cannot be used together");
+  for (const BuiltInRow& row : kBuiltIns) {
+    if (row.name != name) continue;
+    const ir::Type type = context.module.types[context.module.types.value_type(varying.type)];
+    if ((varying.varying.is_per_vertex ? type.element : type.value) != ir::scalar_type(row.scalar)) {
+      context.error("the built-in {} must be {}", name,
+                    row.scalar == U32   ? "an int or a uint"
+                    : row.scalar == F32 ? "a float"
+                                        : "a bool");
+    }
+    if (is_available(context, row, varying)) return &row;
+    break;
+  }
+  context.error("the built-in {} cannot be an {} of a {} shader", name,
+                varying.space == ir::Space::Input ? "input" : "output", ir::info(context.entry.stage).name);
+  return nullptr;
+}
+
+}  // namespace
+
+const BuiltInRow* find_builtin(const Context& context, const ir::Global& varying) {
+  if (!varying.varying.vulkan_builtin.empty()) return find_named(context, varying);
+  if (varying.varying.system_value == Sv::None) return nullptr;
+  for (const BuiltInRow& row : kBuiltIns) {
+    if (row.system_value != varying.varying.system_value || !is_available(context, row, varying)) continue;
+    // A patch may use a vertex's semantics for data of its own.
+    const bool is_of_vertices = row.written_by == kMakesVertices;
+    return is_of_vertices && varying.varying.is_patch_constant && !varying.varying.is_per_vertex ? nullptr : &row;
+  }
+  return nullptr;
+}
+
+Capability capability_of(const Context& context, const BuiltInRow& row) {
+  const bool is_early = context.entry.stage == Vertex || context.entry.stage == Domain;
+  if (!is_early || row.written_by != kFeedsRasterizer) return row.capability;
+  if (!context.has(Environment::Vulkan12)) return Capability::ShaderViewportIndexLayerEXT;
+  return row.builtin == BuiltIn::Layer ? Capability::ShaderLayer : Capability::ShaderViewportIndex;
+}
+
+}  // namespace sheen::spirv

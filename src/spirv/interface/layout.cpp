@@ -1,0 +1,125 @@
+#include "spirv/interface/layout.h"
+
+#include <algorithm>
+
+namespace sheen::spirv {
+namespace {
+
+using ir::TypeId;
+using ir::TypeKind;
+
+constexpr uint32_t kRegister = 16;
+
+constexpr uint32_t round_up(uint32_t value, uint32_t alignment) { return (value + alignment - 1) & ~(alignment - 1); }
+
+// Whether arrays, matrices and structs start on a register.
+constexpr bool aligns_to_registers(Packing packing) {
+  return packing == Packing::Std140 || packing == Packing::RelaxedStd140 || packing == Packing::DxConstants;
+}
+
+constexpr bool is_relaxed(Packing packing) {
+  return packing == Packing::RelaxedStd140 || packing == Packing::RelaxedStd430 || packing == Packing::DxConstants;
+}
+
+uint32_t scalar_size(const ir::Type& type) { return ir::info(type.scalar).bits / 8U; }
+
+Extent vector_extent(uint32_t scalar_size, uint32_t count, Packing packing) {
+  const bool is_tight = packing == Packing::Scalar || packing == Packing::DxConstants;
+  return {.alignment = is_tight ? scalar_size : scalar_size * (count == 3 ? 4 : count), .size = scalar_size * count};
+}
+
+Extent array_extent(Extent element, uint32_t count, Packing packing) {
+  const uint32_t alignment = aligns_to_registers(packing) ? round_up(element.alignment, kRegister) : element.alignment;
+  const uint32_t stride = round_up(std::max(element.size, 1U), alignment);
+  const bool leaves_last_unpadded = packing == Packing::DxConstants && count != 0 && element.size != 0;
+  return {alignment, leaves_last_unpadded ? stride * (count - 1) + element.size : stride * count, stride};
+}
+
+Extent matrix_extent(const ir::Types& types, TypeId matrix, Packing packing) {
+  const ir::Type type = types[matrix];
+  const uint32_t columns = types.columns(matrix);
+  if (matrix_form(types, matrix, packing) == MatrixForm::Vector) {
+    return vector_extent(scalar_size(type), type.count * columns, packing);
+  }
+  const Extent line = vector_extent(scalar_size(type), type.is_row_major ? columns : type.count, packing);
+  return array_extent(line, type.is_row_major ? type.count : columns, packing);
+}
+
+uint32_t next_offset(const ir::Types& types, TypeId field, Extent extent, uint32_t end, Packing packing) {
+  const ir::Type type = types[field];
+  const bool is_vector = type.kind == TypeKind::Vector ||
+                         (type.kind == TypeKind::Matrix && matrix_form(types, field, packing) == MatrixForm::Vector);
+  if (!is_vector || !is_relaxed(packing)) return round_up(end, extent.alignment);
+  const uint32_t offset = round_up(end, scalar_size(type) <= 4 ? scalar_size(type) : extent.alignment);
+  const bool straddles = offset % kRegister + extent.size > kRegister;
+  return straddles ? round_up(offset, kRegister) : offset;
+}
+
+}  // namespace
+
+Packing packing_of(Layout layout, ir::ResourceKind kind) {
+  const bool is_uniform = kind == ir::ResourceKind::ConstantBuffer;
+  switch (layout) {
+    case Layout::Default: return is_uniform ? Packing::RelaxedStd140 : Packing::RelaxedStd430;
+    case Layout::Gl: return is_uniform ? Packing::Std140 : Packing::Std430;
+    case Layout::Dx:
+      return is_uniform || kind == ir::ResourceKind::TextureBuffer ? Packing::DxConstants : Packing::Scalar;
+    default: return Packing::Scalar;
+  }
+}
+
+MatrixForm matrix_form(const ir::Types& types, TypeId matrix, Packing packing) {
+  const ir::Type type = types[matrix];
+  const uint32_t columns = types.columns(matrix);
+  const MatrixForm array = type.is_row_major || !has_offsets(packing) ? MatrixForm::Rows : MatrixForm::Columns;
+  if (type.count > 1 && columns > 1) return ir::info(type.scalar).is_float ? MatrixForm::Matrix : array;
+  // In a constant buffer of Direct3D's, even a line of one component has a register to itself.
+  const uint32_t lines = type.is_row_major ? type.count : columns;
+  return packing == Packing::DxConstants && lines > 1 ? array : MatrixForm::Vector;
+}
+
+Extent extent(const ir::Types& types, TypeId id, Packing packing) {
+  const ir::Type type = types[id];
+  switch (type.kind) {
+    case TypeKind::Scalar:
+    case TypeKind::Vector: return vector_extent(scalar_size(type), type.count, packing);
+    case TypeKind::Matrix: return matrix_extent(types, id, packing);
+    case TypeKind::Array: return array_extent(extent(types, type.element, packing), type.count, packing);
+    case TypeKind::Struct: {
+      Placements placements;
+      return place_fields(types, id, packing, placements);
+    }
+    default: return {};
+  }
+}
+
+bool is_member(const ir::Types& types, const ir::Field& field) {
+  const TypeKind kind = types[types.innermost(field.type)].kind;
+  return kind != TypeKind::Resource && kind != TypeKind::RayQuery;
+}
+
+Extent place_fields(const ir::Types& types, TypeId structure, Packing packing, Placements& placements) {
+  const std::span<const ir::Field> fields = types.struct_of(structure).fields;
+  placements.resize(fields.size());
+  Extent whole;
+  // Fields that name a register go first, and the others follow the last of them.
+  for (const bool in_register : {true, false}) {
+    uint32_t end = whole.size;
+    for (uint32_t i = 0; i < fields.size(); ++i) {
+      const ir::Field& field = fields[i];
+      if (field.packed_offset.has_value() != in_register || !is_member(types, field)) continue;
+      const Extent part = extent(types, field.type, packing);
+      const uint32_t offset = field.vulkan_offset.value_or(
+          field.packed_offset.value_or(next_offset(types, field.type, part, end, packing)));
+      placements[i] = {offset, part.size};
+      end = offset + part.size;
+      whole.size = std::max(whole.size, end);
+      whole.alignment = std::max(whole.alignment, part.alignment);
+    }
+  }
+  if (aligns_to_registers(packing)) whole.alignment = round_up(whole.alignment, kRegister);
+  if (packing != Packing::DxConstants) whole.size = round_up(whole.size, whole.alignment);
+  return whole;
+}
+
+}  // namespace sheen::spirv

@@ -1,0 +1,201 @@
+// Handles, and the contents of buffers. A raw buffer is an array of 32-bit words.
+#include <algorithm>
+
+#include "spirv/lower/lowering.h"
+
+namespace sheen::spirv {
+
+using ir::GlobalId;
+using ir::Op;
+using ir::Scalar;
+using ir::Space;
+using ir::TypeKind;
+using ir::ValueId;
+
+// Each type that is read from a heap has an unbounded array of its own, and all share the heap's binding.
+ValueId Lowering::heap_handle(const Instruction& it) {
+  const TypeId array = types_.array(it.type, 0);
+  const bool is_coherent = it.flags.has(ir::InstructionFlag::Coherent);
+  auto& derived = lowered_.derived_resources;
+  auto found = std::ranges::find_if(derived, [&](const DerivedResource& each) {
+    const ir::Global& global = module_.globals[each.global];
+    return !each.array && global.type == array && global.binding.is_coherent == is_coherent;
+  });
+  if (found == derived.end()) {
+    const bool is_sampler = types_.resource_of(it.type).kind <= ir::ResourceKind::ComparisonSampler;
+    const GlobalId heap = module_.globals.add({.name = is_sampler ? "SamplerDescriptorHeap" : "ResourceDescriptorHeap",
+                                               .space = Space::Resource,
+                                               .type = array,
+                                               .loc = module_.source_loc(it.location),
+                                               .binding = {.is_coherent = is_coherent}});
+    found = derived.insert(found, {heap});
+  }
+  return builder_.load(builder_.access(module_.address(found->global), it[0]));
+}
+
+// -fspv-flatten-resource-arrays makes each element a variable.
+ValueId Lowering::flattened_handle(const Instruction& it) {
+  const Path path = path_of(it[0]);
+  const GlobalId array = module_.global_of(path.root);
+  ir::Global global = module_.globals[array];
+  if (path.indices.empty() || resource_count(types_, global.type) == 0) return keep(it);
+  std::string name(global.name);
+  uint32_t element = 0;
+  for (const ValueId index : path.indices) {
+    if (ir::is_local(index)) {
+      context_.error("with -fspv-flatten-resource-arrays, an index that is not constant is not supported yet");
+      return keep(it);
+    }
+    element = element * types_[global.type].count + immediate(index);
+    global.type = types_[global.type].element;
+    name += format("[{}]", immediate(index));
+  }
+  auto& derived = lowered_.derived_resources;
+  auto found =
+      std::ranges::find_if(derived, [&](const auto& each) { return each.array == array && each.element == element; });
+  if (found == derived.end()) {
+    global.name = module_.arena.copy_text(name);
+    found = derived.insert(found, {module_.globals.add(global), array, element});
+  }
+  return builder_.load(module_.address(found->global));
+}
+
+ValueId Lowering::buffer_access(const Instruction& it) {
+  const Instruction pointer = builder_[it[0]];
+  if (pointer.op == Op::RawPointer) return raw_access(it, pointer[0], pointer[1]);
+  if (pointer.op != Op::Access) return keep(it);
+
+  const Instruction outer = builder_[pointer[0]];
+  const ir::Type whole = types_[types_[outer.type].element];
+  if (outer.op == Op::RawPointer) {
+    const ValueId skipped = builder_.binary(Op::Mul, pointer[1], module_.u32(ir::info(whole.scalar).bits / 8U));
+    return raw_access(it, outer[0], builder_.binary(Op::Add, outer[1], skipped));
+  }
+  // Such a matrix may be an array of its columns, where a row has no address.
+  const bool is_scattered = whole.kind == TypeKind::Matrix && !whole.is_row_major && types_[whole.element].count > 1 &&
+                            (whole.count == 1 || !ir::info(whole.scalar).is_float);
+  return is_scattered ? access_row_by_component(it) : keep(it);
+}
+
+ValueId Lowering::access_row_by_component(const Instruction& it) {
+  ValueList components;
+  for (uint32_t i = 0; i < types_[shape_of(it[0]).element].count; ++i) {
+    const ValueId pointer = builder_.access(it[0], i);
+    if (it.op == Op::Load) {
+      components.push_back(builder_.load(pointer));
+    } else {
+      builder_.store(pointer, builder_.extract(it[1], i));
+    }
+  }
+  return it.op == Op::Load ? builder_.vector(components) : ValueId{};
+}
+
+ValueId Lowering::raw_access(const Instruction& it, ValueId handle, ValueId offset) {
+  if (it.op == Op::Load) return load_words(handle, offset, it.type);
+  if (it.op == Op::Store) {
+    store_words(handle, offset, it[1]);
+    return {};
+  }
+  const Scalar scalar = types_[it.type].scalar;
+  if (ir::info(scalar).bits != 32) return unsupported(it, "a 64-bit atomic operation on a byte-address buffer");
+  const Op cast = ir::info(scalar).is_float ? Op::Bitcast : Op::UConvert;
+  ValueList operands{word_pointer(handle, word_index(offset))};
+  for (const ValueId value : it.operands().subspan(1)) operands.push_back(builder_.convert(cast, Scalar::U32, value));
+  return builder_.convert(cast, scalar, builder_.emit(it.op, ir::kU32, operands));
+}
+
+ValueId Lowering::word_index(ValueId offset) {
+  const Instruction sum = builder_[offset];
+  const bool has_constant = sum.op == Op::Add && ir::is_constant(sum[1]);
+  const ValueId base = has_constant ? sum[0] : offset;
+  const uint32_t constant = has_constant ? immediate(sum[1]) : 0;
+  const auto plus_bytes = [&](ValueId word, uint32_t bytes) {
+    return add(word, static_cast<uint32_t>(static_cast<int32_t>(bytes) / 4));
+  };
+  if (last_raw_.base == base && last_raw_.location == builder_.location && (constant - last_raw_.offset) % 4 == 0) {
+    return plus_bytes(last_raw_.word, constant - last_raw_.offset);
+  }
+
+  // An offset is mostly an element's index times its size.
+  const Instruction product = builder_[base];
+  uint32_t scale = 1;
+  if ((product.op == Op::Mul || product.op == Op::Shl) && ir::is_constant(product[1])) {
+    scale = product.op == Op::Mul ? immediate(product[1]) : 1U << immediate(product[1]) % 32;
+  }
+  const ValueId word = scale % 4 == 0 && constant % 4 == 0 && scale <= INT32_MAX
+                           ? plus_bytes(builder_.binary(Op::Mul, product[0], module_.u32(scale / 4)), constant)
+                           : builder_.binary(Op::UShr, offset, module_.u32(2));
+  last_raw_ = {builder_.location, base, constant, word};
+  return word;
+}
+
+ValueId Lowering::word_pointer(ValueId handle, ValueId index) {
+  const bool is_read_only = types_.resource_of(builder_.type_of(handle)).access == ir::ResourceAccess::ReadOnly;
+  const TypeId words = types_.pointer(is_read_only ? Space::ReadOnlyBuffer : Space::Buffer, types_.array(ir::kU32, 0));
+  return builder_.access(builder_.emit(Op::Contents, words, {handle}), index);
+}
+
+ValueId Lowering::half_word_shift(ValueId offset) {
+  return builder_.binary(Op::Shl, builder_.binary(Op::And, offset, module_.u32(2)), module_.u32(3));
+}
+
+ValueId Lowering::load_words(ValueId handle, ValueId offset, TypeId type) {
+  const ir::Type shape = types_[type];
+  const ir::ScalarInfo& scalar = ir::info(shape.scalar);
+  const ValueId first = scalar.bits == 16 ? ValueId{} : word_index(offset);
+  const auto word = [&](ValueId index) { return builder_.load(word_pointer(handle, index)); };
+  ValueList components;
+  for (uint32_t i = 0; i < shape.count; ++i) {
+    if (scalar.bits == 64) {
+      const ValueList pair{word(add(first, 2 * i)), word(add(first, 2 * i + 1))};
+      components.push_back(pure(opcode(spv::Op::OpBitcast), shape.element, {builder_.vector(pair)}));
+    } else if (scalar.bits == 32) {
+      components.push_back(word(add(first, i)));
+    } else {
+      const ValueId at = add(offset, 2 * i);
+      const ValueId both = word(word_index(at));
+      components.push_back(builder_.binary(Op::UShr, both, half_word_shift(at)));
+    }
+  }
+  ValueId value = builder_.vector(components);
+  if (scalar.bits == 64) return value;
+  if (!scalar.is_float) return convert(value, Scalar::U32, shape.scalar);
+  if (scalar.bits == 16) return builder_.convert(Op::Bitcast, Scalar::F16, convert(value, Scalar::U32, Scalar::U16));
+  return convert(builder_.convert(Op::Bitcast, Scalar::F32, value), Scalar::F32, shape.scalar);
+}
+
+void Lowering::store_words(ValueId handle, ValueId offset, ValueId value) {
+  const ir::Type shape = shape_of(value);
+  const ir::ScalarInfo& scalar = ir::info(shape.scalar);
+  if (scalar.is_float && scalar.bits == 16) value = builder_.convert(Op::Bitcast, Scalar::U16, value);
+  if (scalar.is_float && scalar.bits == 32) {
+    value = builder_.convert(Op::Bitcast, Scalar::U32, convert(value, shape.scalar, Scalar::F32));
+  }
+  if (scalar.bits != 64) value = convert(value, shape_of(value).scalar, Scalar::U32);
+
+  const ValueList components = builder_.parts(value);
+  if (scalar.bits == 16) {
+    // Atomically, because another lane may be writing the word's other half.
+    for (uint32_t i = 0; i < shape.count; ++i) {
+      const ValueId at = add(offset, 2 * i);
+      const ValueId pointer = word_pointer(handle, word_index(at));
+      const ValueId shift = half_word_shift(at);
+      const ValueId other_half = builder_.binary(Op::UShr, module_.u32(0xffff0000), shift);
+      builder_.emit(Op::AtomicAnd, ir::kU32, {pointer, other_half});
+      builder_.emit(Op::AtomicOr, ir::kU32, {pointer, builder_.binary(Op::Shl, components[i], shift)});
+    }
+    return;
+  }
+  ValueList words;
+  for (const ValueId component : components) {
+    if (scalar.bits == 64) {
+      words.append(builder_.parts(pure(opcode(spv::Op::OpBitcast), types_.vector(Scalar::U32, 2), {component})));
+    } else {
+      words.push_back(component);
+    }
+  }
+  const ValueId first = word_index(offset);
+  for (uint32_t i = 0; i < words.size(); ++i) builder_.store(word_pointer(handle, add(first, i)), words[i]);
+}
+
+}  // namespace sheen::spirv

@@ -1,0 +1,26 @@
+// Rewrites a shader into one function, each of whose operations SPIR-V nearly has.
+#pragma once
+
+#include <vector>
+
+#include "ir/module.h"
+#include "spirv/binary/features.h"
+#include "spirv/context.h"
+#include "spirv/interface/bindings.h"
+#include "spirv/interface/varyings.h"
+
+namespace sheen::spirv {
+
+// What lowering found out, or added to the interface.
+struct Lowered {
+  std::vector<DerivedResource> derived_resources;
+  bool uses_derivatives = false;
+  bool uses_quads = false;  // For derivatives, or for quad operations.
+  bool uses_interlock = false;
+};
+
+// Replaces the code of the entry point's function. The opcode of a target operation is an Opcode, and its other
+// operands are that instruction's ids.
+Lowered lower(Context& context, const Features& features, Varyings& varyings);
+
+}  // namespace sheen::spirv
