@@ -25,7 +25,7 @@ void Observer::after_phase(std::string_view name) {
   phase_start_ = now();
 }
 
-void Observer::after_pass(std::string_view name, const ir::Module& module) {
+void Observer::after_pass(std::string_view name, ir::Module& module) {
   after_phase(name);
   if (diagnostics_.has_errors()) return;
   if (options_.emit_ir) {
@@ -36,6 +36,11 @@ void Observer::after_pass(std::string_view name, const ir::Module& module) {
   if (options_.verifies_ir) {
     const std::string fault = ir::verify(module);
     if (!fault.empty()) diagnostics_.fatal({}, "the IR is invalid after {}: {}", name, fault);
+  }
+  if (options_.reparses_ir) {
+    const std::string text = ir::print(module, {.locations = true});
+    module = {};
+    if (!ir::parse(text, {}, module, diagnostics_)) diagnostics_.fatal({}, "the IR is invalid as text after {}", name);
   }
   if (options_.times_phases) phase_start_ = now();
 }

@@ -1,4 +1,4 @@
-// What --verify-ir, --emit-ir and --time-phases do between one phase and the next.
+// What --verify-ir, --reparse-ir, --emit-ir and --time-phases do between one phase and the next.
 #pragma once
 
 #include <cstdint>
@@ -16,7 +16,7 @@ class Observer final : public PassObserver {
 
   // Adds the time since the last call to the phase.
   void after_phase(std::string_view name);
-  void after_pass(std::string_view name, const ir::Module& module) override;
+  void after_pass(std::string_view name, ir::Module& module) override;
   void after_all_passes(const ir::Module& module);
 
   std::string time_report() const;

@@ -236,6 +236,7 @@ constexpr OptionInfo kOptions[] = {
     {Developer, "-emit-ir", "[=PASS]", "Print the IR after lowering, or after PASS, 'all' or 'final'", store<&Options::emit_ir>},
     {Developer, "-passes", "=A,B", "Run these passes in place of the pipeline", store<&Options::passes>},
     {Developer, "-verify-ir", "", "Verify the IR after every pass", set<&Options::verifies_ir>},
+    {Developer, "-reparse-ir", "", "Print and parse the IR after every pass", set<&Options::reparses_ir>},
     {Developer, "-time-phases ftime-report", "", "Print the time that each phase took", set<&Options::times_phases>},
 
     // These ask for what Sheen does anyway, steer parts of DXC that it lacks, or change only how messages look.

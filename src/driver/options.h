@@ -50,6 +50,7 @@ struct Options {
   std::optional<std::string> passes;   // Their names, to run in place of the pipeline.
   std::optional<std::string> emit_ir;  // The pass after which to print.
   bool verifies_ir = false;
+  bool reparses_ir = false;
   bool times_phases = false;
 
   bool input_is_ir() const { return input.ends_with(".ir"); }

@@ -15,7 +15,7 @@ enum class Target : uint8_t { Dxil, Spirv };
 class PassObserver {
  public:
   virtual ~PassObserver() = default;
-  virtual void after_pass(std::string_view name, const ir::Module& module) = 0;
+  virtual void after_pass(std::string_view name, ir::Module& module) = 0;
 };
 
 struct PipelineOptions {

@@ -251,8 +251,7 @@ class Scalarizer {
   void define_following(ValueId id, Op op, Values values) {
     uint32_t start = next_start();
     add(values);
-    while (++id.index < source_.size() && (source_[id].op == op || source_[id].op == Op::Nop)) {
-      if (source_[id].op == Op::Nop) continue;
+    while (++id.index < source_.size() && source_[id].op == op) {
       const TypeId type = source_[id].type;
       starts_[id.index] = start;
       start += width(type);

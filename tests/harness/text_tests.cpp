@@ -47,6 +47,11 @@ std::string run(const std::string& command, FileSource& files) {
   const CompileResult result = compile(arguments, files);
   EXPECT_EQ(result.diagnostics.find("the IR is invalid"), std::string::npos) << result.diagnostics;
 
+  if (!result.object.empty()) {
+    arguments.emplace_back("--reparse-ir");
+    EXPECT_TRUE(compile(arguments, files).object == result.object) << "--reparse-ir changes the output of " << command;
+  }
+
   const std::string description = result.object.empty() ? "" : describe(result.object, command);
   std::string text = format("$ sheen {}\n{}{}", command, result.diagnostics, result.text);
   for (const OutputFile& file : result.files) {

@@ -19,7 +19,7 @@ class BehaviourChecker : public driver::PassObserver {
  public:
   explicit BehaviourChecker(ir::Module& module) : module_(module), expected_(behaviour()) {}
 
-  void after_pass(std::string_view name, const ir::Module& /*module*/) override {
+  void after_pass(std::string_view name, ir::Module& /*module*/) override {
     if (const std::string found = behaviour(); found != expected_) {
       throw std::runtime_error(format("after {}: {}\nexpected: {}\n{}", name, found, expected_, ir::print(module_)));
     }
@@ -27,7 +27,8 @@ class BehaviourChecker : public driver::PassObserver {
 
  private:
   std::string behaviour() {
-    if (std::string fault = ir::verify(module_); !fault.empty()) throw std::runtime_error(fault + '\n' + ir::print(module_));
+    if (std::string fault = ir::verify(module_); !fault.empty())
+      throw std::runtime_error(fault + '\n' + ir::print(module_));
     std::string printed;
     for (uint32_t seed = 0; seed < kInputSets; ++seed) printed += interpret(module_, seed) + '\n';
     return printed;

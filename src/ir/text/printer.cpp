@@ -268,11 +268,8 @@ class Printer {
   // The run of parameters or results at `next`.
   List definitions(ValueId& next, Op op, Values first_values = {}) const {
     List list;
-    for (size_t count = 0; next.index < code_->size(); ++next.index) {
-      if ((*code_)[next].op == Op::Nop) continue;
-      if ((*code_)[next].op != op) break;
+    for (size_t count = 0; next.index < code_->size() && (*code_)[next].op == op; ++next.index, ++count) {
       list.add(definition(next) + (count < first_values.size() ? " = " + operand(first_values[count]) : ""));
-      ++count;
     }
     return list;
   }

@@ -293,7 +293,6 @@ class TypeChecker {
     const Function& callee = module_.functions[FunctionId{static_cast<uint32_t>(index)}];
     uint32_t next = 1;
     for (const Instruction& parameter : callee.code.instructions) {
-      if (parameter.op == Nop) continue;
       if (parameter.op != Parameter) break;
       if (next == it_.count) return false;
       // Inlining replaces a pointer parameter, so it may stand for memory of any space and layout.

@@ -46,12 +46,11 @@ class FunctionVerifier {
     for (const ValueId value : values) types.push_back(type_of(value));
     return types;
   }
+  bool follows(ValueId id, Op op) const { return id.index != 0 && code_[ValueId{id.index - 1}].op == op; }
   // The types of the run of parameters or results that follows `id`.
   TypeList types_after(ValueId id, Op op) const {
     TypeList types;
-    while (++id.index < code_.size() && (code_[id].op == op || code_[id].op == Op::Nop)) {
-      if (code_[id].op == op) types.push_back(code_[id].type);
-    }
+    while (++id.index < code_.size() && code_[id].op == op) types.push_back(code_[id].type);
     return types;
   }
 
@@ -96,10 +95,10 @@ class FunctionVerifier {
     if (has_trait(it.op, Trait::Opens)) return open_region(id);
     if (has_trait(it.op, Trait::Terminates)) return check_terminator(it);
     if (it.op == Op::Parameter) {
-      const bool is_first = previous_ == Op::Nop || previous_ == Op::Loop || previous_ == Op::Parameter;
+      const bool is_first = id.index == 0 || follows(id, Op::Loop) || follows(id, Op::Parameter);
       return is_first ? "" : "parameters come first in a function or a loop";
     }
-    if (it.op == Op::Result) return previous_ == Op::End || previous_ == Op::Result ? "" : "results follow an end";
+    if (it.op == Op::Result) return follows(id, Op::End) || follows(id, Op::Result) ? "" : "results follow an end";
 
     Region& region = regions_.back();
     for (; definitions_.size() > region.first_definition; definitions_.pop_back()) {
