@@ -20,12 +20,13 @@ void prepare_heap() {
   mallopt(M_TRIM_THRESHOLD, INT32_MAX);
   mallopt(M_TOP_PAD, kReserve);
 
-  // This block makes the heap grow, and is then cut to end where a huge page starts. It is never used or freed.
-  void* filler = std::malloc(kHugePage + 1);
-  if (!filler) return;
-  const uintptr_t gap = kHugePage - reinterpret_cast<uintptr_t>(filler) % kHugePage;
-  madvise(static_cast<char*>(filler) + gap, kReserve - kHugePage, MADV_HUGEPAGE);
-  [[maybe_unused]] void* volatile kept = std::realloc(filler, gap);
+  // Ask for huge pages from the next boundary on, after growing the heap with a block that is never used.
+  // It ends short of the boundary, since one small page there would rule the first huge one out.
+  constexpr uintptr_t kMargin = 256;
+  const auto end = reinterpret_cast<uintptr_t>(sbrk(0));
+  const uintptr_t boundary = (end + 2 * kMargin + kHugePage) & ~(kHugePage - 1);
+  [[maybe_unused]] void* volatile filler = std::malloc(boundary - end + mallinfo2().keepcost - kMargin);
+  madvise(reinterpret_cast<void*>(boundary), kReserve - kHugePage, MADV_HUGEPAGE);
 #endif
 }
 
