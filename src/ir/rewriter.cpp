@@ -31,8 +31,9 @@ ValueId Rewriter::copy(ValueId old) {
     copy = copy_control(old, instruction);
   } else if (!builder_.is_reachable()) {
     return {};
-  } else if (instruction.op == Op::Access) {
-    // The pointer's copy may have another space or layout.
+  } else if (instruction.op == Op::Access && is_local(instruction[0]) &&
+             builder_.type_of((*this)[instruction[0]]) != source_[instruction[0]].type) {
+    // An inlined pointer parameter may stand for memory of another space or layout.
     copy = builder_.access((*this)[instruction[0]], (*this)[instruction[1]]);
   } else {
     copy = builder_.emit(instruction.op, instruction.type, operands(instruction), instruction.flags);

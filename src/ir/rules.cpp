@@ -51,7 +51,27 @@ constexpr Pattern k(Kind::Constant, 5), l(Kind::Constant, 6), m(Kind::Constant, 
 // NOLINTEND(readability-identifier-naming)
 constexpr size_t kVariables = 8;
 
+// A coarse summary of some operands, by which most rules are ruled out at once: which operations give them, and
+// whether two are the same. Constants count as one operation.
+using Summary = uint64_t;
+constexpr Summary kRepeats = Summary{1} << 63;
+constexpr Summary summary_of(Op op) { return Summary{1} << (static_cast<unsigned>(op) % 63); }
+
 struct Rewrite {
+  constexpr Rewrite(Pattern from, Pattern to, bool exact) : pattern(from), replacement(to), is_exact(exact) {
+    uint32_t variables = 0;
+    for (int i = 1; i < from.terms[0].value; i += span_of(from.terms[i])) {
+      const Term& term = from.terms[i];
+      if (term.kind == Kind::Any || term.kind == Kind::Bool) {
+        needs |= (variables >> term.value & 1) != 0 ? kRepeats : 0;
+        variables |= 1U << term.value;
+      } else {
+        needs |= summary_of(term.kind == Kind::Operation ? term.op : Op::Constant);
+      }
+    }
+  }
+
+  Summary needs = 0;
   Pattern pattern;
   Pattern replacement;
   bool is_exact;
@@ -196,9 +216,17 @@ class Matcher {
 
 ValueId apply_rules(Builder& builder, const Instruction& candidate) {
   const rules::Range range = rules::kRanges[static_cast<size_t>(candidate.op)];
-  Matcher matcher(builder);
+  if (range.count == 0) return {};
+  rules::Summary summary = 0;
+  for (uint32_t i = 0; i < candidate.count; ++i) {
+    summary |= rules::summary_of(is_local(candidate[i]) ? builder.code()[candidate[i]].op : Op::Constant);
+    if (i + 1 < candidate.count && std::ranges::count(candidate.operands(), candidate[i]) > 1)
+      summary |= rules::kRepeats;
+  }
   for (const rules::Rewrite& rewrite : std::span(rules::kRewrites).subspan(range.first, range.count)) {
+    if ((rewrite.needs & ~summary) != 0) continue;
     const Term* pattern = rewrite.pattern.terms.data();
+    Matcher matcher(builder);
     assert(pattern->op == candidate.op);
     if ((rewrite.is_exact || builder.allows_inexact()) && matcher.matches(pattern, candidate)) {
       return matcher.build(rewrite.replacement.terms.data(), candidate.type);
