@@ -8,11 +8,11 @@ namespace {
 
 struct WarningInfo {
   std::string_view name;
-  bool on_by_default;
+  Severity by_default;
 };
 
 constexpr WarningInfo kWarnings[] = {
-#define WARNING(id, name, on) {name, on},
+#define WARNING(id, name, severity) {name, Severity::severity},
 #include "base/warnings.def"
 #undef WARNING
 };
@@ -36,9 +36,7 @@ std::string excerpt(const SourcePosition& position) {
 }  // namespace
 
 Diagnostics::Diagnostics() {
-  for (const WarningInfo& info : kWarnings) {
-    policy_.severities.push_back(info.on_by_default ? Severity::Warning : Severity::Ignored);
-  }
+  for (const WarningInfo& info : kWarnings) policy_.severities.push_back(info.by_default);
 }
 
 bool Diagnostics::Policy::set(std::string_view name, Severity severity) {

@@ -14,7 +14,7 @@ namespace sheen {
 enum class Severity : uint8_t { Ignored, Note, Warning, Error };
 
 enum class Warning : uint8_t {
-#define WARNING(id, name, on) id,
+#define WARNING(id, ...) id,
 #include "base/warnings.def"
 #undef WARNING
 };
@@ -64,7 +64,8 @@ class Diagnostics {
   };
   Policy& policy() { return policy_; }
   bool is_enabled(Warning kind) const {
-    return !policy_.silent && policy_.severities[static_cast<size_t>(kind)] != Severity::Ignored;
+    const Severity severity = policy_.severities[static_cast<size_t>(kind)];
+    return severity == Severity::Error || (severity == Severity::Warning && !policy_.silent);
   }
 
   uint32_t error_count() const { return error_count_; }

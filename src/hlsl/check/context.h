@@ -29,6 +29,8 @@ struct Context {
   Scope* vulkan = nullptr;  // The namespace `vk`, once something needs it.
   Names names{arena};
   Instantiator* instantiator = nullptr;
+  HashIndex<struct TemplateInstance*> instances;
+  std::vector<FunctionDeclaration*> wanted_bodies;  // Of templates: called, but not yet checked.
   struct BuiltinState* builtins = nullptr;  // Made on first use by builtin_names.cpp.
 
   // Where the parser is. Instantiating a template saves and restores it.
@@ -39,6 +41,7 @@ struct Context {
     uint32_t horizon = UINT32_MAX;  // In a template: how many functions had been declared by its end.
     // While a template's signature is tried on some arguments, errors are only counted, here.
     uint32_t* failures = nullptr;
+    uint32_t instantiation_depth = 0;
   };
   Position at{names.global()};
 

@@ -11,8 +11,15 @@ namespace sheen::hlsl {
 // What arithmetic on the two is done in.
 ScalarKind common_scalar(ScalarKind a, ScalarKind b);
 
+// The bits that it promises. Zero for a bool or a literal, which never widen a result.
+uint32_t precision_of(ScalarKind kind);
+
+// Whether one numeric type's components can fill another's.
+bool shape_converts(const Type* from, const Type* to);
 // Whether an implicit conversion exists.
 bool converts(Context& context, const Type* from, const Type* to);
+// Whether an explicit one does, between plain types.
+bool casts(Context& context, const Type* from, const Type* to);
 
 // How poor a match an argument is for a parameter. A call's costs are summed. Nothing if it does not convert.
 std::optional<uint64_t> argument_cost(Context& context, const Type* argument, const Type* parameter,
@@ -21,7 +28,13 @@ std::optional<uint64_t> argument_cost(Context& context, const Type* argument, co
 // Implicitly, with the warnings; an error if it cannot be. To a literal type, it makes a value adapt as literals do.
 Expression* convert(Context& context, Expression* operand, const Type* to);
 Expression* cast_to(Context& context, Expression* operand, const Type* to, SourceLoc loc);
-// Gives an operand of literal type the type that it has when nothing asks for another: int or float, as a rule.
+// One that is known to exist, without warnings.
+Expression* apply_conversion(Context& context, Expression* operand, const Type* to);
+// What a ConstantBuffer<T> holds; any other operand as it is.
+Expression* open_contents(Context& context, Expression* operand);
+// The type that a literal takes when nothing asks for another.
+ScalarKind natural_scalar(const Expression* operand);
+// Gives an operand of literal type that type: int or float, as a rule.
 Expression* settle(Context& context, Expression* operand);
 // Converts an `in` argument; checks that any other can be written and converts both ways.
 Expression* pass_argument(Context& context, Expression* argument, const Type* parameter, Direction direction);

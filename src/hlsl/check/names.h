@@ -17,9 +17,10 @@ class Names {
   }
   void close_block(Scope* block);
 
-  // A function joins the overloads that are there; anything else replaces what was.
+  // What the scope already bound to the name goes behind it, on the list of overloads.
   void bind(Scope* scope, Identifier* name, Declaration* declaration);
-  void use_namespace(Scope* scope, Scope* used) { scope->used = arena_.make<UsedNamespace>(used, scope->used); }
+  // Makes the names of a namespace, or of a base class, visible in the scope.
+  void use_namespace(Scope* scope, Scope* used);
 
   // What the scope itself declares.
   Binding* find_own(const Scope* scope, const Identifier* name) const;

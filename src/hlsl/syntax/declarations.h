@@ -37,6 +37,8 @@ enum class AttributeKind : uint8_t {
 #undef ATTRIBUTE
 };
 
+enum class AttributeSite : uint8_t { Loop, Selection, Function, Variable, Varying };
+
 // Already checked against its row. Only a Vulkan compile keeps those of `vk::`.
 struct Attribute {
   AttributeKind kind;
@@ -117,6 +119,7 @@ struct VariableDeclaration : Declaration {
   static constexpr DeclarationKind kKind = DeclarationKind::Variable;
   Storage storage = Storage::Local;
   bool is_base = false;   // Field: a base class.
+  bool is_loop_counter = false;  // Local: before HLSL 2021 it outlives its `for`, and may be declared again.
   uint8_t first_bit = 0;  // Field: where a bit-field lies in its storage unit.
   uint8_t bit_width = 0;  // Field: zero unless it is a bit-field.
   // Dense. Local, Parameter: within the function. Field: its storage unit's, which bit-fields share.
@@ -141,6 +144,7 @@ struct FunctionDeclaration : Declaration {
   static constexpr DeclarationKind kKind = DeclarationKind::Function;
   uint32_t index = 0;        // Within Program::functions.
   uint32_t local_count = 0;  // Parameters and locals.
+  SourceLoc first_call;
   Modifiers modifiers;
   const Annotations* annotations = &kNoAnnotations;
   std::span<VariableDeclaration*> parameters;
@@ -155,10 +159,13 @@ struct StructDeclaration : Declaration {
   uint32_t index = 0;  // Dense, below Program::struct_count.
   bool is_complete = false;
   bool is_interface = false;
+  bool is_final = false;
   bool has_objects = false;                // At any depth.
+  uint64_t leaf_count = 0;  // Of scalars and objects, at any depth.
   std::span<VariableDeclaration*> fields;  // Base classes first.
   Scope* members = nullptr;
-  const struct TemplateDeclaration* generic = nullptr;  // What it is an instance of.
+  struct TemplateDeclaration* generic = nullptr;  // What it is an instance of.
+  std::string_view spelling;  // An instance's name, with its arguments.
   TemplateArguments template_arguments;
 };
 

@@ -18,7 +18,7 @@ struct Scope {
   ScopeKind kind;
   Scope* parent = nullptr;
   const Declaration* owner = nullptr;  // The namespace, struct or enum.
-  UsedNamespace* used = nullptr;       // From `using namespace`.
+  UsedNamespace* used = nullptr;       // From `using namespace`, or a struct's bases.
   Binding* newest = nullptr;           // A block's bindings, which end with it.
 
   bool is_global() const { return kind == ScopeKind::Global; }
@@ -28,7 +28,7 @@ struct Binding {
   Identifier* name;
   Scope* scope;
   Declaration* declaration;
-  Binding* overload = nullptr;  // An earlier function or function template of this name and scope.
+  Binding* overload = nullptr;  // An earlier declaration of this name and scope.
   Binding* shadowed = nullptr;  // The next of the name's global and block bindings.
   Binding* older = nullptr;     // The next of a block's bindings.
 };

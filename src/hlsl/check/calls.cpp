@@ -1,0 +1,217 @@
+#include "hlsl/check/calls.h"
+
+#include <algorithm>
+
+#include "base/small_vector.h"
+#include "hlsl/check/access.h"
+#include "hlsl/check/builtins.h"
+#include "hlsl/check/conversions.h"
+#include "hlsl/check/templates.h"
+#include "hlsl/check/type_facts.h"
+
+namespace sheen::hlsl {
+namespace {
+
+using Candidates = SmallVector<Declaration*>;
+
+bool is_callable(const Declaration* declaration) {
+  const auto* generic = as<TemplateDeclaration>(declaration);
+  return generic ? generic->makes == TemplateKind::Function : declaration->kind == DeclarationKind::Function;
+}
+
+void add_overloads(const Binding* binding, uint32_t horizon, Candidates& candidates) {
+  for (; binding; binding = binding->overload) {
+    Declaration* declaration = binding->declaration;
+    const auto* function = as<FunctionDeclaration>(declaration);
+    if (function && function->index >= horizon && binding->scope->kind != ScopeKind::Struct) continue;
+    if (is_callable(declaration) && std::ranges::find(candidates, declaration) == candidates.end()) {
+      candidates.push_back(declaration);
+    }
+  }
+}
+
+// A template sees the functions that were declared before it, and later ones only through its arguments' types.
+Candidates find_candidates(Context& context, const Callee& callee, Expressions arguments) {
+  Candidates candidates;
+  add_overloads(callee.overloads, context.at.horizon, candidates);
+  const bool found_method = callee.overloads && callee.overloads->scope->kind == ScopeKind::Struct;
+  if (callee.qualifier || callee.receiver || found_method) return candidates;
+  if (callee.overloads) {
+    for (const Scope* scope = context.at.scope; scope; scope = scope->parent) {
+      if (scope->kind == ScopeKind::Struct) continue;
+      for (const UsedNamespace* used = scope->used; used; used = used->next) {
+        add_overloads(context.names.find_member(used->scope, callee.name), context.at.horizon, candidates);
+      }
+    }
+  }
+  for (const Expression* argument : arguments) {
+    const Declaration* declaration = argument->type->innermost()->declaration;
+    if (!declaration) continue;
+    const Scope* home = declaration->scope;
+    while (home->kind != ScopeKind::Namespace && !home->is_global()) home = home->parent;
+    add_overloads(context.names.find_own(home, callee.name), UINT32_MAX, candidates);
+  }
+  return candidates;
+}
+
+// What calling the function would cost. If it cannot be called, nothing, and the reason where one is wanted.
+std::optional<uint64_t> call_cost(Context& context, const FunctionDeclaration& function, Expressions arguments,
+                                  std::string* reason = nullptr) {
+  const auto parameters = function.parameters;
+  if (arguments.size() > parameters.size() ||
+      (arguments.size() < parameters.size() && !parameters[arguments.size()]->initializer)) {
+    if (reason) *reason = format("it has {} parameters, not {}", parameters.size(), arguments.size());
+    return std::nullopt;
+  }
+  uint64_t total = 0;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const Direction direction = direction_of(*parameters[i]);
+    const std::optional<uint64_t> cost = argument_cost(context, arguments[i]->type, parameters[i]->type, direction);
+    if (!cost) {
+      if (reason) {
+        *reason = format("argument {} is '{}', where it takes '{}'", i + 1, describe(arguments[i]->type), describe(parameters[i]->type));
+      }
+      return std::nullopt;
+    }
+    if (direction != Direction::In && arguments[i]->category != Category::Writable) {
+      if (reason) *reason = format("argument {} is an output, but cannot be assigned to", i + 1);
+      return std::nullopt;
+    }
+    total += *cost;
+  }
+  return total;
+}
+
+FunctionDeclaration* function_of(Context& context, Declaration* candidate, const Callee& callee, Expressions arguments) {
+  auto* generic = as<TemplateDeclaration>(candidate);
+  if (!generic) return callee.template_arguments ? nullptr : as<FunctionDeclaration>(candidate);
+  SmallVector<const Type*> types;
+  for (const Expression* argument : arguments) types.push_back(argument->type);
+  return deduce_function(context, *generic, callee.template_arguments.value_or(TemplateArguments{}), types, callee.loc);
+}
+
+struct Choice {
+  FunctionDeclaration* function = nullptr;
+  FunctionDeclaration* rival = nullptr;  // As good, which makes the call ambiguous.
+};
+
+Choice choose(Context& context, const Candidates& candidates, const Callee& callee, Expressions arguments) {
+  Choice choice;
+  // Of equal matches, a plain function beats a template, and a narrower template a wider one.
+  std::pair<uint64_t, uint32_t> best;
+  for (Declaration* candidate : candidates) {
+    FunctionDeclaration* function = function_of(context, candidate, callee, arguments);
+    const std::optional<uint64_t> cost = function ? call_cost(context, *function, arguments) : std::nullopt;
+    if (!cost) continue;
+    const auto* generic = as<TemplateDeclaration>(candidate);
+    const std::pair rank{*cost, generic ? UINT32_MAX - specificity(*generic) : 0};
+    if (!choice.function || rank < best) {
+      choice = {function};
+      best = rank;
+    } else if (rank == best) {
+      choice.rival = function;
+    }
+  }
+  return choice;
+}
+
+std::string describe_call(const Callee& callee, Expressions arguments) {
+  std::string types;
+  for (const Expression* argument : arguments) types += format("{}{}", types.empty() ? "" : ", ", describe(argument->type));
+  return format("{}({})", callee.name->text, types);
+}
+
+Expression* report_mismatch(Context& context, const Candidates& candidates, const Callee& callee, Expressions arguments) {
+  Expression* result = context.error(callee.loc, "no function matches the call '{}'", describe_call(callee, arguments));
+  for (Declaration* candidate : candidates) {
+    std::string reason = "its template arguments do not fit";
+    if (const FunctionDeclaration* function = function_of(context, candidate, callee, arguments)) {
+      call_cost(context, *function, arguments, &reason);
+    }
+    context.note(candidate->loc, "not this one: {}", reason);
+  }
+  return result;
+}
+
+Expression* build_call(Context& context, FunctionDeclaration& function, const Callee& callee, Expressions given) {
+  Expression* receiver = nullptr;
+  if (function.receiver) {
+    const Type* owner = function.receiver->type;
+    const bool has_this = context.at.function && context.at.function->receiver;
+    receiver = callee.receiver || !has_this ? callee.receiver : check_this(context, callee.loc);
+    if (!receiver || (receiver->type != owner && !derives_from(receiver->type, owner))) {
+      return context.error(callee.loc, "the method '{}' needs an object of type '{}'", function.text(), describe(owner));
+    }
+    receiver = apply_conversion(context, receiver, owner);
+  }
+  const auto parameters = function.parameters;
+  const Expressions arguments = given.size() == parameters.size() ? given : context.arena.make_array<Expression*>(parameters.size());
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    const VariableDeclaration& parameter = *parameters[i];
+    arguments[i] = i < given.size() ? pass_argument(context, given[i], parameter.type, direction_of(parameter)) : parameter.initializer;
+  }
+  want_body(context, function, callee.loc);
+  Expression* call = context.value<CallExpression>(callee.loc, function.type, &function, receiver, arguments);
+  // The object before a static method is still evaluated.
+  if (callee.receiver && !receiver) return context.value<BinaryExpression>(callee.loc, call->type, BinaryOperator::Comma, callee.receiver, call);
+  return call;
+}
+
+}  // namespace
+
+Expression* check_call(Context& context, const Callee& callee, Expressions arguments) {
+  const auto is_error = [](const Expression* operand) { return operand && operand->type->is_error(); };
+  if (is_error(callee.receiver) || std::ranges::any_of(arguments, is_error) ||
+      (callee.template_arguments && is_dependent(*callee.template_arguments))) {
+    return context.invalid(callee.loc);
+  }
+  const IntrinsicUse use{callee.qualifier, callee.name, callee.loc, callee.receiver,
+                         callee.template_arguments.value_or(TemplateArguments{}), arguments};
+  if (callee.receiver && callee.receiver->type->is(TypeKind::Object)) return call_intrinsic(context, use);
+
+  const Candidates candidates = find_candidates(context, callee, arguments);
+  const bool found_method = callee.overloads && callee.overloads->scope->kind == ScopeKind::Struct;
+  // As in DXC, an intrinsic that takes the arguments hides every function of its name.
+  if (!callee.receiver && !found_method && is_intrinsic(context, callee.qualifier, callee.name) &&
+      (candidates.empty() || match_intrinsic(context, use))) {
+    return call_intrinsic(context, use);
+  }
+  if (candidates.empty()) {
+    if (callee.receiver) {
+      return context.error(callee.loc, "'{}' has no method named '{}'", describe(callee.receiver->type), callee.name->text);
+    }
+    return context.error(callee.loc, "no function named '{}' has been declared", callee.name->text);
+  }
+  const Choice choice = choose(context, candidates, callee, arguments);
+  if (!choice.function) return report_mismatch(context, candidates, callee, arguments);
+  if (choice.rival) {
+    Expression* result = context.error(callee.loc, "the call '{}' is ambiguous", describe_call(callee, arguments));
+    context.note(choice.rival->loc, "it could mean this");
+    context.note(choice.function->loc, "or this");
+    return result;
+  }
+  return build_call(context, *choice.function, callee, arguments);
+}
+
+Expression* call_operator(Context& context, std::string_view spelling, Expression* first,
+                          std::span<Expression* const> others, SourceLoc loc) {
+  Callee callee{context.identifiers.intern(format("operator{}", spelling)), loc};
+  if (first->type->is(TypeKind::Struct)) callee.overloads = context.names.find_member(first->type->structure().members, callee.name);
+  SmallVector<Expression*> arguments;
+  if (callee.overloads) {
+    callee.receiver = first;
+  } else {
+    arguments.push_back(first);
+    const Scope* outside = context.at.scope;
+    while (outside->kind != ScopeKind::Namespace && !outside->is_global()) outside = outside->parent;
+    callee.overloads = context.names.find(outside, callee.name);
+  }
+  arguments.append(others);
+  if (find_candidates(context, callee, arguments).empty()) {
+    const bool blames_first = others.empty() || !first->type->is_numeric();
+    return context.error(loc, "'{}' has no operator '{}'", describe(blames_first ? first->type : others[0]->type), spelling);
+  }
+  return check_call(context, callee, context.arena.copy(arguments));
+}
+
+}  // namespace sheen::hlsl

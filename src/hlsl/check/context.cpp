@@ -1,0 +1,38 @@
+#include "hlsl/check/context.h"
+
+#include "hlsl/check/builtins.h"
+
+namespace sheen::hlsl {
+
+std::string describe(const Type* type) {
+  const std::string_view scalar = info(type->scalar).name;
+  switch (type->kind) {
+    case TypeKind::Scalar: return std::string{scalar};
+    case TypeKind::Vector:
+      return format(type->count > 4 || type->is_literal() ? "vector<{}, {}>" : "{}{}", scalar, type->count);
+    case TypeKind::Matrix: return format("{}{}x{}", scalar, uint32_t{type->rows}, type->count);
+    case TypeKind::Enum:
+    case TypeKind::Struct: return type->declaration->name ? qualified_name(*type->declaration) : "(unnamed)";
+    case TypeKind::Array: {
+      std::string text = describe(type->innermost());
+      for (; type->is(TypeKind::Array); type = type->element) text += type->count ? format("[{}]", type->count) : "[]";
+      return text;
+    }
+    case TypeKind::Object: return describe_object(type);
+    case TypeKind::String: return "string";
+    case TypeKind::Void: return "void";
+    case TypeKind::Error:
+    case TypeKind::Dependent: break;
+  }
+  return "?";
+}
+
+void Context::report(SourceLoc loc, const std::string& message) {  // NOLINT(readability-make-member-function-const)
+  if (at.failures) {
+    ++*at.failures;
+  } else {
+    diagnostics.error(loc, "{}", message);
+  }
+}
+
+}  // namespace sheen::hlsl

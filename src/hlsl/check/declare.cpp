@@ -1,0 +1,250 @@
+#include "hlsl/check/declare.h"
+
+#include <algorithm>
+
+#include "hlsl/check/access.h"
+#include "hlsl/check/builtins.h"
+#include "hlsl/check/constants.h"
+#include "hlsl/check/conversions.h"
+#include "hlsl/check/templates.h"
+#include "hlsl/check/type_facts.h"
+
+namespace sheen::hlsl {
+namespace {
+
+constexpr uint64_t kMostLeaves = uint64_t{1} << 30;
+
+bool is_tag(const Declaration& declaration) {
+  return declaration.kind == DeclarationKind::Struct || declaration.kind == DeclarationKind::Enum;
+}
+
+bool is_function(const Declaration& declaration) {
+  const auto* generic = as<TemplateDeclaration>(&declaration);
+  return generic ? generic->makes == TemplateKind::Function : declaration.kind == DeclarationKind::Function;
+}
+
+bool is_loop_counter(const Declaration& declaration) {
+  const auto* variable = as<VariableDeclaration>(&declaration);
+  return variable && variable->is_loop_counter;
+}
+
+bool may_coexist(const Declaration& old, const Declaration& added) {
+  if (!old.loc) return true;  // A program's own name hides a built-in one.
+  if (is_function(added)) return is_function(old) || is_tag(old);
+  if (added.kind == DeclarationKind::Alias) return (old.kind == added.kind || is_tag(old)) && old.type->plain == added.type->plain;
+  return is_tag(old) && (added.kind == DeclarationKind::Variable || added.kind == DeclarationKind::Constant);
+}
+
+Storage storage_of(const VariableDeclaration& variable, Site site) {
+  if (site == Site::Parameter) return Storage::Parameter;
+  if (variable.modifiers.has(Modifier::GroupShared)) return Storage::GroupShared;
+  if (variable.modifiers.has(Modifier::Static) || variable.type->is(TypeKind::String)) return Storage::Static;
+  if (site == Site::Global) return Storage::Uniform;
+  return site == Site::Field ? Storage::Field : Storage::Local;
+}
+
+void check_register(Context& context, const VariableDeclaration& variable, const Register& binding) {
+  const Type* type = variable.type->innermost();
+  if (variable.storage < Storage::Static && variable.storage != Storage::Parameter) {
+    context.error(binding.loc, "only a global can have a register");
+  } else if (type->is(TypeKind::Object) && is_resource(type) && binding.letter != 0 && binding.letter != register_letter(type)) {
+    context.error(binding.loc, "'{}' needs a '{}' register, not '{}'", describe(type), register_letter(type), binding.letter);
+  } else if (type->is_numeric() && binding.space) {
+    context.error(binding.loc, "a constant cannot have a register space");
+  }
+}
+
+void check_variable_type(Context& context, VariableDeclaration& variable) {
+  // A prototype may name a struct that is not yet defined.
+  if (variable.storage != Storage::Parameter || variable.type->is(TypeKind::Void)) require_complete(context, variable);
+  const Type* type = variable.type;
+  if (variable.storage == Storage::Field && type->is(TypeKind::Array) && type->count == 0) {
+    variable.type = context.error(variable.loc, "the field '{}' needs a size", variable.text())->type;
+  } else if (type->innermost()->is(TypeKind::String) && (!variable.scope->is_global() || type->is(TypeKind::Array))) {
+    context.error(variable.loc, "a string can only be a single global variable");
+  } else if (type->innermost()->is(TypeKind::Struct) && type->innermost()->structure().is_interface) {
+    context.error(variable.loc, "'{}' is an interface, and can only be a base class", describe(type->innermost()));
+  }
+}
+
+}  // namespace
+
+void bind_name(Context& context, Declaration& declaration) {
+  if (!declaration.name) return;
+  if (declaration.scope->is_global()) look_up(context, declaration.scope, declaration.name);
+  const Binding* old = context.names.find_own(declaration.scope, declaration.name);
+  if (old && (is_loop_counter(*old->declaration) || is_loop_counter(declaration))) {
+    context.warning(Warning::ForRedefinition, declaration.loc, "'{}' replaces an earlier one: a loop's variable outlives it before HLSL 2021", declaration.text());
+  } else if (old && !may_coexist(*old->declaration, declaration)) {
+    context.error(declaration.loc, "'{}' is already declared", declaration.text());
+    context.note(old->declaration->loc, "it was declared here");
+  }
+  context.names.bind(declaration.scope, declaration.name, &declaration);
+}
+
+const Type* make_array(Context& context, const Type* element, const Expression* size, SourceLoc loc) {
+  const TemplateArgument parts[] = {{TemplateArgument::Kind::Type, element},
+                                    size ? value_argument(context, size, "an array's size") : TemplateArgument{TemplateArgument::Kind::Value}};
+  if (is_dependent(parts)) return make_pattern(context, Pattern::Form::Array, nullptr, parts);
+  const int64_t count = parts[1].value;
+  if (size && count <= 0) return context.error(size->loc, "an array's size must be positive, not {}", count)->type;
+  if (element->is(TypeKind::Void) || (element->is(TypeKind::Array) && element->count == 0)) {
+    return context.error(loc, "an array cannot hold the incomplete type '{}'", describe(element))->type;
+  }
+  if (static_cast<uint64_t>(count) > kMostLeaves / std::max<uint64_t>(leaf_count(element), 1)) {
+    return context.error(loc, "an array cannot hold more than {} values", kMostLeaves)->type;
+  }
+  return context.types.array(element, static_cast<uint32_t>(count));
+}
+
+void require_complete(Context& context, Declaration& declaration) {
+  const Type* type = declaration.type;
+  if (type->kind <= TypeKind::Enum) return;
+  complete_instance(context, type, declaration.loc);
+  if (is_complete(type->is(TypeKind::Array) ? type->element : type)) return;
+  declaration.type = context.error(declaration.loc, "'{}' has the incomplete type '{}'", declaration.text(), describe(type))->type;
+}
+
+void place_variable(Context& context, VariableDeclaration& variable, Site site) {
+  check_modifiers(context, site, variable.modifiers, variable.type, variable.loc);
+  variable.storage = storage_of(variable, site);
+  if (variable.type->is(TypeKind::String)) variable.modifiers.add(Modifier::Const);
+  check_variable_type(context, variable);
+  if (variable.storage == Storage::Local) {
+    variable.index = context.at.function->local_count++;
+  } else if (variable.storage >= Storage::Static) {
+    variable.index = static_cast<uint32_t>(context.program.globals.size());
+    context.program.globals.push_back(&variable);
+  }
+  if (variable.storage == Storage::Uniform) variable.buffer = context.at.buffer;
+  if (variable.annotations->binding) check_register(context, variable, *variable.annotations->binding);
+}
+
+void initialize_variable(Context& context, VariableDeclaration& variable, Expression* initializer) {
+  const bool is_unbounded = variable.type->is(TypeKind::Array) && variable.type->count == 0;
+  if (!initializer) {
+    const bool may_be_unbounded = variable.storage == Storage::Parameter || (variable.storage == Storage::Uniform && has_objects(variable.type));
+    if (is_unbounded && !may_be_unbounded) {
+      variable.type = context.error(variable.loc, "the array '{}' needs a size or an initialiser", variable.text())->type;
+    }
+    return;
+  }
+  if (variable.storage == Storage::Field) {
+    context.error(initializer->loc, "a field cannot have an initialiser");
+    return;
+  }
+  if (is_unbounded && initializer->type->is(TypeKind::Array)) variable.type = context.types.array(variable.type->element, initializer->type->count);
+  initializer = convert(context, initializer, variable.type);
+  // A constant that others are built from is evaluated once.
+  if (variable.modifiers.has(Modifier::Const) && initializer->kind != ExpressionKind::Constant && !initializer->type->is(TypeKind::Vector)) {
+    if (const std::optional<Number> known = evaluate(initializer)) initializer = context.value<ConstantExpression>(initializer->loc, initializer->type, *known);
+  }
+  variable.initializer = initializer;
+}
+
+void set_bit_width(Context& context, VariableDeclaration& field, const Expression* width) {
+  const std::optional<int64_t> bits = require_integer(context, width, "a bit-field's width");
+  const Type* type = field.type;
+  if (!bits || type->is_error()) return;
+  if (context.options.version < 2021) {
+    context.error(width->loc, "bit-fields need HLSL 2021");
+  } else if (field.storage != Storage::Field || (!type->is(TypeKind::Scalar) && !type->is(TypeKind::Enum)) || info(type->scalar).is_float()) {
+    context.error(field.loc, "only an integer field can be a bit-field");
+  } else if (*bits < (field.name ? 1 : 0) || *bits > info(type->scalar).bits()) {
+    context.error(width->loc, "a bit-field of '{}' has from 1 to {} bits, not {}", describe(type), info(type->scalar).bits(), *bits);
+  } else {
+    field.bit_width = static_cast<uint8_t>(*bits);
+  }
+}
+
+void add_function(Context& context, FunctionDeclaration& function) {
+  function.index = static_cast<uint32_t>(context.program.functions.size());
+  context.program.functions.push_back(&function);
+}
+
+bool have_same_parameters(const FunctionDeclaration& a, const FunctionDeclaration& b) {
+  return std::ranges::equal(a.parameters, b.parameters, [](const VariableDeclaration* x, const VariableDeclaration* y) {
+    return x->type->plain == y->type->plain && (direction_of(*x) == Direction::In) == (direction_of(*y) == Direction::In);
+  });
+}
+
+FunctionDeclaration& declare_function(Context& context, FunctionDeclaration& function, bool is_qualified) {
+  for (const Binding* old = context.names.find_own(function.scope, function.name); old; old = old->overload) {
+    auto* earlier = as<FunctionDeclaration>(old->declaration);
+    if (!earlier || !have_same_parameters(*earlier, function)) continue;
+    if (earlier->type->plain != function.type->plain && !earlier->type->is_error() && !function.type->is_error()) {
+      context.error(function.loc, "'{}' was declared to return '{}'", function.text(), describe(earlier->type));
+      context.note(earlier->loc, "it was declared here");
+    }
+    return *earlier;
+  }
+  if (is_qualified) context.error(function.loc, "no declaration of '{}' has these parameters", qualified_name(function));
+  add_function(context, function);
+  bind_name(context, function);
+  return function;
+}
+
+void adopt_definition(Context& context, FunctionDeclaration& function, const FunctionDeclaration& definition) {
+  if (&function == &definition) return;
+  for (size_t i = 0; i < definition.parameters.size(); ++i) {
+    Expression*& fallback = definition.parameters[i]->initializer;
+    if (!fallback) fallback = function.parameters[i]->initializer;
+  }
+  function.loc = definition.loc;
+  function.parameters = definition.parameters;
+  function.modifiers.add(definition.modifiers);
+  auto* merged = context.arena.make<Annotations>(*definition.annotations);
+  if (merged->attributes.empty()) merged->attributes = function.annotations->attributes;
+  if (merged->semantic.empty()) merged->semantic = function.annotations->semantic;
+  function.annotations = merged;
+  function.pending = definition.pending;
+  if (function.first_call) want_body(context, function, std::exchange(function.first_call, {}));
+}
+
+StructDeclaration* add_struct(Context& context, Identifier* name, SourceLoc loc) {
+  auto* structure = context.declaration<StructDeclaration>(loc, name, nullptr);
+  structure->type = context.types.add({.kind = TypeKind::Struct, .declaration = structure});
+  structure->index = context.program.struct_count++;
+  structure->members = context.names.add_scope(ScopeKind::Struct, context.at.scope, structure);
+  return structure;
+}
+
+VariableDeclaration* add_base(Context& context, StructDeclaration& structure, const Type* base, SourceLoc loc) {
+  if (base->is_error()) return nullptr;
+  complete_instance(context, base, loc);
+  if (!base->is(TypeKind::Struct) || !base->structure().is_complete || base->structure().is_final) {
+    context.error(loc, "'{}' cannot be a base class", describe(base));
+    return nullptr;
+  }
+  context.names.use_namespace(structure.members, base->structure().members);
+  if (base->structure().is_interface) return nullptr;
+  auto* field = context.declaration<VariableDeclaration>(loc, nullptr, base);
+  field->storage = Storage::Field;
+  field->is_base = true;
+  return field;
+}
+
+void complete_struct(Context& context, StructDeclaration& structure, std::span<VariableDeclaration* const> fields) {
+  structure.fields = context.arena.make_array<VariableDeclaration*>(fields.size());
+  size_t kept = 0;
+  uint32_t units = 0;
+  uint32_t unit_bits = 0;  // Of the unit that bit-fields are filling; zero if there is none.
+  uint32_t used_bits = 0;
+  for (VariableDeclaration* field : fields) {
+    const uint32_t bits = field->bit_width == 0 ? 0 : info(field->type->scalar).bits();
+    if (bits != unit_bits || used_bits + field->bit_width > bits) used_bits = 0;
+    unit_bits = bits;
+    // An unnamed bit-field of no width only ends the unit.
+    if (!field->name && !field->is_base && field->bit_width == 0) continue;
+    field->index = used_bits == 0 ? units++ : units - 1;
+    field->first_bit = static_cast<uint8_t>(used_bits);
+    used_bits += field->bit_width;
+    structure.fields[kept++] = field;
+    structure.has_objects |= has_objects(field->type);
+    structure.leaf_count = std::min(structure.leaf_count + leaf_count(field->type), kMostLeaves);
+  }
+  structure.fields = structure.fields.first(kept);
+  structure.is_complete = true;
+}
+
+}  // namespace sheen::hlsl

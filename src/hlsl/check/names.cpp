@@ -1,0 +1,75 @@
+#include "hlsl/check/names.h"
+
+namespace sheen::hlsl {
+namespace {
+
+bool hangs_on_identifiers(const Scope* scope) { return scope->kind <= ScopeKind::Block; }
+
+uint64_t hash_of(const Scope* scope, const Identifier* name) {
+  return hash_mix(hash_mix(0, reinterpret_cast<uintptr_t>(scope)), reinterpret_cast<uintptr_t>(name));
+}
+
+bool is_used_by(const Scope* scope, const Scope* user) {
+  if (scope == user) return true;
+  for (const UsedNamespace* used = user->used; used; used = used->next) {
+    if (is_used_by(scope, used->scope)) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+void Names::close_block(Scope* block) {  // NOLINT(readability-convert-member-functions-to-static)
+  for (Binding* binding = block->newest; binding; binding = binding->older) {
+    Binding** link = &binding->name->binding;
+    while (*link != binding) link = &(*link)->shadowed;
+    *link = binding->shadowed;
+  }
+  block->newest = nullptr;
+}
+
+void Names::bind(Scope* scope, Identifier* name, Declaration* declaration) {
+  if (Binding* old = find_own(scope, name)) {
+    old->overload = arena_.make<Binding>(*old);
+    old->declaration = declaration;
+    return;
+  }
+  auto* binding = arena_.make<Binding>(name, scope, declaration);
+  if (hangs_on_identifiers(scope)) {
+    binding->shadowed = std::exchange(name->binding, binding);
+    binding->older = std::exchange(scope->newest, binding);
+  } else {
+    members_.insert(hash_of(scope, name), binding);
+  }
+}
+
+void Names::use_namespace(Scope* scope, Scope* used) {
+  // Lookup follows these links, so they form no cycle.
+  if (!is_used_by(scope, used)) scope->used = arena_.make<UsedNamespace>(used, scope->used);
+}
+
+Binding* Names::find_own(const Scope* scope, const Identifier* name) const {
+  if (!hangs_on_identifiers(scope)) {
+    return members_.find(hash_of(scope, name), [&](const Binding* old) { return old->scope == scope && old->name == name; });
+  }
+  Binding* binding = name->binding;
+  while (binding && binding->scope != scope) binding = binding->shadowed;
+  return binding;
+}
+
+Binding* Names::find_member(const Scope* scope, const Identifier* name) const {
+  if (Binding* own = find_own(scope, name)) return own;
+  for (const UsedNamespace* used = scope->used; used; used = used->next) {
+    if (Binding* inherited = find_member(used->scope, name)) return inherited;
+  }
+  return nullptr;
+}
+
+Binding* Names::find(const Scope* scope, const Identifier* name) const {
+  for (; scope; scope = scope->parent) {
+    if (Binding* found = find_member(scope, name)) return found;
+  }
+  return nullptr;
+}
+
+}  // namespace sheen::hlsl

@@ -1,0 +1,105 @@
+// Templates are kept as tokens, and parsed again for each list of arguments. A function's parameters and a partial
+// specialisation's arguments are also parsed once over placeholders, which gives the patterns that deduction matches.
+#pragma once
+
+#include <span>
+
+#include "hlsl/check/context.h"
+
+namespace sheen::hlsl {
+
+struct TemplateParameter {
+  Identifier* name = nullptr;
+  SourceLoc loc;
+  const Type* value_type = nullptr;  // None for a type parameter.
+  const Token* default_argument = nullptr;
+};
+
+enum class TemplateKind : uint8_t { Function, Struct, Alias, Variable, Member };
+
+struct TemplateInstance {
+  TemplateDeclaration* generic;
+  TemplateArguments arguments;
+  Declaration* declaration;  // None if the arguments gave a function no valid signature.
+  TemplateInstance* older;
+  bool is_explicit = false;                     // A struct that the source specialises.
+  const TemplateDeclaration* source = nullptr;  // What a struct's members came from, once that has begun.
+};
+
+struct TemplateDeclaration : Declaration {
+  static constexpr DeclarationKind kKind = DeclarationKind::Template;
+  TemplateKind makes = TemplateKind::Function;
+  bool is_defined = false;
+  uint32_t horizon = UINT32_MAX;
+  std::span<TemplateParameter> parameters;
+  const Token* tokens = nullptr;  // What follows `template<...>`; for a struct or alias, what follows its name.
+  TemplateArguments pattern;      // A function's parameter types, or a partial specialisation's arguments.
+  const Token* pattern_tokens = nullptr;  // A partial specialisation's `<...>`.
+  TemplateInstance* newest_instance = nullptr;
+  // The list of a struct's partial specialisations.
+  TemplateDeclaration* next = nullptr;
+};
+
+// A type of kind Dependent: one parameter, or something made of them.
+struct Pattern : Type {
+  enum class Form : uint8_t { Parameter, Array, Instance };
+
+  Form form = Form::Parameter;  // For a Parameter, `count` is its index. An Instance's `declaration` is its template.
+  TemplateArguments arguments;  // For an Array, the element and the size.
+};
+
+// The body of a function in a template, which is checked only if it is called.
+struct PendingBody {
+  const Token* tokens;
+  Scope* scope;
+  uint32_t horizon;
+  uint32_t depth = 0;
+};
+
+// How the checker calls the parser back. Each runs with the template's arguments in scope.
+class Instantiator {
+ public:
+  virtual void replay_struct(const Token* tokens, StructDeclaration& instance) = 0;
+  virtual const Type* replay_type(const Token* tokens) = 0;
+  virtual TemplateArgument replay_argument(const Token* tokens) = 0;
+  virtual TemplateArguments replay_arguments(const Token* tokens) = 0;
+  // A function's signature, or a variable; it is bound to no name.
+  virtual Declaration* replay_declaration(const Token* tokens) = 0;
+
+ protected:
+  ~Instantiator() = default;
+};
+
+const Type* make_pattern(Context& context, Pattern::Form form, const Declaration* generic, TemplateArguments arguments);
+// A constant integer, or what stands for it in a pattern. Anything else is an error that begins with `what`.
+TemplateArgument value_argument(Context& context, const Expression* expression, std::string_view what);
+bool is_dependent(TemplateArguments arguments);
+bool are_same_patterns(TemplateArguments a, TemplateArguments b);
+// Larger for a pattern that matches less.
+uint32_t specificity(const TemplateDeclaration& generic);
+
+// Binds a parameter in the current scope to a stand-in for any argument.
+void bind_placeholder(Context& context, const TemplateParameter& parameter, uint32_t index);
+// A scope inside the template's own, with its parameters bound.
+Scope* bind_arguments(Context& context, const TemplateDeclaration& generic, TemplateArguments arguments);
+// Fills in what `pattern` says of the template's parameters. False if `given` does not have its form.
+bool match_pattern(Context& context, TemplateArguments pattern, TemplateArguments given, std::span<TemplateArgument> deduced);
+
+// The type that `generic<arguments>` names, be it built in, a struct or an alias.
+const Type* instantiate_type(Context& context, Declaration& generic, TemplateArguments arguments, SourceLoc loc);
+// Gives a struct its members, if its template has been defined since it was first named.
+void complete_instance(Context& context, const Type* type, SourceLoc loc);
+const Declaration* instantiate_variable(Context& context, TemplateDeclaration& generic, TemplateArguments arguments,
+                                        SourceLoc loc);
+// The struct that an explicit specialisation is about to define; none after an error.
+StructDeclaration* specialize_struct(Context& context, TemplateDeclaration& generic, TemplateArguments arguments,
+                                     SourceLoc loc);
+// Silent: none if the arguments do not fit.
+FunctionDeclaration* deduce_function(Context& context, TemplateDeclaration& generic, TemplateArguments written,
+                                     std::span<const Type* const> argument_types, SourceLoc loc);
+// Gives the instances that were made from a prototype the template's new body.
+void define_instances(Context& context, TemplateDeclaration& generic);
+// Queues the function's pending body, if it has one.
+void want_body(Context& context, FunctionDeclaration& function, SourceLoc loc);
+
+}  // namespace sheen::hlsl

@@ -1,0 +1,213 @@
+// Declarations other than functions, structs and templates.
+#include "hlsl/check/access.h"
+#include "hlsl/check/attributes.h"
+#include "hlsl/check/constants.h"
+#include "hlsl/parse/parser.h"
+
+namespace sheen::hlsl {
+
+// Up to a closing brace or the end of the source.
+void Parser::parse_global_declarations() {
+  const auto level = descend();
+  while (!at_closing_brace()) {
+    cursor_.discard_read();
+    Attributes attributes;
+    recovering([&] { attributes = parse_attributes(); });
+    if (!at(Keyword::Namespace) && !at(Keyword::CBuffer) && !at(Keyword::TBuffer)) {
+      recovering([&] { parse_declaration(attributes, {Site::Global}); });
+      continue;
+    }
+    // These hold declarations of their own, so their first tokens may be gone by the time that they fail.
+    try {
+      at(Keyword::Namespace) ? parse_namespace() : parse_buffer(attributes);
+    } catch (const SyntaxError&) {
+      skip_construct();
+    }
+  }
+}
+
+void Parser::parse_declaration(Attributes attributes, const Declared& declared) {
+  switch (keyword()) {
+    case Keyword::Template: return parse_template(attributes);
+    case Keyword::Using: return parse_using();
+    case Keyword::StaticAssert: return parse_static_assert();
+    case Keyword::Typedef:
+      if (declared.site == Site::Field) context_.error(loc(), "a struct cannot hold a typedef; write 'using'");
+      return parse_typedef();
+    case Keyword::Technique:
+      context_.warning(Warning::EffectsSyntax, loc(), "a technique is obsolete, and is ignored");
+      return skip_construct();
+    default: break;
+  }
+  if (accept(TokenKind::Semicolon)) return;
+  const Specifiers specifiers = parse_specifiers(attributes);
+  if (specifiers.defines_type && cursor_.token().flags.has(TokenFlag::StartsLine) && at_type()) {
+    report_missing(TokenKind::Semicolon);
+  } else if (!accept(TokenKind::Semicolon)) {
+    parse_declarators(specifiers, declared);
+  }
+}
+
+void Parser::parse_namespace() {
+  cursor_.advance();
+  const Override outside{context_.at.scope, context_.at.scope};
+  do {
+    const SourceLoc start = loc();
+    Identifier* name = at(TokenKind::LeftBrace) ? nullptr : expect_name("a namespace's name");
+    if (name) look_up(context_, nullptr, name);
+    const Binding* old = name ? context_.names.find_own(context_.at.scope, name) : nullptr;
+    auto* space = old ? as<NamespaceDeclaration>(old->declaration) : nullptr;
+    if (!space) {
+      space = context_.declaration<NamespaceDeclaration>(start, name, nullptr);
+      space->members = context_.names.add_scope(ScopeKind::Namespace, context_.at.scope, space);
+      bind_name(context_, *space);
+      if (!name) context_.names.use_namespace(context_.at.scope, space->members);
+    }
+    context_.at.scope = space->members;
+  } while (accept(TokenKind::ColonColon));
+  expect(TokenKind::LeftBrace);
+  parse_global_declarations();
+  expect(TokenKind::RightBrace);
+}
+
+// using := 'using' ('namespace' name | identifier '=' type | name) ';'
+void Parser::parse_using() {
+  cursor_.advance();
+  if (at_name() && next_is(TokenKind::Equal)) {
+    const SourceLoc start = loc();
+    Identifier* name = expect_name("a name");
+    cursor_.advance();
+    bind_name(context_, *context_.declaration<AliasDeclaration>(start, name, parse_type()));
+    return expect(TokenKind::Semicolon);
+  }
+  const bool is_directive = accept(Keyword::Namespace);
+  const Override names_template{nesting_.allows_bare_template, true};
+  const Name name = parse_name();
+  const auto* space = name.found ? as<NamespaceDeclaration>(name.found->declaration) : nullptr;
+  if (!name.found || is_directive != (space != nullptr)) {
+    context_.error(name.loc, is_directive ? "'{}' is not a namespace" : "'{}' has not been declared", name.identifier->text);
+  } else if (is_directive) {
+    context_.names.use_namespace(context_.at.scope, space->members);
+  } else {
+    SmallVector<Declaration*> declarations;
+    for (const Binding* found = name.found; found; found = found->overload) declarations.push_back(found->declaration);
+    for (; !declarations.empty(); declarations.pop_back()) context_.names.bind(context_.at.scope, name.identifier, declarations.back());
+  }
+  expect(TokenKind::Semicolon);
+}
+
+void Parser::parse_typedef() {
+  cursor_.advance();
+  const Specifiers specifiers = parse_specifiers({});
+  check_modifiers(context_, Site::Typedef, specifiers.modifiers, specifiers.type, specifiers.loc);
+  do {
+    const SourceLoc start = loc();
+    Identifier* name = expect_name("a name for the type");
+    auto* alias = context_.declaration<AliasDeclaration>(start, name, parse_dimensions(specifiers.type));
+    alias->modifiers = specifiers.modifiers & Modifiers{Modifier::Const, Modifier::Precise, Modifier::GloballyCoherent};
+    bind_name(context_, *alias);
+    // `typedef struct {...} Name;` names the struct.
+    if (specifiers.defines_type && alias->type->declaration && !alias->type->declaration->name) {
+      const_cast<Declaration*>(alias->type->declaration)->name = name;
+    }
+  } while (accept(TokenKind::Comma));
+  expect(TokenKind::Semicolon);
+}
+
+void Parser::parse_static_assert() {
+  const SourceLoc start = take();
+  const Expressions arguments = parse_arguments();
+  const auto* message = arguments.size() == 2 ? as<StringExpression>(arguments[1]) : nullptr;
+  if (arguments.size() != 1 && !message) {
+    context_.error(start, "'_Static_assert' takes a condition and a string");
+  } else if (require_integer(context_, arguments[0], "an assertion") == 0) {
+    context_.error(start, "the assertion fails{}{}", message ? ": " : "", message ? message->text : "");
+  }
+  expect(TokenKind::Semicolon);
+}
+
+void Parser::parse_buffer(Attributes attributes) {
+  const bool is_texture_buffer = at(Keyword::TBuffer);
+  cursor_.advance();
+  const SourceLoc start = loc();
+  auto* buffer = context_.declaration<BufferDeclaration>(start, expect_name("the buffer's name"), nullptr);
+  buffer->index = static_cast<uint32_t>(context_.program.globals.size());
+  buffer->is_texture_buffer = is_texture_buffer;
+  buffer->annotations = parse_annotations(attributes);
+  check_attribute_sites(context_, attributes, AttributeSite::Variable);
+  const std::optional<Register>& binding = buffer->annotations->binding;
+  const char letter = is_texture_buffer ? 't' : 'b';
+  if (binding && binding->letter != 0 && binding->letter != letter) {
+    context_.error(binding->loc, "'{}' needs a '{}' register, not '{}'", buffer->text(), letter, binding->letter);
+  }
+  context_.program.globals.push_back(buffer);
+  const Override inside{context_.at.buffer, buffer};
+  expect(TokenKind::LeftBrace);
+  parse_global_declarations();
+  expect(TokenKind::RightBrace);
+}
+
+// A new name is not looked up, but a qualified one must already exist.
+Parser::Name Parser::parse_declarator_name() {
+  if (at(TokenKind::ColonColon) || next_is(TokenKind::ColonColon)) return parse_name();
+  Name name{.loc = loc()};
+  if (at_name() && next_is(TokenKind::Less)) {
+    const Binding* found = look_up(context_, nullptr, cursor_.token().identifier);
+    if (found && found->declaration->kind == DeclarationKind::Template) return parse_name();
+  }
+  name.identifier = at(Keyword::Operator) ? parse_operator_name() : expect_name("a name");
+  return name;
+}
+
+void Parser::parse_declarators(const Specifiers& specifiers, const Declared& declared) {
+  do {
+    const bool is_padding = declared.site == Site::Field && at(TokenKind::Colon);
+    const Name name = is_padding ? Name{.loc = loc()} : parse_declarator_name();
+    if (name.dependent_on) throw SyntaxError{};
+    if (at(TokenKind::LeftParen)) {
+      if (parse_function(specifiers, name)) return;
+    } else if (name.qualifier) {
+      parse_member_definition(specifiers, name);
+    } else {
+      VariableDeclaration* variable = parse_variable(specifiers, name, declared.site);
+      if (variable->storage == Storage::Field) declared.fields->push_back(variable);
+      if (variable->storage == Storage::Local) declared.statements->push_back(context_.statement<VariableStatement>(name.loc, variable));
+    }
+  } while (accept(TokenKind::Comma));
+  expect(TokenKind::Semicolon);
+}
+
+VariableDeclaration* Parser::parse_variable(const Specifiers& specifiers, const Name& name, Site site, bool is_bound) {
+  auto* variable = context_.declaration<VariableDeclaration>(name.loc, name.identifier, parse_declared_type(specifiers));
+  variable->modifiers = specifiers.modifiers;
+  variable->is_loop_counter = nesting_.declares_loop_counters;
+  const Expression* bit_width = nullptr;
+  variable->annotations = parse_annotations(specifiers.attributes, site == Site::Field ? &bit_width : nullptr);
+  if (!specifiers.attributes.empty()) {
+    Flags<AttributeSite> sites = AttributeSite::Variable;
+    if (site != Site::Global) sites.add(AttributeSite::Varying);
+    check_attribute_sites(context_, specifiers.attributes, sites);
+  }
+  if (site != Site::Parameter) skip_effect_syntax();
+  place_variable(context_, *variable, site);
+  if (bit_width) set_bit_width(context_, *variable, bit_width);
+  if (is_bound) bind_name(context_, *variable);
+  initialize_variable(context_, *variable, accept(TokenKind::Equal) ? parse_initializer(variable->type) : nullptr);
+  return variable;
+}
+
+// `const float Struct::member = 1;`
+void Parser::parse_member_definition(const Specifiers& specifiers, const Name& name) {
+  const Override inside{context_.at.scope, scope_after(name)};
+  const Type* type = parse_declared_type(specifiers);
+  auto* variable = name.found ? as<VariableDeclaration>(name.found->declaration) : nullptr;
+  if (!variable || variable->storage != Storage::Static) fail(name.loc, format("'{}' is not a static member", name.identifier->text));
+  if (type->innermost()->plain != variable->type->innermost()->plain) {
+    context_.error(name.loc, "'{}' was declared as '{}'", variable->text(), describe(variable->type));
+  }
+  if (!accept(TokenKind::Equal)) return;
+  if (variable->initializer) context_.error(name.loc, "'{}' already has an initialiser", variable->text());
+  initialize_variable(context_, *variable, parse_initializer(variable->type));
+}
+
+}  // namespace sheen::hlsl

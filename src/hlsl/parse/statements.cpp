@@ -1,0 +1,259 @@
+// Statements.
+#include <algorithm>
+
+#include "hlsl/check/attributes.h"
+#include "hlsl/check/constants.h"
+#include "hlsl/check/conversions.h"
+#include "hlsl/check/operators.h"
+#include "hlsl/parse/parser.h"
+
+namespace sheen::hlsl {
+namespace {
+
+Expression* check_selector(Context& context, Expression* selector) {
+  selector = settle(context, selector);
+  const Type* type = selector->type;
+  if (type->is_error()) return selector;
+  if (type->kind > TypeKind::Enum || type->components() != 1 || info(type->scalar).is_float()) {
+    return context.error(selector->loc, "a 'switch' needs an integer, not '{}'", describe(type));
+  }
+  return apply_conversion(context, selector, context.types.scalar(common_scalar(type->scalar, ScalarKind::Int)));
+}
+
+}  // namespace
+
+Statement* Parser::block_of(const StatementList& statements, SourceLoc at) {
+  return statements.size() == 1 ? statements[0] : context_.statement<BlockStatement>(at, context_.arena.copy(statements));
+}
+
+// The caller opens the scope, since a function's parameters share it.
+Statement* Parser::parse_braces() {
+  const SourceLoc start = loc();
+  expect(TokenKind::LeftBrace);
+  StatementList statements;
+  while (!at_closing_brace()) recovering([&] { parse_statement(statements); });
+  expect(TokenKind::RightBrace);
+  return context_.statement<BlockStatement>(start, context_.arena.copy(statements));
+}
+
+Statement* Parser::parse_substatement() {
+  const Block block{context_};
+  if (at(TokenKind::LeftBrace)) return parse_braces();
+  const SourceLoc start = loc();
+  StatementList statements;
+  parse_statement(statements);
+  return block_of(statements, start);
+}
+
+void Parser::parse_statement(StatementList& statements) {
+  const auto level = descend();
+  const Attributes attributes = parse_attributes();
+  if (Statement* statement = parse_keyword_statement(attributes)) {
+    statements.push_back(statement);
+  } else if (at(TokenKind::LeftBrace)) {
+    statements.push_back(parse_substatement());
+  } else {
+    parse_simple_statement(attributes, statements);
+  }
+}
+
+// A declaration, an expression or nothing, with its semicolon.
+void Parser::parse_simple_statement(Attributes attributes, StatementList& statements) {
+  if (at_local_declaration()) return parse_declaration(attributes, {Site::Local, &statements});
+  if (accept(TokenKind::Semicolon)) return;
+  check_attribute_sites(context_, attributes, {});
+  const SourceLoc start = loc();
+  statements.push_back(context_.statement<ExpressionStatement>(start, settle(context_, parse_expression())));
+  expect(TokenKind::Semicolon);
+}
+
+bool Parser::at_local_declaration() {
+  if (at(Keyword::Typedef) || at(Keyword::Using) || at(Keyword::StaticAssert)) return true;
+  // Two names in a row are a declaration, even if the first is no type.
+  if (at_name() && next_is(TokenKind::Identifier)) return true;
+  return at_type() && (!next_is(TokenKind::LeftParen) || at(Keyword::Decltype));
+}
+
+Statement* Parser::parse_keyword_statement(Attributes attributes) {
+  switch (keyword()) {
+    case Keyword::If: return parse_if(attributes);
+    case Keyword::For: return parse_for(attributes);
+    case Keyword::While: return parse_while(attributes);
+    case Keyword::Do: return parse_do(attributes);
+    case Keyword::Switch: return parse_switch(attributes);
+    case Keyword::Break:
+    case Keyword::Continue:
+    case Keyword::Discard: return parse_jump();
+    case Keyword::Return: return parse_return();
+    case Keyword::Case:
+    case Keyword::Default: fail(loc(), "a case label must stand directly inside a 'switch'");
+    default: return nullptr;
+  }
+}
+
+// An expression, or a variable's declaration, which goes to `setup`.
+Expression* Parser::parse_test(StatementList& setup) {
+  if (!at_type()) return parse_expression();
+  const size_t start = cursor_.mark();
+  const Specifiers specifiers = parse_specifiers({});
+  if (!at_name()) {
+    cursor_.rewind(start);
+    return parse_expression();
+  }
+  VariableDeclaration* variable = parse_variable(specifiers, parse_declarator_name(), Site::Local);
+  if (!variable->initializer) return context_.error(variable->loc, "a variable in a condition needs an initialiser");
+  if (variable->storage == Storage::Local) setup.push_back(context_.statement<VariableStatement>(variable->loc, variable));
+  return context_.expression<VariableExpression>(variable->loc, variable->type, Category::ReadOnly, variable);
+}
+
+Statement* Parser::parse_if(Attributes attributes) {
+  check_attribute_sites(context_, attributes, AttributeSite::Selection);
+  const SourceLoc start = take();
+  const Block block{context_};
+  StatementList statements;
+  expect(TokenKind::LeftParen);
+  Expression* condition = check_condition(context_, parse_test(statements), "if");
+  expect(TokenKind::RightParen);
+  Statement* then = parse_substatement();
+  Statement* otherwise = accept(Keyword::Else) ? parse_substatement() : nullptr;
+  statements.push_back(context_.statement<IfStatement>(start, attributes, condition, then, otherwise));
+  return block_of(statements, start);
+}
+
+void Parser::parse_loop_test(LoopStatement& loop, std::string_view word) {
+  StatementList setup;
+  loop.condition = check_condition(context_, parse_test(setup), word);
+  if (!setup.empty()) loop.setup = setup[0];
+}
+
+void Parser::parse_loop_body(LoopStatement& loop) {
+  check_attribute_sites(context_, loop.attributes, AttributeSite::Loop);
+  const Override breaks{nesting_.can_break, true};
+  const Override continues{nesting_.loop_has_continue, &loop.has_continue};
+  loop.body = parse_substatement();
+}
+
+Statement* Parser::parse_for(Attributes attributes) {
+  auto* loop = context_.statement<LoopStatement>(take(), attributes, true);
+  std::optional<Block> block;
+  if (context_.options.version >= 2021) block.emplace(context_);
+  StatementList statements;
+  expect(TokenKind::LeftParen);
+  {
+    const Override leaks{nesting_.declares_loop_counters, !block};
+    parse_simple_statement({}, statements);
+  }
+  if (!at(TokenKind::Semicolon)) parse_loop_test(*loop, "for");
+  expect(TokenKind::Semicolon);
+  if (!at(TokenKind::RightParen)) loop->step = settle(context_, parse_expression());
+  expect(TokenKind::RightParen);
+  parse_loop_body(*loop);
+  statements.push_back(loop);
+  return block_of(statements, loop->loc);
+}
+
+Statement* Parser::parse_while(Attributes attributes) {
+  auto* loop = context_.statement<LoopStatement>(take(), attributes, true);
+  const Block block{context_};
+  expect(TokenKind::LeftParen);
+  parse_loop_test(*loop, "while");
+  expect(TokenKind::RightParen);
+  parse_loop_body(*loop);
+  return loop;
+}
+
+Statement* Parser::parse_do(Attributes attributes) {
+  auto* loop = context_.statement<LoopStatement>(take(), attributes, false);
+  parse_loop_body(*loop);
+  if (!accept(Keyword::While)) fail_expecting("'while'");
+  expect(TokenKind::LeftParen);
+  loop->condition = check_condition(context_, parse_expression(), "while");
+  expect(TokenKind::RightParen);
+  expect(TokenKind::Semicolon);
+  return loop;
+}
+
+Statement* Parser::parse_switch(Attributes attributes) {
+  check_attribute_sites(context_, attributes, AttributeSite::Selection);
+  const SourceLoc start = take();
+  const Block block{context_};
+  const Override breaks{nesting_.can_break, true};
+  StatementList statements;
+  expect(TokenKind::LeftParen);
+  Expression* selector = check_selector(context_, parse_test(statements));
+  expect(TokenKind::RightParen);
+
+  SmallVector<SwitchSection, 8> sections;
+  std::vector<int64_t> seen;
+  bool has_default = false;
+  const bool has_braces = accept(TokenKind::LeftBrace);
+  while (has_braces ? !at_closing_brace() : sections.empty()) {
+    SwitchSection section = parse_labels(selector->type, seen, has_default);
+    StatementList body;
+    while (!at_closing_brace() && !at(Keyword::Case) && !at(Keyword::Default)) {
+      recovering([&] { parse_statement(body); });
+      if (!has_braces) break;
+    }
+    section.statements = context_.arena.copy(body);
+    sections.push_back(section);
+  }
+  if (has_braces) expect(TokenKind::RightBrace);
+  statements.push_back(context_.statement<SwitchStatement>(start, attributes, selector, context_.arena.copy(sections)));
+  return block_of(statements, start);
+}
+
+// `seen` is kept sorted.
+SwitchSection Parser::parse_labels(const Type* selector, std::vector<int64_t>& seen, bool& has_default) {
+  SwitchSection section;
+  SmallVector<int64_t> values;
+  for (; at(Keyword::Case) || at(Keyword::Default); expect(TokenKind::Colon)) {
+    const bool is_default = at(Keyword::Default);
+    const SourceLoc label = take();
+    if (is_default) {
+      if (std::exchange(has_default, true)) context_.error(label, "this 'switch' already has a 'default'");
+      section.is_default = true;
+    } else if (const std::optional<int64_t> written = require_integer(context_, parse_conditional(), "a case")) {
+      const int64_t value = selector->is_error() ? *written : convert_number({*written}, ScalarKind::Int64, selector->scalar).integer;
+      const auto place = std::ranges::lower_bound(seen, value);
+      if (place != seen.end() && *place == value) context_.error(label, "this 'switch' already has a case {}", value);
+      seen.insert(place, value);
+      values.push_back(value);
+    }
+  }
+  section.values = context_.arena.copy(values);
+  return section;
+}
+
+Statement* Parser::parse_jump() {
+  const Keyword word = keyword();
+  Statement jump{StatementKind::Discard, take()};
+  if (word == Keyword::Break) {
+    jump.kind = StatementKind::Break;
+    if (!nesting_.can_break) context_.error(jump.loc, "'break' is outside any loop or 'switch'");
+  } else if (word == Keyword::Continue) {
+    jump.kind = StatementKind::Continue;
+    if (nesting_.loop_has_continue) {
+      *nesting_.loop_has_continue = true;
+    } else {
+      context_.error(jump.loc, "'continue' is outside any loop");
+    }
+  }
+  expect(TokenKind::Semicolon);
+  return context_.arena.make<Statement>(jump);
+}
+
+Statement* Parser::parse_return() {
+  const SourceLoc start = take();
+  const FunctionDeclaration& function = *context_.at.function;
+  Expression* value = at(TokenKind::Semicolon) ? nullptr : parse_expression();
+  if (value) {
+    const bool is_extra = function.type->is(TypeKind::Void) && !converts(context_, value->type, function.type);
+    value = is_extra ? context_.error(start, "'{}' returns nothing", function.text()) : convert(context_, value, function.type);
+  } else if (!function.type->is(TypeKind::Void) && !function.type->is_error()) {
+    context_.error(start, "'{}' must return a '{}'", function.text(), describe(function.type));
+  }
+  expect(TokenKind::Semicolon);
+  return context_.statement<ReturnStatement>(start, value);
+}
+
+}  // namespace sheen::hlsl
