@@ -1,12 +1,109 @@
 #include "dxil/write.h"
 
+#include <algorithm>
+#include <optional>
+
+#include "dxil/bitcode/writer.h"
+#include "dxil/container/container.h"
+#include "dxil/root_signature/root_signature.h"
+#include "dxil/write/check.h"
+#include "dxil/write/dependencies.h"
+#include "dxil/write/emit.h"
+#include "dxil/write/metadata.h"
+#include "dxil/write/select.h"
+#include "dxil/write/survey.h"
+
 namespace sheen::dxil {
+namespace {
+
+// Empty if the entry point has none.
+Bytes root_signature_part(const ir::Module& module, const Shader& shader, const Options& options,
+                          Diagnostics& diagnostics) {
+  const ir::EntryPoint& entry = module.entry_points[0];
+  if (entry.root_signature.empty()) return {};
+  const std::optional<RootSignature> signature =
+      parse_root_signature(entry.root_signature, entry.root_signature_loc, options.root_signature_minor, diagnostics);
+  if (!signature) return {};
+  std::vector<UsedRegisters> used;
+  for (const Resource& resource : shader.resources) {
+    const ir::Global& global = module.globals[resource.global];
+    const ir::ResourceKind kind = resource.type.kind;
+    used.push_back({global.name, global.loc, kRegisterLetters[static_cast<size_t>(resource.resource_class)],
+                    resource.space, resource.first, resource.count,
+                    resource.has_counter || ir::info(kind).dimensions != 0 || kind == ir::ResourceKind::TextureBuffer});
+  }
+  check_bindings(*signature, shader.profile.stage, used, diagnostics);
+  return serialize(*signature);
+}
+
+Reflection reflection_of(const bitcode::Module& program, const UsedFields& used_fields) {
+  Reflection reflection{used_fields, 0, 0};
+  for (const bitcode::Function& function : program.functions) {
+    reflection.instructions += count_of(function.body.instructions);
+    for (const bitcode::Instruction& instruction : function.body.instructions) {
+      const bool branches = instruction.code == bitcode::InstructionCode::Switch ||
+                            (instruction.code == bitcode::InstructionCode::Branch && instruction.operand_count > 1);
+      reflection.branches += branches ? 1 : 0;
+    }
+  }
+  return reflection;
+}
+
+std::vector<Part> interface_parts(const Shader& shader) {
+  const Signatures& signatures = shader.signatures;
+  std::vector<Part> parts;
+  parts.push_back({"SFI0", features_part(shader.flags)});
+  parts.push_back({"ISG1", signature_part(shader, signatures.input, true)});
+  parts.push_back({"OSG1", signature_part(shader, signatures.output, false)});
+  if (!signatures.patch_constant.elements.empty()) {
+    parts.push_back({"PSG1", signature_part(shader, signatures.patch_constant, shader.is(ir::Stage::Domain))});
+  }
+  parts.push_back({"PSV0", pipeline_state_part(shader)});
+  return parts;
+}
+
+}  // namespace
 
 bool is_native(ir::Op op) { return op >= ir::Op::Msad && op <= ir::Op::PackClampU8; }
 
-std::vector<uint8_t> write(ir::Module& module, const Options& /*options*/, Diagnostics& diagnostics) {
-  diagnostics.error(module.entry_points.front().loc, "writing DXIL is not supported yet");
-  return {};
+std::vector<uint8_t> write(ir::Module& module, const Options& options, Diagnostics& diagnostics) {
+  const ir::EntryPoint& entry = module.entry_points[0];
+  Shader shader{entry.name, module.profile, entry.settings, options.validator_minor};
+  shader.signatures = make_signatures(module, options.validator_minor, options.pack_optimized, diagnostics);
+  if (diagnostics.has_errors()) return {};
+  check_stage(shader, entry.loc, diagnostics);
+
+  Layouts layouts(module);
+  UsedFields used_fields(module.globals.size());
+  select_instructions(module, shader.signatures, layouts, used_fields, diagnostics);
+  if (diagnostics.has_errors()) return {};
+  std::vector<SelectedFunction> functions;
+  for (const ir::FunctionId id : {entry.function, entry.patch_constant_function}) {
+    if (id)
+      functions.push_back({&module.functions[id], make_flow_graph(module, module.functions[id].code, diagnostics)});
+  }
+  survey(module, functions, options, shader, diagnostics);
+  check_resources(module, shader, layouts, diagnostics);
+  if (diagnostics.has_errors()) return {};
+  check_outputs(shader, entry.loc, diagnostics);
+  Bytes root_signature = root_signature_part(module, shader, options, diagnostics);
+  if (diagnostics.has_errors()) return {};
+  shader.dependencies = find_dependencies(module, shader);
+
+  bitcode::Module program = describe(module, shader, options, layouts, nullptr);
+  emit_code(module, functions, shader, options, layouts, program);
+  const std::vector<uint32_t> bitcode = bitcode::write(program);
+
+  std::vector<Part> parts = interface_parts(shader);
+  if (!root_signature.empty() && !options.strip_root_signature) parts.push_back({"RTS0", std::move(root_signature)});
+  if (!options.strip_reflection) {
+    const Reflection reflection = reflection_of(program, used_fields);
+    const bitcode::Module described = describe(module, shader, options, layouts, &reflection);
+    parts.push_back({"STAT", program_part(shader.profile, bitcode::write(described))});
+  }
+  if (shader.validator_minor >= 5) parts.push_back({"HASH", hash_part(bitcode)});
+  parts.push_back({"DXIL", program_part(shader.profile, bitcode)});
+  return assemble(parts);
 }
 
 }  // namespace sheen::dxil

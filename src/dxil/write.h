@@ -21,7 +21,6 @@ struct Options {
   Denormals denormals = Denormals::Any;              // -denorm
   FlowControl flow_control = FlowControl::Default;   // -Gfa, -Gfp
   bool optimize = true;                              // Not -Od.
-  bool ieee_strict = false;                          // -Gis
   bool all_resources_bound = false;                  // -all-resources-bound
   bool resources_may_alias = false;                  // -res-may-alias
   bool pack_optimized = false;                       // -pack-optimized

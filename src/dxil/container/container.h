@@ -1,0 +1,31 @@
+// The DXBC container, and the parts that a shader's has.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "dxil/container/bytes.h"
+#include "dxil/shader.h"
+
+namespace sheen::dxil {
+
+struct Part {
+  std::string_view code;  // Four characters.
+  Bytes contents;
+};
+
+// Lays the parts end to end, and signs the result.
+Bytes assemble(std::span<const Part> parts);
+
+Bytes features_part(ShaderFlags flags);                                                 // SFI0
+Bytes signature_part(const Shader& shader, const Signature& signature, bool is_input);  // ISG1, OSG1, PSG1
+Bytes pipeline_state_part(const Shader& shader);                                        // PSV0
+Bytes hash_part(std::span<const uint32_t> bitcode);                                     // HASH
+Bytes program_part(ir::Profile profile, std::span<const uint32_t> bitcode);             // DXIL, STAT
+
+// A scalar type's number in the signature parts and in PSV0.
+uint32_t part_component_type(ir::Scalar scalar, uint32_t validator_minor);
+
+}  // namespace sheen::dxil

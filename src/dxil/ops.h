@@ -1,0 +1,60 @@
+// The table of dx.op operations.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "base/flags.h"
+
+namespace sheen::dxil {
+
+enum class DxOp : uint16_t {
+#define DX_OP(id, opcode, ...) id = (opcode),
+#include "dxil/ops.def"
+#undef DX_OP
+};
+
+// What a function's attributes say that it does to memory.
+enum class Memory : uint8_t { None, Reads, Writes, Barrier };
+
+enum class DxTrait : uint8_t {
+  Wave,
+  Derivative,
+  Samples,  // Takes a texture, a sampler, four coordinates and three offsets.
+  Clamps,   // Its last operand clamps the level of detail.
+};
+
+struct DxOpInfo {
+  DxOp op;
+  std::string_view name;
+  std::string_view class_name;
+  std::string_view signature;
+  std::string_view overloads;
+  Memory memory;
+  uint8_t least_model;
+  std::string_view stages;
+  Flags<DxTrait, uint8_t> traits;
+};
+
+namespace op_table {
+using enum DxTrait;
+inline constexpr DxOpInfo kRows[] = {
+#define DX_OP(id, opcode, class_name, signature, overloads, memory, model, stages, ...) \
+  {DxOp::id, #id, class_name, signature, overloads, Memory::memory, model, stages, {__VA_ARGS__}},
+#include "dxil/ops.def"
+#undef DX_OP
+};
+inline constexpr size_t kRowCount = std::size(kRows);
+
+inline constexpr auto kRowOfOpcode = [] {
+  std::array<uint8_t, static_cast<size_t>(kRows[kRowCount - 1].op) + 1> rows{};
+  for (size_t row = 0; row < kRowCount; ++row) rows[static_cast<size_t>(kRows[row].op)] = static_cast<uint8_t>(row);
+  return rows;
+}();
+}  // namespace op_table
+
+constexpr size_t row_of(DxOp op) { return op_table::kRowOfOpcode[static_cast<size_t>(op)]; }
+constexpr const DxOpInfo& info(DxOp op) { return op_table::kRows[row_of(op)]; }
+
+}  // namespace sheen::dxil

@@ -1,0 +1,66 @@
+// The resources that a shader uses, and their registers.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "base/diagnostics.h"
+#include "dxil/layout.h"
+#include "dxil/write.h"
+#include "ir/module.h"
+
+namespace sheen::dxil {
+
+enum class ResourceClass : uint8_t { Srv, Uav, Cbv, Sampler };
+inline constexpr std::string_view kRegisterLetters = "tubs";
+
+struct KindInfo {
+  ir::ResourceKind kind;
+  uint8_t number;
+  std::string_view name;
+};
+const KindInfo& kind_info(ir::ResourceKind kind);
+
+ResourceClass class_of(const ir::ResourceType& type);
+constexpr bool is_structured(ir::ResourceKind kind) {
+  return kind >= ir::ResourceKind::StructuredBuffer && kind <= ir::ResourceKind::ConsumeBuffer;
+}
+constexpr bool is_feedback(ir::ResourceKind kind) {
+  return kind == ir::ResourceKind::FeedbackTexture2D || kind == ir::ResourceKind::FeedbackTexture2DArray;
+}
+constexpr bool holds_texels(ir::ResourceKind kind) { return ir::info(kind).dimensions != 0 && !is_feedback(kind); }
+
+// The number in metadata of a texel's component type.
+uint32_t texel_type(const ir::Types& types, const ir::ResourceType& type);
+
+struct Resource {
+  static constexpr uint32_t kUnbounded = UINT32_MAX;
+
+  ir::GlobalId global;
+  ir::ResourceType type;
+  ResourceClass resource_class = ResourceClass::Srv;
+  uint32_t id = 0;  // Within its class.
+  uint32_t space = 0;
+  uint32_t first = 0;
+  uint32_t count = 1;
+  bool is_coherent = false;
+  bool has_counter = false;
+  bool has_64bit_atomics = false;
+
+  uint32_t last() const { return count == kUnbounded ? UINT32_MAX : first + count - 1; }
+};
+
+// What the code does with a resource global.
+enum class Use : uint8_t { Any, Increments, Decrements, Atomics64 };
+using Uses = Table<ir::GlobalId, Flags<Use, uint8_t>>;
+
+// The used resources, by class and then by id, with DXC's choice of registers.
+std::vector<Resource> bind_resources(const ir::Module& module, const Uses& uses, const Options& options,
+                                     Diagnostics& diagnostics);
+
+// The two words that `annotateHandle` takes.
+std::array<uint32_t, 2> properties_of(const Resource& resource, const ir::Types& types, Layouts& layouts);
+
+}  // namespace sheen::dxil

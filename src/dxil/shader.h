@@ -1,0 +1,60 @@
+// All that a container says about a shader besides its code. The metadata and the parts each repeat most of it.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "base/flags.h"
+#include "dxil/resources.h"
+#include "dxil/signature.h"
+#include "ir/interface.h"
+
+namespace sheen::dxil {
+
+enum class ShaderFlag : uint8_t {
+#define SHADER_FLAG(id, bit, feature) id = (bit),
+#include "dxil/shader_flags.def"
+#undef SHADER_FLAG
+};
+using ShaderFlags = Flags<ShaderFlag, uint64_t>;
+
+// Which components of one signature each component of another is computed from.
+struct DependencyTable {
+  uint32_t inputs = 0;
+  uint32_t outputs = 0;
+  std::vector<uint32_t> on_view;    // A mask of outputs.
+  std::vector<uint32_t> on_inputs;  // One such mask for each input.
+
+  uint32_t mask_words() const { return (outputs + 31) / 32; }
+};
+
+struct Dependencies {
+  std::vector<DependencyTable> streams;  // From the inputs to the outputs. None in a compute shader.
+  // From the inputs to the patch constants in a hull shader, and from those to the outputs in a domain shader.
+  DependencyTable patch_constants;
+};
+
+struct Shader {
+  std::string_view name;
+  ir::Profile profile;
+  ir::StageSettings settings;
+  uint32_t validator_minor = 0;
+  Signatures signatures;
+  std::vector<Resource> resources;
+  ShaderFlags flags;
+  Dependencies dependencies;
+
+  bool is(ir::Stage stage) const { return profile.stage == stage; }
+  bool tessellates() const { return is(ir::Stage::Hull) || is(ir::Stage::Domain); }
+  uint32_t stream_mask() const { return (1U << settings.stream_count) - 1; }
+
+  // Direct3D's numbers, where the IR's differ.
+  uint32_t input_primitive() const {
+    const auto number = static_cast<uint32_t>(settings.input_primitive);
+    return settings.input_primitive >= ir::Primitive::LineAdjacency ? number + 2 : number;
+  }
+  uint32_t output_topology() const { return 2 * static_cast<uint32_t>(settings.output_primitive) - 1; }
+};
+
+}  // namespace sheen::dxil

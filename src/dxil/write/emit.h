@@ -1,0 +1,18 @@
+// Turns selected functions into LLVM's instructions, with the declarations and globals that they use.
+#pragma once
+
+#include <span>
+
+#include "dxil/bitcode/module.h"
+#include "dxil/layout.h"
+#include "dxil/shader.h"
+#include "dxil/write.h"
+#include "dxil/write/survey.h"
+
+namespace sheen::dxil {
+
+// Gives the functions the bodies of `selected`, in order. The output must have them already, and no others.
+void emit_code(const ir::Module& module, std::span<const SelectedFunction> selected, const Shader& shader,
+               const Options& options, Layouts& layouts, bitcode::Module& output);
+
+}  // namespace sheen::dxil

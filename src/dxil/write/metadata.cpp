@@ -1,0 +1,227 @@
+#include "dxil/write/metadata.h"
+
+#include <bit>
+
+#include "base/small_vector.h"
+#include "dxil/write/resource_types.h"
+
+namespace sheen::dxil {
+namespace {
+
+using bitcode::MetadataId;
+using ir::Stage;
+using Nodes = SmallVector<MetadataId, 32>;
+
+constexpr std::string_view kMinimumPrecisionLayout =
+    "e-m:e-p:32:32-i1:32-i8:32-i16:32-i32:32-i64:64-f16:32-f32:32-f64:64-n8:16:32:64";
+constexpr std::string_view kNative16BitLayout =
+    "e-m:e-p:32:32-i1:32-i8:8-i16:16-i32:32-i64:64-f16:16-f32:32-f64:64-n8:16:32:64";
+
+class Describer {
+ public:
+  Describer(const ir::Module& module, const Shader& shader, Layouts& layouts, const Reflection* reflection)
+      : module_(module),
+        shader_(shader),
+        settings_(shader.settings),
+        layouts_(layouts),
+        reflection_(reflection),
+        resource_types_(module, layouts, reflection != nullptr ? &reflection->used_fields : nullptr, output_) {}
+
+  bitcode::Module run(const Options& options) {
+    output_.triple = "dxil-ms-dx";
+    output_.data_layout = module_.has_native_16bit ? kNative16BitLayout : kMinimumPrecisionLayout;
+    const MetadataId entry = declare_functions(options);
+
+    const uint32_t minor = shader_.profile.minor;
+    output_.name_metadata("llvm.ident", {output_.node({output_.string("Sheen")})});
+    output_.name_metadata("dx.version", {numbers({1, minor})});
+    // Version 0.0 says that no validator will read it.
+    output_.name_metadata("dx.valver",
+                          {reflection_ != nullptr ? numbers({0, 0}) : numbers({1, shader_.validator_minor})});
+    const MetadataId stage = output_.string(ir::info(shader_.profile.stage).prefix);
+    output_.name_metadata("dx.shaderModel", {output_.node({stage, number(6), number(minor)})});
+    const MetadataId resources = describe_resources();
+    if (resources) output_.name_metadata("dx.resources", {resources});
+    if (const MetadataId types = resource_types_.annotations()) output_.name_metadata("dx.typeAnnotations", {types});
+    if (!shader_.is(Stage::Compute) && shader_.validator_minor >= 1) {
+      output_.name_metadata("dx.viewIdState", {describe_dependencies()});
+    }
+    output_.name_metadata(
+        "dx.entryPoints",
+        {output_.node({entry, output_.string(shader_.name), describe_signatures(), resources, describe_properties()})});
+    if (reflection_ != nullptr) {
+      output_.name_metadata("dx.counters",
+                            {output_.node({output_.string("branches"), number(reflection_->branches),
+                                           output_.string("insts"), number(reflection_->instructions)})});
+    }
+    return std::move(output_);
+  }
+
+ private:
+  MetadataId number(uint32_t value) { return output_.value(output_.i32(value)); }
+  MetadataId sized(uint32_t width, uint64_t value) {
+    return output_.value(output_.scalar(output_.integer_type(width), value));
+  }
+  MetadataId flag(bool is_set) { return sized(1, is_set ? 1 : 0); }
+  MetadataId numbers(std::initializer_list<uint32_t> values) {
+    Nodes nodes;
+    for (const uint32_t value : values) nodes.push_back(number(value));
+    return output_.node(nodes);
+  }
+  MetadataId unless_empty(const Nodes& nodes) { return nodes.empty() ? MetadataId{} : output_.node(nodes); }
+  void add_tagged(Nodes& list, uint32_t tag, MetadataId value) { list.append(Nodes{number(tag), value}); }
+
+  MetadataId declare_functions(const Options& options) {
+    SmallVector<bitcode::FunctionAttribute, 2> attributes;
+    if (options.denormals != Denormals::Any) {
+      attributes.push_back(
+          {.key = "fp32-denorm-mode", .value = options.denormals == Denormals::Preserve ? "preserve" : "ftz"});
+    }
+    if (settings_.wave_ops_include_helper_lanes) attributes.push_back({.key = "waveops-include-helper-lanes"});
+    const bitcode::TypeId type = output_.function_type(output_.type(bitcode::TypeCode::Void), {});
+    const MetadataId entry = output_.value(output_.add_function(shader_.name, type, attributes));
+    if (const ir::FunctionId id = module_.entry_points[0].patch_constant_function) {
+      patch_function_ = output_.value(output_.add_function(module_.functions[id].name, type, attributes));
+    }
+    return entry;
+  }
+
+  MetadataId describe_resources() {
+    if (shader_.resources.empty()) return {};
+    std::array<Nodes, kRegisterLetters.size()> classes;
+    const MetadataId no_name = output_.string("");
+    for (const Resource& resource : shader_.resources) {
+      const bitcode::Value symbol = output_.undefined(output_.pointer_type(resource_types_.type_of(resource)));
+      Nodes fields{number(resource.id),
+                   output_.value(symbol),
+                   reflection_ != nullptr ? output_.string(module_.globals[resource.global].name) : no_name,
+                   number(resource.space),
+                   number(resource.first),
+                   number(resource.count)};
+      add_class_fields(resource, fields);
+      fields.push_back(describe_format(resource));
+      classes[static_cast<size_t>(resource.resource_class)].push_back(output_.node(fields));
+    }
+    Nodes lists;
+    for (const Nodes& list : classes) lists.push_back(unless_empty(list));
+    return output_.node(lists);
+  }
+
+  void add_class_fields(const Resource& resource, Nodes& fields) {
+    const ir::ResourceType& type = resource.type;
+    switch (resource.resource_class) {
+      case ResourceClass::Cbv: return fields.push_back(number(layouts_.rows.size(type.element)));
+      case ResourceClass::Sampler: return fields.push_back(number(type.kind == ir::ResourceKind::Sampler ? 0 : 1));
+      case ResourceClass::Srv: return fields.append(Nodes{number(kind_info(type.kind).number), number(type.parameter)});
+      case ResourceClass::Uav:
+        return fields.append(Nodes{number(kind_info(type.kind).number), flag(resource.is_coherent),
+                                   flag(resource.has_counter),
+                                   flag(type.access == ir::ResourceAccess::RasterizerOrdered)});
+    }
+  }
+
+  MetadataId describe_format(const Resource& resource) {
+    enum : uint8_t { kComponentType, kStride, kFeedbackKind, kHas64BitAtomics };
+    const ir::ResourceType& type = resource.type;
+    Nodes list;
+    const auto add = [&](uint32_t tag, uint32_t value) { add_tagged(list, tag, number(value)); };
+    if (is_structured(type.kind)) add(kStride, layouts_.natural.size(type.element));
+    if (is_feedback(type.kind)) add(kFeedbackKind, type.parameter);
+    if (holds_texels(type.kind)) add(kComponentType, texel_type(module_.types, type));
+    if (type.kind == ir::ResourceKind::TextureBuffer) add(kComponentType, component_type(ir::Scalar::U32));
+    if (type.kind == ir::ResourceKind::AccelerationStructure) add(kComponentType, component_type(ir::Scalar::I32));
+    if (resource.has_64bit_atomics) add(kHas64BitAtomics, 1);
+    return unless_empty(list);
+  }
+
+  MetadataId describe_element(uint32_t id, const Element& element) {
+    enum : uint8_t { kStream = 0, kIndexedMask = 2, kUsedMask = 3 };
+    Nodes indices;
+    for (uint32_t row = 0; row < element.rows; ++row) indices.push_back(number(element.index(row)));
+    Nodes extras;
+    if (element.stream != 0) add_tagged(extras, kStream, number(element.stream));
+    if (element.indexed != 0) add_tagged(extras, kIndexedMask, number(element.indexed));
+    if (element.used != 0 && shader_.validator_minor >= 5) add_tagged(extras, kUsedMask, number(element.used));
+    return output_.node({number(id), output_.string(element.name), sized(8, component_type(element.scalar)),
+                         sized(8, info(element.system_value).metadata_number), output_.node(indices),
+                         sized(8, static_cast<uint64_t>(element.interpolation)), number(element.rows),
+                         sized(8, element.columns), number(element.start_row),
+                         sized(8, element.is_packed() ? element.start_column : UINT8_MAX), unless_empty(extras)});
+  }
+
+  MetadataId describe_signatures() {
+    const Signatures& signatures = shader_.signatures;
+    Nodes lists;
+    for (const Signature* signature : {&signatures.input, &signatures.output, &signatures.patch_constant}) {
+      Nodes elements;
+      for (const Element& element : signature->elements) elements.push_back(describe_element(elements.size(), element));
+      lists.push_back(unless_empty(elements));
+    }
+    return lists[0] || lists[1] || lists[2] ? output_.node(lists) : MetadataId{};
+  }
+
+  MetadataId describe_dependencies() {
+    const Dependencies& dependencies = shader_.dependencies;
+    std::vector<uint64_t> words{dependencies.streams[0].inputs};
+    const auto add_table = [&](uint32_t extent, const DependencyTable& table, bool has_view_mask) {
+      words.push_back(extent);
+      if (has_view_mask) words.insert(words.end(), table.on_view.begin(), table.on_view.end());
+      words.insert(words.end(), table.on_inputs.begin(), table.on_inputs.end());
+    };
+    const bool uses_view = shader_.flags.has(ShaderFlag::ViewId);
+    for (const DependencyTable& table : dependencies.streams) add_table(table.outputs, table, uses_view);
+    if (shader_.tessellates()) {
+      add_table(shader_.signatures.patch_constant.components(), dependencies.patch_constants,
+                uses_view && shader_.is(Stage::Hull));
+    }
+    const bitcode::TypeId type = output_.array_type(output_.integer_type(32), static_cast<uint32_t>(words.size()));
+    return output_.node(
+        {output_.value(output_.constant({.type = type, .code = bitcode::ConstantCode::Data, .data = words}))});
+  }
+
+  MetadataId describe_properties() {
+    enum : uint8_t { kFlags, kGeometry, kDomain, kHull, kThreads, kWaveSize = 11, kWaveSizeRange = 23 };
+    Nodes list;
+    if (!shader_.flags.empty()) add_tagged(list, kFlags, sized(64, shader_.flags.bits()));
+    const auto domain = static_cast<uint32_t>(settings_.domain);
+    if (shader_.is(Stage::Geometry)) {
+      add_tagged(list, kGeometry,
+                 numbers({shader_.input_primitive(), settings_.max_vertices, shader_.stream_mask(),
+                          shader_.output_topology(), settings_.instances}));
+    } else if (shader_.is(Stage::Domain)) {
+      add_tagged(list, kDomain, numbers({domain, settings_.input_control_points}));
+    } else if (shader_.is(Stage::Hull)) {
+      const bitcode::Value factor =
+          output_.scalar(output_.type(bitcode::TypeCode::Float), std::bit_cast<uint32_t>(settings_.max_tess_factor));
+      add_tagged(list, kHull,
+                 output_.node({patch_function_, number(settings_.input_control_points),
+                               number(settings_.output_control_points), number(domain),
+                               number(static_cast<uint32_t>(settings_.partitioning)),
+                               number(static_cast<uint32_t>(settings_.tessellator_output)), output_.value(factor)}));
+    } else if (shader_.is(Stage::Compute)) {
+      add_tagged(list, kThreads, numbers({settings_.threads[0], settings_.threads[1], settings_.threads[2]}));
+      const auto& [least, most, preferred] = settings_.wave_size;
+      if (least != 0 && shader_.profile.minor < 8) add_tagged(list, kWaveSize, numbers({least}));
+      if (least != 0 && shader_.profile.minor >= 8) add_tagged(list, kWaveSizeRange, numbers({least, most, preferred}));
+    }
+    return unless_empty(list);
+  }
+
+  const ir::Module& module_;
+  const Shader& shader_;
+  const ir::StageSettings& settings_;
+  Layouts& layouts_;
+  const Reflection* reflection_;
+  bitcode::Module output_;
+  ResourceTypes resource_types_;
+  MetadataId patch_function_;
+};
+
+}  // namespace
+
+bitcode::Module describe(const ir::Module& module, const Shader& shader, const Options& options, Layouts& layouts,
+                         const Reflection* reflection) {
+  return Describer(module, shader, layouts, reflection).run(options);
+}
+
+}  // namespace sheen::dxil

@@ -1,0 +1,76 @@
+#include "dxil/write/selector.h"
+
+namespace sheen::dxil {
+namespace {
+
+using ir::ValueId;
+using enum DxOp;
+
+struct Readers {
+  DxOp candidate;
+  DxOp committed;
+};
+// By ir::RayProperty.
+constexpr Readers kReaders[] = {
+    {RayFlags, RayFlags},
+    {RayTMin, RayTMin},
+    {WorldRayOrigin, WorldRayOrigin},
+    {WorldRayDirection, WorldRayDirection},
+    {CandidateType, CommittedStatus},
+    {CandidateT, CommittedT},
+    {CandidateInstanceIndex, CommittedInstanceIndex},
+    {CandidateInstanceId, CommittedInstanceId},
+    {CandidateContribution, CommittedContribution},
+    {CandidateGeometryIndex, CommittedGeometryIndex},
+    {CandidatePrimitiveIndex, CommittedPrimitiveIndex},
+    {CandidateObjectOrigin, CommittedObjectOrigin},
+    {CandidateObjectDirection, CommittedObjectDirection},
+    {CandidateObjectToWorld, CommittedObjectToWorld},
+    {CandidateWorldToObject, CommittedWorldToObject},
+    {CandidateBarycentrics, CommittedBarycentrics},
+    {CandidateFrontFace, CommittedFrontFace},
+    {CandidateNonOpaque, CandidateNonOpaque},
+};
+static_assert(std::size(kReaders) == static_cast<size_t>(ir::RayProperty::ProceduralNonOpaque) + 1);
+
+}  // namespace
+
+ValueId Selector::select_ray_property(const Instruction& instruction) {
+  const Readers& readers = kReaders[constant(instruction[1])];
+  const DxOp op = constant(instruction[2]) != 0 ? readers.committed : readers.candidate;
+  // One call for each scalar, with an index for each level of the type.
+  ValueList arguments{copies_[instruction[0]]};
+  const auto read = [&](const auto& self, TypeId type) -> ValueId {
+    if (types_[type].kind == ir::TypeKind::Scalar) return call(op, type, arguments);
+    ValueList parts;
+    for (uint32_t i = 0; i < types_[type].count; ++i) {
+      arguments.push_back(u32(i));
+      parts.push_back(self(self, types_[type].element));
+      arguments.pop_back();
+    }
+    return builder_.construct(type, parts);
+  };
+  return read(read, instruction.type);
+}
+
+ValueId Selector::select_ray_query(const Instruction& instruction) {
+  if (instruction.op == Op::RayQueryGet) return select_ray_property(instruction);
+  ValueList arguments;
+  for (const ValueId operand : copies_.operands(instruction)) {
+    if (types_[builder_.type_of(operand)].kind == ir::TypeKind::Vector) {
+      arguments.append(builder_.parts(operand));
+    } else {
+      arguments.push_back(operand);
+    }
+  }
+  switch (instruction.op) {
+    case Op::RayQueryAllocate: return call(AllocateRayQuery, instruction.type, arguments);
+    case Op::RayQueryTrace: return call(RayQueryTrace, instruction.type, arguments);
+    case Op::RayQueryProceed: return call(RayQueryProceed, instruction.type, arguments);
+    case Op::RayQueryAbort: return call(RayQueryAbort, instruction.type, arguments);
+    case Op::RayQueryCommitTriangle: return call(RayQueryCommitTriangle, instruction.type, arguments);
+    default: return call(RayQueryCommitProcedural, instruction.type, arguments);
+  }
+}
+
+}  // namespace sheen::dxil
