@@ -70,7 +70,7 @@ class Rebuilder {
       if (field->index == units.size()) {
         units.push_back(function_.module.zero(function_.module.types.part(result, field->index)));
       }
-      if (field->name) units.back() = write_bit_field(function_, units.back(), *field, build(field->type));
+      units.back() = write_bit_field(function_, units.back(), *field, build(field->type));
     }
     return function_.builder.construct(result, units);
   }
@@ -147,7 +147,7 @@ void flatten(Function& function, ValueId value, const Type* type, Leaves& leaves
       const ValueId unit = builder.extract(value, field->index);
       if (field->bit_width == 0) {
         flatten(function, unit, field->type, leaves);
-      } else if (field->name) {
+      } else {
         leaves.push_back({read_bit_field(function, unit, *field), field->type->scalar});
       }
     }

@@ -59,15 +59,10 @@ Place local_place(const Frame::Local& local, const Type* type) {
 
 Place variable_place(Function& function, const VariableExpression& expression) {
   const VariableDeclaration& variable = *expression.variable;
-  Place found;
-  if (variable.storage > Storage::Parameter) {
-    found = global_place(function, variable);
-  } else if (function.frame && variable.index < function.frame->locals.size() &&
-             function.frame->locals[variable.index].value) {
-    found = local_place(function.frame->locals[variable.index], expression.type);
-  } else {
-    function.diagnostics.fatal(expression.loc, "'{}' belongs to another function", variable.text());
-  }
+  if (is_named_constant(variable)) return value_place(expression.type, value(function, *variable.initializer));
+  Place found = variable.storage > Storage::Parameter
+                    ? global_place(function, variable)
+                    : local_place(function.frame->locals[variable.index], expression.type);
   found.modifiers = variable.modifiers;
   return found;
 }

@@ -51,7 +51,7 @@ class Body {
       }
     }
     for (const LocalUsage& local : frame_.usage) {
-      if (local.escaping) allocate(*local.escaping);
+      if (local.escapes) allocate(*local.declaration);
     }
     lower(*frame_.declaration.body);
   }
@@ -101,11 +101,11 @@ class Body {
     // An array that is put together here needs memory if a varying index reads it, and this is the place to fill it.
     const bool is_new_array =
         variable.type->is(TypeKind::Array) && ir::is_local(first) && builder_[first].op == Op::Construct;
-    if (!usage.is_written && !usage.escaping && !is_new_array) {
+    if (!usage.is_written && !usage.escapes && !is_new_array) {
       frame_.locals[variable.index] = {first};
       return;
     }
-    const ValueId pointer = usage.escaping ? frame_.locals[variable.index].value : allocate(variable);
+    const ValueId pointer = usage.escapes ? frame_.locals[variable.index].value : allocate(variable);
     if (builder_[first].op != Op::Undefined) builder_.store(pointer, first);
   }
 

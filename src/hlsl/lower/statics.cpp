@@ -38,9 +38,7 @@ Place block_place(Function& function, const VariableDeclaration& variable) {
 ValueId first_value(Function& function, const VariableDeclaration& variable) {
   const Located located(function, variable.loc);
   Home& home = function.shader.homes[variable.index];
-  if (variable.storage == Storage::Uniform && !variable.type->is(TypeKind::String)) {
-    return load(function, block_place(function, variable));
-  }
+  if (variable.storage == Storage::Uniform) return load(function, block_place(function, variable));
   if (!variable.initializer || home.is_being_initialized) return default_value(function, variable.type, Filling::Zero);
   home.is_being_initialized = true;
   const ValueId first = as_declared(function, value(function, *variable.initializer), variable.modifiers);
@@ -113,7 +111,7 @@ Place global_place(Function& function, const VariableDeclaration& variable) {
   if (home.constant) return value_place(type, home.constant);
   if (home.global) return pointer_place(type, function.module.address(home.global));
   // Either a uniform, or a static that an earlier one's initialiser names.
-  if (variable.storage == Storage::Uniform && !type->is(TypeKind::String)) return block_place(function, variable);
+  if (variable.storage == Storage::Uniform) return block_place(function, variable);
   if (function.shader.usage.globals[variable.index].is_written)
     return own_place(function, variable, ir::Space::Private);
   return value_place(type, first_value(function, variable));

@@ -114,10 +114,7 @@ class Uniforms {
   }
 
   bool is_block_member(const VariableDeclaration& variable) const {
-    if (variable.storage != Storage::Uniform || is_resource_or_array(variable.type) ||
-        variable.type->is(TypeKind::String)) {
-      return false;
-    }
+    if (variable.storage != Storage::Uniform || is_resource_or_array(variable.type)) return false;
     if (!shader_.options.is_vulkan) return true;
     return !attribute(variable, AttributeKind::VkConstantId) && !attribute(variable, AttributeKind::VkPushConstant) &&
            (!holds_resources(variable.type) || holds_numbers(variable.type));

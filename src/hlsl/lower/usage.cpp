@@ -133,9 +133,18 @@ class Analysis {
     for (const VariableDeclaration* field : type->structure().fields) note_precise(field->modifiers, field->type);
   }
 
+  // A local struct's method, or a default argument, can name a local that it cannot reach.
+  LocalUsage& usage_of(const VariableDeclaration& local) {
+    LocalUsage* usage = function_ && local.index < function_->locals.size() ? &function_->locals[local.index] : nullptr;
+    const VariableDeclaration* other = usage ? std::exchange(usage->declaration, &local) : nullptr;
+    if (!usage || (other && other != &local))
+      diagnostics_.fatal(local.loc, "a local variable is used by another function");
+    return *usage;
+  }
+
   void declare(const VariableDeclaration& local) {
     note_precise(local.modifiers, local.type);
-    function_->locals[local.index].branch = branch_;
+    usage_of(local).branch = branch_;
   }
 
   void declare_static(const VariableDeclaration& variable) {
@@ -145,7 +154,7 @@ class Analysis {
         return expression.kind == ExpressionKind::This || expression.kind == ExpressionKind::ResourceIndex ||
                may_write(expression);
       const VariableDeclaration& read = *use->variable;
-      if (read.storage == Storage::Uniform) return false;
+      if (read.storage == Storage::Uniform || is_named_constant(read)) return false;
       return read.storage != Storage::Static || !read.modifiers.has(Modifier::Const) ||
              usage_.globals[read.index].is_initialized_in_place;
     };
@@ -156,9 +165,9 @@ class Analysis {
 
   void use(const VariableDeclaration& variable) {
     if (!is_local(variable)) return use_global(variable);
-    if (!function_) return;
-    LocalUsage& local = function_->locals[variable.index];
-    if (!is_branch_open_[local.branch]) local.escaping = &variable;
+    if (is_named_constant(variable)) return;
+    LocalUsage& local = usage_of(variable);
+    local.escapes |= !is_branch_open_[local.branch];
   }
 
   void use_global(const VariableDeclaration& variable) {

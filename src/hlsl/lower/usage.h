@@ -12,10 +12,10 @@
 namespace sheen::hlsl::lowering {
 
 struct LocalUsage {
+  const VariableDeclaration* declaration = nullptr;
   bool is_written = false;  // Other than by its initialiser.
-  // Set if it is used outside the branch that declares it, as one case of a switch may use another's variable.
-  const VariableDeclaration* escaping = nullptr;
-  uint32_t branch = 0;  // The analysis's own.
+  bool escapes = false;     // It is used outside the branch that declares it, as by a later case of a switch.
+  uint32_t branch = 0;      // The analysis's own.
 };
 
 struct FunctionUsage {
@@ -39,6 +39,12 @@ struct Usage {
   std::vector<GlobalUsage> globals;      // As Program::globals.
   bool has_precise = false;
 };
+
+// Such a variable is only a name for its initialiser, so even the methods of a local struct may use it.
+inline bool is_named_constant(const VariableDeclaration& variable) {
+  return variable.storage == Storage::Local && variable.modifiers.has(Modifier::Const) &&
+         as<ConstantExpression>(variable.initializer);
+}
 
 // Reports recursion.
 Usage find_usage(const Program& program, std::span<const FunctionDeclaration* const> roots, Arena& arena,

@@ -85,13 +85,15 @@ void Parser::parse_using() {
   const Name name = parse_name();
   const auto* space = name.found ? as<NamespaceDeclaration>(name.found->declaration) : nullptr;
   if (!name.found || is_directive != (space != nullptr)) {
-    context_.error(name.loc, is_directive ? "'{}' is not a namespace" : "'{}' has not been declared", name.identifier->text);
+    context_.error(name.loc, is_directive ? "'{}' is not a namespace" : "'{}' has not been declared",
+                   name.identifier->text);
   } else if (is_directive) {
     context_.names.use_namespace(context_.at.scope, space->members);
   } else {
     SmallVector<Declaration*> declarations;
     for (const Binding* found = name.found; found; found = found->overload) declarations.push_back(found->declaration);
-    for (; !declarations.empty(); declarations.pop_back()) context_.names.bind(context_.at.scope, name.identifier, declarations.back());
+    for (; !declarations.empty(); declarations.pop_back())
+      context_.names.bind(context_.at.scope, name.identifier, declarations.back());
   }
   expect(TokenKind::Semicolon);
 }
@@ -171,14 +173,16 @@ void Parser::parse_declarators(const Specifiers& specifiers, const Declared& dec
     } else {
       VariableDeclaration* variable = parse_variable(specifiers, name, declared.site);
       if (variable->storage == Storage::Field) declared.fields->push_back(variable);
-      if (variable->storage == Storage::Local) declared.statements->push_back(context_.statement<VariableStatement>(name.loc, variable));
+      if (declared.site == Site::Local)
+        declared.statements->push_back(context_.statement<VariableStatement>(name.loc, variable));
     }
   } while (accept(TokenKind::Comma));
   expect(TokenKind::Semicolon);
 }
 
 VariableDeclaration* Parser::parse_variable(const Specifiers& specifiers, const Name& name, Site site, bool is_bound) {
-  auto* variable = context_.declaration<VariableDeclaration>(name.loc, name.identifier, parse_declared_type(specifiers));
+  auto* variable =
+      context_.declaration<VariableDeclaration>(name.loc, name.identifier, parse_declared_type(specifiers));
   variable->modifiers = specifiers.modifiers;
   variable->is_loop_counter = nesting_.declares_loop_counters;
   const Expression* bit_width = nullptr;
@@ -201,7 +205,8 @@ void Parser::parse_member_definition(const Specifiers& specifiers, const Name& n
   const Override inside{context_.at.scope, scope_after(name)};
   const Type* type = parse_declared_type(specifiers);
   auto* variable = name.found ? as<VariableDeclaration>(name.found->declaration) : nullptr;
-  if (!variable || variable->storage != Storage::Static) fail(name.loc, format("'{}' is not a static member", name.identifier->text));
+  if (!variable || variable->storage != Storage::Static)
+    fail(name.loc, format("'{}' is not a static member", name.identifier->text));
   if (type->innermost()->plain != variable->type->innermost()->plain) {
     context_.error(name.loc, "'{}' was declared as '{}'", variable->text(), describe(variable->type));
   }

@@ -23,7 +23,8 @@ Expression* check_selector(Context& context, Expression* selector) {
 }  // namespace
 
 Statement* Parser::block_of(const StatementList& statements, SourceLoc at) {
-  return statements.size() == 1 ? statements[0] : context_.statement<BlockStatement>(at, context_.arena.copy(statements));
+  return statements.size() == 1 ? statements[0]
+                                : context_.statement<BlockStatement>(at, context_.arena.copy(statements));
 }
 
 // The caller opens the scope, since a function's parameters share it.
@@ -102,7 +103,7 @@ Expression* Parser::parse_test(StatementList& setup) {
   }
   VariableDeclaration* variable = parse_variable(specifiers, parse_declarator_name(), Site::Local);
   if (!variable->initializer) return context_.error(variable->loc, "a variable in a condition needs an initialiser");
-  if (variable->storage == Storage::Local) setup.push_back(context_.statement<VariableStatement>(variable->loc, variable));
+  setup.push_back(context_.statement<VariableStatement>(variable->loc, variable));
   return context_.expression<VariableExpression>(variable->loc, variable->type, Category::ReadOnly, variable);
 }
 
@@ -213,7 +214,8 @@ SwitchSection Parser::parse_labels(const Type* selector, std::vector<int64_t>& s
       if (std::exchange(has_default, true)) context_.error(label, "this 'switch' already has a 'default'");
       section.is_default = true;
     } else if (const std::optional<int64_t> written = require_integer(context_, parse_conditional(), "a case")) {
-      const int64_t value = selector->is_error() ? *written : convert_number({*written}, ScalarKind::Int64, selector->scalar).integer;
+      const int64_t value =
+          selector->is_error() ? *written : convert_number({*written}, ScalarKind::Int64, selector->scalar).integer;
       const auto place = std::ranges::lower_bound(seen, value);
       if (place != seen.end() && *place == value) context_.error(label, "this 'switch' already has a case {}", value);
       seen.insert(place, value);
@@ -248,7 +250,8 @@ Statement* Parser::parse_return() {
   Expression* value = at(TokenKind::Semicolon) ? nullptr : parse_expression();
   if (value) {
     const bool is_extra = function.type->is(TypeKind::Void) && !converts(context_, value->type, function.type);
-    value = is_extra ? context_.error(start, "'{}' returns nothing", function.text()) : convert(context_, value, function.type);
+    value = is_extra ? context_.error(start, "'{}' returns nothing", function.text())
+                     : convert(context_, value, function.type);
   } else if (!function.type->is(TypeKind::Void) && !function.type->is_error()) {
     context_.error(start, "'{}' must return a '{}'", function.text(), describe(function.type));
   }

@@ -29,7 +29,7 @@ struct ExpressionStatement : Statement {
   Expression* expression;
 };
 
-// A Local. A function's statics are only in Program::globals.
+// Any variable that a function declares. A static one is in Program::globals too.
 struct VariableStatement : Statement {
   static constexpr StatementKind kKind = StatementKind::Variable;
   const VariableDeclaration* variable;
