@@ -69,12 +69,13 @@ void Pragmas::diagnostic(Tokens operands, SourceLoc loc) {
     return saved_policies_.pop_back();
   }
   const auto* found = std::ranges::find(kSeverityWords, action, &SeverityWord::word);
-  if (found == std::end(kSeverityWords) || operands.size() != 2 || !operands[1].text().starts_with("\"-W")) {
+  const std::string option = operands.size() == 2 ? unquote(operands[1].text()) : "";
+  if (found == std::end(kSeverityWords) || !option.starts_with("-W")) {
     return diagnostics_.warning(Warning::Unnamed, loc,
                                 "expected 'push', 'pop', or 'ignored', 'warning' or 'error' and then \"-WNAME\"");
   }
   // DXC has warnings that Sheen lacks, so an unknown name is no mistake.
-  diagnostics_.policy().set(unquote(operands[1].text()).substr(2), found->severity);
+  diagnostics_.policy().set(option.substr(2), found->severity);
 }
 
 }  // namespace sheen::hlsl

@@ -7,6 +7,7 @@
 #define D ## x
 #line twelve
 #pragma pack_matrix(diagonal)
+#pragma dxc diagnostic ignored "-W
 #endif
 #ifdef A B
 #else
