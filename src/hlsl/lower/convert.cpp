@@ -116,6 +116,9 @@ uint64_t low_bits(uint32_t width) { return UINT64_MAX >> (64 - width); }
 ValueId convert(Function& function, ValueId value, const Type* from, const Type* to) {
   if (from->plain == to->plain) return value;
   if (to->is(TypeKind::Void)) return {};
+  if (is_object(from, ObjectFamily::HeapElement)) {
+    return function.builder.emit(Op::HeapHandle, function.types.value(to), {value});
+  }
   if (has_components(from) && has_components(to)) {
     if (const ValueId converted = convert_numeric(function, value, from, to)) return converted;
   }

@@ -99,8 +99,8 @@ class EntryLowering {
       result.root_signature_loc = attribute->loc;
     }
     declare(main_);
-    if (stage_ == Stage::Geometry && settings_.input_primitive == ir::Primitive::None && !main_.input_patch.type) {
-      diagnostics_.fatal(entry.loc, "a geometry shader needs a parameter that names its input primitive");
+    if (stage_ == Stage::Geometry && shader_.options.is_vulkan && settings_.input_primitive == ir::Primitive::None) {
+      diagnostics_.fatal(entry.loc, "for Vulkan, a geometry shader needs a parameter that names its input primitive");
     }
     if (stage_ == Stage::Hull) control_point_ = find_control_point_index();
     result.function = wrap(main_);

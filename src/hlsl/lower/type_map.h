@@ -10,7 +10,7 @@
 
 namespace sheen::hlsl::lowering {
 
-// A patch is an array, a stream or a string is its u32 index, and an enum is its underlying scalar.
+// A patch is an array, and an enum is its underlying scalar. A stream, a string or a heap's element is its u32 index.
 class TypeMap {
  public:
   TypeMap(const Program& program, const LanguageOptions& options, ir::Module& module);

@@ -1,0 +1,29 @@
+// RUN: -T cs_6_2 -spirv -enable-16bit-types -Wno-conversion --emit-ir=final
+#include "values.hlsli"
+
+enum Kind : uint { None, Lit, Cutout = 5 };
+struct Packed {
+  int low : 4;
+  Kind kind : 3;
+  uint wide : 25;
+  uint next_unit : 2;
+};
+
+void twice(inout int x) { x *= 2; }
+
+[numthreads(1, 1, 1)]
+void main() {
+  Packed p;
+  p.kind = Cutout;
+  p.wide = 0xffffffff;
+  show(p.low = 13);  // -3
+  show(p.kind);      // 5
+  show(p.wide);      // 33554431
+  show(++p.wide);    // 0
+  twice(p.low);
+  show(p.low);   // -6
+  show(p.kind);  // 5
+
+  Packed listed = { 7, Lit, 9, 7 };
+  show4(int4(listed.low, listed.kind, listed.wide, listed.next_unit));  // 7193
+}
