@@ -9,7 +9,6 @@
 namespace sheen::driver {
 namespace {
 
-constexpr uint32_t kLegacyLanguage = 2016;
 constexpr uint32_t kFirst16BitLanguage = 2018;
 constexpr uint32_t kDefaultLanguage = 2021;
 constexpr uint32_t kFirst16BitModel = 2;

@@ -95,17 +95,7 @@ class Compilation {
     observer.after_pass("lower", module);
     if (diagnostics_.has_errors()) return;
 
-    const PipelineOptions pipeline{options_.target, options_.is_optimizing, options_.is_ieee_strict, &observer,
-                                   options_.language_version == 2016U};
-    if (options_.passes) {
-      for (std::string_view names = *options_.passes; !names.empty();) {
-        const std::string_view name = take_word(names, ',');
-        if (!run_pass(name, module, pipeline, diagnostics_))
-          diagnostics_.error({}, "there is no pass named '{}'", name);
-      }
-    } else if (options_.emit_ir != "" && options_.emit_ir != "lower") {
-      optimize(module, pipeline, diagnostics_);
-    }
+    run_passes(module, observer);
     if (diagnostics_.has_errors()) return;
     observer.after_all_passes(module);
     if (options_.emit_ir) return;
@@ -114,6 +104,25 @@ class Compilation {
                                                       : as_bytes(dxil::write(module, options_.dxil, diagnostics_));
     observer.after_phase("write");
     if (options_.times_phases) time_report_ = observer.time_report();
+  }
+
+  void run_passes(ir::Module& module, Observer& observer) {
+    const PipelineOptions pipeline{
+        .target = options_.target,
+        .is_optimizing = options_.is_optimizing,
+        .is_ieee_strict = options_.is_ieee_strict,
+        .observer = &observer,
+        .tolerates_failed_unroll = options_.language_version == kLegacyLanguage,
+    };
+    const bool stops_after_lowering = options_.emit_ir == "" || options_.emit_ir == "lower";
+    if (!options_.passes) {
+      if (!stops_after_lowering) optimize(module, pipeline, diagnostics_);
+      return;
+    }
+    for (std::string_view names = *options_.passes; !names.empty() && !diagnostics_.has_errors();) {
+      const std::string_view name = take_word(names, ',');
+      if (!run_pass(name, module, pipeline, diagnostics_)) diagnostics_.error({}, "there is no pass named '{}'", name);
+    }
   }
 
   void read_hlsl(ir::Module& module, Observer& observer) {

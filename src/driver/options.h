@@ -14,6 +14,7 @@
 namespace sheen::driver {
 
 inline constexpr uint32_t kNewestShaderModel = 8;  // That Sheen compiles; of Shader Model 6.
+inline constexpr uint32_t kLegacyLanguage = 2016;  // The version of HLSL that behaves as FXC did.
 
 enum class Action : uint8_t { Compile, Preprocess, ListDependencies, Help, Version };
 

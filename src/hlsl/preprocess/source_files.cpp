@@ -10,6 +10,9 @@ namespace {
 
 static_assert(File::kSpareCapacity >= kScanPadding);
 
+// How the paths of the headers that ship inside DXC begin.
+constexpr std::string_view kDxcHeaders[] = {"dx/", "vk/", "enable_if", "type_traits", "vector_utils"};
+
 uint64_t hash_text(std::string_view text) { return std::hash<std::string_view>{}(text); }
 
 bool is_absolute(std::string_view path) {
@@ -54,6 +57,11 @@ const FoundFile& SourceFiles::open_include(const IncludeName& name, Includers in
   });
   if (name.is_angled && find_include({name.path, false, name.loc}, includers)) {
     diagnostics_.fatal(name.loc, "'{}' file not found in the -I directories; write it in \"quotes\"", name.path);
+  }
+  const std::string path = tidy(name.path);
+  if (name.is_angled &&
+      std::ranges::any_of(kDxcHeaders, [&](std::string_view start) { return path.starts_with(start); })) {
+    diagnostics_.fatal(name.loc, "'{}' file not found; DXC's built-in headers are not built yet", name.path);
   }
   diagnostics_.fatal(name.loc, "'{}' file not found", name.path);
 }
