@@ -20,9 +20,9 @@ namespace {
 Bytes root_signature_part(const ir::Module& module, const Shader& shader, const Options& options,
                           Diagnostics& diagnostics) {
   const ir::EntryPoint& entry = module.entry_points[0];
-  if (entry.root_signature.empty()) return {};
+  if (!entry.root_signature) return {};
   const std::optional<RootSignature> signature =
-      parse_root_signature(entry.root_signature, entry.root_signature_loc, options.root_signature_minor, diagnostics);
+      parse_root_signature(*entry.root_signature, entry.root_signature_loc, options.root_signature_minor, diagnostics);
   if (!signature) return {};
   std::vector<UsedRegisters> used;
   for (const Resource& resource : shader.resources) {

@@ -47,7 +47,7 @@ struct EntryPoint {
   FunctionId function;
   FunctionId patch_constant_function;
   StageSettings settings;
-  std::string_view root_signature;  // Its source text, if there is one.
+  std::optional<std::string_view> root_signature;  // Its source text.
   SourceLoc root_signature_loc;
 };
 
@@ -72,7 +72,9 @@ class Module {
 
   // Constants are interned: equal constants have equal ids.
   ValueId constant(TypeId scalar, uint64_t bits);  // Extra high bits are dropped.
-  ValueId u32(uint32_t value) { return value < kSmallConstants ? ValueId{kConstantBit | value} : constant(kU32, value); }
+  ValueId u32(uint32_t value) {
+    return value < kSmallConstants ? ValueId{kConstantBit | value} : constant(kU32, value);
+  }
   ValueId boolean(bool value) { return constant(kBool, value ? 1 : 0); }
   // A scalar, or a vector or matrix of it, rounded or wrapped to `type`.
   ValueId integer(TypeId type, int64_t value);
@@ -82,7 +84,9 @@ class Module {
   ValueId undefined(TypeId type);
   ValueId address(GlobalId global);
 
-  const Instruction& constant_definition(ValueId value) const { return constants_[ValueId{value.index - kConstantBit}]; }
+  const Instruction& constant_definition(ValueId value) const {
+    return constants_[ValueId{value.index - kConstantBit}];
+  }
   uint32_t constant_count() const { return constants_.size(); }
   // These three give nothing unless `value` is a scalar `constant`.
   std::optional<uint64_t> bits(ValueId value) const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/format.h"
 #include "base/small_vector.h"
 
 namespace sheen::dxil::bitcode {
@@ -25,7 +26,13 @@ TypeId Module::struct_type(std::string_view name, std::span<const TypeId> fields
   const std::span<Operand> operands = arena.make_array<Operand>(fields.size() + 1);
   operands[0] = 0U;
   std::ranges::copy(fields, operands.begin() + 1);
-  return types.add({TypeCode::NamedStruct, arena.copy_text(name), operands});
+  const auto hash = std::hash<std::string_view>{};
+  const bool is_taken =
+      static_cast<bool>(struct_names_.find(hash(name), [&](TypeId old) { return types[old].name == name; }));
+  name = is_taken ? arena.copy_text(format("{}.{}", name, types.size())) : arena.copy_text(name);
+  const TypeId type = types.add({TypeCode::NamedStruct, name, operands});
+  struct_names_.insert(hash(name), type);
+  return type;
 }
 
 TypeId Module::function_type(TypeId result, std::span<const TypeId> parameters) {

@@ -137,6 +137,7 @@ class Module {
   TypeId integer_type(uint32_t width) { return type(TypeCode::Integer, {width}); }
   TypeId pointer_type(TypeId pointee, uint32_t space = 0) { return type(TypeCode::Pointer, {pointee, space}); }
   TypeId array_type(TypeId element, uint32_t count) { return type(TypeCode::Array, {count, element}); }
+  // A name that is taken gets a number, since Microsoft's reader merges structs that look alike.
   TypeId struct_type(std::string_view name, std::span<const TypeId> fields);
   TypeId function_type(TypeId result, std::span<const TypeId> parameters);
 
@@ -173,6 +174,7 @@ class Module {
 
  private:
   HashIndex<TypeId> type_index_;
+  HashIndex<TypeId> struct_names_;
   HashIndex<Value> constant_index_;
   std::vector<MetadataId> constant_metadata_;
   TypeId i32_;

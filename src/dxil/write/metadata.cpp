@@ -1,5 +1,6 @@
 #include "dxil/write/metadata.h"
 
+#include <algorithm>
 #include <bit>
 
 #include "base/small_vector.h"
@@ -43,9 +44,7 @@ class Describer {
     const MetadataId resources = describe_resources();
     if (resources) output_.name_metadata("dx.resources", {resources});
     if (const MetadataId types = resource_types_.annotations()) output_.name_metadata("dx.typeAnnotations", {types});
-    if (!shader_.is(Stage::Compute) && shader_.validator_minor >= 1) {
-      output_.name_metadata("dx.viewIdState", {describe_dependencies()});
-    }
+    if (const MetadataId tables = describe_dependencies()) output_.name_metadata("dx.viewIdState", {tables});
     output_.name_metadata(
         "dx.entryPoints",
         {output_.node({entry, output_.string(shader_.name), describe_signatures(), resources, describe_properties()})});
@@ -162,6 +161,7 @@ class Describer {
 
   MetadataId describe_dependencies() {
     const Dependencies& dependencies = shader_.dependencies;
+    if (dependencies.streams.empty() || shader_.validator_minor < 1) return {};
     std::vector<uint64_t> words{dependencies.streams[0].inputs};
     const auto add_table = [&](uint32_t extent, const DependencyTable& table, bool has_view_mask) {
       words.push_back(extent);
@@ -174,6 +174,7 @@ class Describer {
       add_table(shader_.signatures.patch_constant.components(), dependencies.patch_constants,
                 uses_view && shader_.is(Stage::Hull));
     }
+    if (std::ranges::max(words) == 0) return {};  // Microsoft's reader fails on that.
     const bitcode::TypeId type = output_.array_type(output_.integer_type(32), static_cast<uint32_t>(words.size()));
     return output_.node(
         {output_.value(output_.constant({.type = type, .code = bitcode::ConstantCode::Data, .data = words}))});

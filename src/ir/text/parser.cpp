@@ -78,7 +78,10 @@ class Parser : Scanner {
   void read(float& value) { value = number<float>(); }
   void read(char& letter) { letter = string().c_str()[0]; }
   void read(std::string_view& text) { text = keep(string()); }
-  void read(std::optional<uint32_t>& value) { value = number<uint32_t>(); }
+  template <class T>
+  void read(std::optional<T>& value) {
+    read(value.emplace());
+  }
   void read(SourceLoc& at) { read(at.offset); }
   void read(FunctionId& id) { id = look_up(functions_, "@"); }
   template <class Enum>

@@ -157,7 +157,10 @@ class Printer {
   static std::string value(float number) { return format("{}", number); }
   static std::string value(char letter) { return word_or_quoted({&letter, 1}); }
   static std::string value(std::string_view text) { return word_or_quoted(text); }
-  static std::string value(std::optional<uint32_t> number) { return number ? value(*number) : ""; }
+  template <class T>
+  static std::string value(std::optional<T> given) {
+    return given ? value(*given) : "";
+  }
   std::string value(FunctionId id) const { return functions_[id.index]; }
   std::string value(const BitField& field) const { return attribute_list(field).between("[", "]"); }
   template <class Enum>
