@@ -83,6 +83,14 @@ const Type* part_type(Context& context, const Type* whole) {
   }
 }
 
+// DXC lets a constant index past the end of a matrix, or of a field that is an array of one.
+bool has_checked_bounds(const Context& context, const Expression* base) {
+  const Type* whole = base->type;
+  if (!whole->is(TypeKind::Array)) return whole->is(TypeKind::Vector) && !context.at.is_dead;
+  const bool is_open = whole->count == 0 || (whole->count == 1 && base->kind == ExpressionKind::Member);
+  return !is_open && !context.at.is_dead && context.options.version > 2016;
+}
+
 }  // namespace
 
 Binding* look_up(Context& context, const Scope* qualifier, Identifier* name) {
@@ -91,6 +99,12 @@ Binding* look_up(Context& context, const Scope* qualifier, Identifier* name) {
     declare_builtins(context, name);
   }
   return qualifier ? context.names.find_member(qualifier, name) : context.names.find(context.at.scope, name);
+}
+
+Expression* report_undeclared(Context& context, std::string_view what, const Identifier* name, SourceLoc loc) {
+  const std::string reason = explain_missing_builtin(context, name);
+  if (!reason.empty()) return context.error(loc, "{}", reason);
+  return context.error(loc, "the {} '{}' has not been declared", what, name->text);
 }
 
 Expression* check_name(Context& context, const Declaration& declaration, SourceLoc loc) {
@@ -143,9 +157,8 @@ Expression* check_index(Context& context, Expression* base, Expression* index, S
   }
   const bool is_signed = info(index->type->scalar).is_signed();
   index = apply_conversion(context, index, context.types.scalar(is_signed ? ScalarKind::Int : ScalarKind::Uint));
-  const uint32_t count = whole->is(TypeKind::Matrix) ? whole->rows : whole->count;
-  const std::optional<int64_t> known = evaluate_integer(index);
-  if (known && count != 0 && (*known < 0 || *known >= count) && context.options.version > 2016) {
+  const std::optional<int64_t> known = has_checked_bounds(context, base) ? evaluate_integer(index) : std::nullopt;
+  if (known && (*known < 0 || *known >= whole->count)) {
     return context.error(index->loc, "index {} is outside '{}'", *known, describe(whole));
   }
   return context.expression<IndexExpression>(loc, part, base->category, base, index);

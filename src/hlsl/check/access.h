@@ -8,6 +8,9 @@ namespace sheen::hlsl {
 // As `Names::find`, or with a qualifier `Names::find_member`, with the built-in names in place.
 Binding* look_up(Context& context, const Scope* qualifier, Identifier* name);
 
+// Reports that there is no such `what`: "type", "function" or "name".
+Expression* report_undeclared(Context& context, std::string_view what, const Identifier* name, SourceLoc loc);
+
 // A variable, a field of `this` or a constant.
 Expression* check_name(Context& context, const Declaration& declaration, SourceLoc loc);
 Expression* check_this(Context& context, SourceLoc loc);

@@ -180,7 +180,7 @@ Expression* check_call(Context& context, const Callee& callee, Expressions argum
     if (callee.receiver) {
       return context.error(callee.loc, "'{}' has no method named '{}'", describe(callee.receiver->type), callee.name->text);
     }
-    return context.error(callee.loc, "no function named '{}' has been declared", callee.name->text);
+    return report_undeclared(context, "function", callee.name, callee.loc);
   }
   const Choice choice = choose(context, candidates, callee, arguments);
   if (!choice.function) return report_mismatch(context, candidates, callee, arguments);

@@ -1,9 +1,11 @@
 #include "hlsl/check/constants.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "base/half.h"
+#include "hlsl/builtins/intrinsics.h"
 
 namespace sheen::hlsl {
 namespace {
@@ -117,6 +119,7 @@ class Evaluator {
           index -= argument->type->count;
         }
         return std::nullopt;
+      case ExpressionKind::IntrinsicCall: return intrinsic(cast<IntrinsicCallExpression>(*expression), index);
       default: return std::nullopt;
     }
   }
@@ -142,6 +145,20 @@ class Evaluator {
     if (!left) return left;
     const std::optional<Number> right = component(binary.right, index);
     return right ? fold(binary.op, binary.left->type->scalar, *left, *right) : right;
+  }
+
+  // These are the ones that DXC takes for constants.
+  std::optional<Number> intrinsic(const IntrinsicCallExpression& call, uint32_t index) {
+    const std::string_view name = call.signature->intrinsic->name;
+    const bool is_choice = name == "min" || name == "max";
+    if (!is_choice && (name != "asuint" || call.arguments.size() != 1)) return std::nullopt;
+    const ScalarKind kind = call.arguments[0]->type->scalar;
+    const std::optional<Number> first = component(call.arguments[0], index);
+    if (!first) return first;
+    if (!is_choice) return integer(info(kind).is_float() ? std::bit_cast<int32_t>(static_cast<float>(first->real)) : first->integer, ScalarKind::Uint);
+    const std::optional<Number> second = component(call.arguments[1], index);
+    if (!second || (info(kind).is_float() && std::isnan(first->real))) return second;
+    return fold(name == "min" ? BinaryOperator::Less : BinaryOperator::Greater, kind, *second, *first)->integer ? second : first;
   }
 
   uint32_t steps_ = 0;

@@ -102,7 +102,7 @@ bool have_equal_leaves(const Type* a, const Type* b) {
 bool aggregate_converts(const Context& context, const Type* from, const Type* to) {
   if (derives_from(from, to)) return true;
   if (!is_aggregate(from) || !is_aggregate(to)) return false;
-  if (to->is(TypeKind::Array) && to->count == 0) return from->is(TypeKind::Array) && from->element == to->element;
+  if (to->count == 0 || from->count == 0) return from->kind == to->kind && from->element == to->element;
   const bool names_struct = from->is(TypeKind::Struct) || to->is(TypeKind::Struct);
   const bool is_to_unnamed = to->is(TypeKind::Struct) && !to->declaration->name;
   if (context.options.version >= 2021 && names_struct && !is_to_unnamed) return false;

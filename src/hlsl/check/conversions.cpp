@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "hlsl/builtins/objects.h"
 #include "hlsl/check/builtins.h"
 #include "hlsl/check/constants.h"
 #include "hlsl/check/type_facts.h"
@@ -117,6 +118,9 @@ ScalarKind natural_scalar(const Expression* operand) {
 }
 
 Expression* settle(Context& context, Expression* operand) {
+  if (operand->type->is(TypeKind::Object) && !info(operand->type->object).is_nameable()) {
+    return context.error(operand->loc, "'{}' cannot be used as a value", describe(operand->type));
+  }
   return operand->type->is_literal() ? make_concrete(context, operand, natural_scalar(operand)) : operand;
 }
 
@@ -128,6 +132,7 @@ Expression* open_contents(Context& context, Expression* operand) {
 Expression* apply_conversion(Context& context, Expression* operand, const Type* to) {
   if (operand->type == to) return operand;
   if (operand->type->is_error() || to->is_error()) return context.invalid(operand->loc);
+  if (to->is(TypeKind::Void)) return wrap(context, settle(context, operand), to);
   if (operand->type->is_literal() && !to->is_literal()) {
     const Type* part = to->innermost();
     operand = part->kind <= TypeKind::Enum ? make_concrete(context, operand, part->scalar) : settle(context, operand);
@@ -164,7 +169,8 @@ Expression* cast_to(Context& context, Expression* operand, const Type* to, Sourc
   if (!casts(context, from, to)) return context.error(loc, "cannot cast '{}' to '{}'", describe(from), describe(to));
   const bool only_truncates =
       from->is_numeric() && to->is_numeric() && from->scalar == to->scalar && to->components() <= from->components();
-  return only_truncates ? wrap(context, operand, to, operand->category) : apply_conversion(context, operand, to);
+  const bool is_flat = to->is(TypeKind::Array) && leaf_count(from) > 1 && !has_objects(from) && !from->is_literal();
+  return only_truncates || is_flat ? wrap(context, operand, to, operand->category) : apply_conversion(context, operand, to);
 }
 
 Expression* pass_argument(Context& context, Expression* argument, const Type* parameter, Direction direction) {

@@ -34,7 +34,7 @@ Expression* apply_conversion(Context& context, Expression* operand, const Type* 
 Expression* open_contents(Context& context, Expression* operand);
 // The type that a literal takes when nothing asks for another.
 ScalarKind natural_scalar(const Expression* operand);
-// Gives an operand of literal type that type: int or float, as a rule.
+// For an operand that nothing will convert: a literal takes that type, and half of a subscript is an error.
 Expression* settle(Context& context, Expression* operand);
 // Converts an `in` argument; checks that any other can be written and converts both ways.
 Expression* pass_argument(Context& context, Expression* argument, const Type* parameter, Direction direction);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "hlsl/builtins/objects.h"
 #include "hlsl/check/access.h"
 #include "hlsl/check/builtins.h"
 #include "hlsl/check/constants.h"
@@ -43,11 +44,19 @@ Storage storage_of(const VariableDeclaration& variable, Site site) {
   return site == Site::Field ? Storage::Field : Storage::Local;
 }
 
+// As in Direct3D 9, textures and samplers may use each other's letters.
+bool takes_register(const Type* resource, char letter) {
+  const char own = register_letter(resource);
+  const bool is_sampled = own == 's' || (own == 't' && info(resource->object).is_texture());
+  return letter == own || (is_sampled && (letter == 's' || letter == 't'));
+}
+
 void check_register(Context& context, const VariableDeclaration& variable, const Register& binding) {
   const Type* type = variable.type->innermost();
+  const bool is_bound = type->is(TypeKind::Object) && is_resource(type);
   if (variable.storage < Storage::Static && variable.storage != Storage::Parameter) {
     context.error(binding.loc, "only a global can have a register");
-  } else if (type->is(TypeKind::Object) && is_resource(type) && binding.letter != 0 && binding.letter != register_letter(type)) {
+  } else if (is_bound && binding.letter != 0 && !takes_register(type, binding.letter)) {
     context.error(binding.loc, "'{}' needs a '{}' register, not '{}'", describe(type), register_letter(type), binding.letter);
   } else if (type->is_numeric() && binding.space) {
     context.error(binding.loc, "a constant cannot have a register space");
@@ -140,6 +149,15 @@ void initialize_variable(Context& context, VariableDeclaration& variable, Expres
     if (const std::optional<Number> known = evaluate(initializer)) initializer = context.value<ConstantExpression>(initializer->loc, initializer->type, *known);
   }
   variable.initializer = initializer;
+}
+
+void shadow_uniform(Context& context, const VariableDeclaration& uniform) {
+  if (has_objects(uniform.type) || uniform.modifiers.has(Modifier::Const)) return;
+  auto* copy = context.declaration<VariableDeclaration>(uniform.loc, uniform.name, uniform.type);
+  copy->modifiers = Modifier::Static;
+  place_variable(context, *copy, Site::Global);
+  copy->initializer = check_name(context, uniform, uniform.loc);
+  context.names.bind(copy->scope, copy->name, copy);
 }
 
 void set_bit_width(Context& context, VariableDeclaration& field, const Expression* width) {

@@ -23,6 +23,8 @@ void require_complete(Context& context, Declaration& declaration);
 void place_variable(Context& context, VariableDeclaration& variable, Site site);
 // `initializer` is none if it has none.
 void initialize_variable(Context& context, VariableDeclaration& variable, Expression* initializer);
+// For -Gec, binds a uniform's name to a static copy of it, which the shader may then write.
+void shadow_uniform(Context& context, const VariableDeclaration& uniform);
 void set_bit_width(Context& context, VariableDeclaration& field, const Expression* width);
 
 // Enters a function in the program, without binding it.

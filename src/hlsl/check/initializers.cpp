@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "hlsl/check/builtins.h"
+#include "hlsl/builtins/objects.h"
 #include "hlsl/check/conversions.h"
 #include "hlsl/check/type_facts.h"
 
@@ -58,6 +58,9 @@ Expression* check_list(Context& context, const Type* type, Expressions arguments
 
 Expression* check_constructor(Context& context, const Type* type, Expressions arguments, SourceLoc loc) {
   type = type->plain;
+  if (arguments.empty() && type->is(TypeKind::Object) && info(type->object).parameters == ObjectParameters::RayFlags) {
+    return context.value<ConstructExpression>(loc, type, arguments);
+  }
   const bool is_cast = arguments.size() == 1 && (type->is(TypeKind::Scalar) || !type->is_numeric());
   if (is_cast) {
     Expression* result = cast_to(context, arguments[0], type, loc);

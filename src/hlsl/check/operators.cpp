@@ -200,6 +200,7 @@ Expression* check_assign(Context& context, BinaryOperator op, Expression* target
 
 Expression* check_conditional(Context& context, Expression* condition, Expression* then, Expression* otherwise,
                               SourceLoc loc) {
+  if (then->type->is(TypeKind::Object)) then = settle(context, then);
   if (condition->type->is_error() || then->type->is_error() || otherwise->type->is_error()) return context.invalid(loc);
   condition = as_number(context, condition);
   if (!condition->type->is_numeric()) {

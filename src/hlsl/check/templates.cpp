@@ -4,6 +4,7 @@
 
 #include "base/override.h"
 #include "base/small_vector.h"
+#include "hlsl/builtins/objects.h"
 #include "hlsl/check/builtins.h"
 #include "hlsl/check/constants.h"
 #include "hlsl/check/declare.h"
@@ -34,7 +35,7 @@ bool normalize(const TemplateParameter& parameter, TemplateArguments earlier, Te
   if (argument.kind != (type ? Kind::Value : Kind::Type)) return false;
   if (!type) {
     argument.type = argument.type->plain;
-    return !argument.type->is_error();
+    return !argument.type->is_error() && (!argument.type->is(TypeKind::Object) || info(argument.type->object).is_nameable());
   }
   if (type->is(TypeKind::Dependent)) type = type->count < earlier.size() && !type->declaration ? earlier[type->count].type : argument.type;
   if (!type->is(TypeKind::Scalar) && !type->is(TypeKind::Enum)) return false;

@@ -15,6 +15,9 @@ std::optional<uint32_t> number_after(std::string_view text, size_t prefix) {
   return fault == std::errc{} && stop == text.data() + text.size() ? std::optional{number} : std::nullopt;
 }
 
+// A letter alone is the first slot.
+std::optional<uint32_t> slot_of(const Identifier* name) { return name->text.size() == 1 ? 0 : number_after(name->text, 1); }
+
 char first_letter(const Identifier* name) { return static_cast<char>(name->text[0] | 0x20); }
 
 constexpr uint32_t kRegisterBytes = 16;
@@ -78,7 +81,7 @@ void Parser::parse_register(Annotations& annotations) {
   do {
     const SourceLoc start = loc();
     const Identifier* word = expect_name("a register");
-    const std::optional<uint32_t> index = number_after(word->text, 1);
+    const std::optional<uint32_t> index = slot_of(word);
     if (word->text.starts_with("space") && !binding.space) {
       binding.space = number_after(word->text, 5);
       if (!binding.space) fail(start, format("'{}' is not a register space", word->text));
@@ -111,7 +114,7 @@ void Parser::parse_packoffset(Annotations& annotations) {
   const SourceLoc start = take();
   expect(TokenKind::LeftParen);
   const Identifier* slot = expect_name("a register");
-  const std::optional<uint32_t> index = slot->text.size() == 1 ? 0 : number_after(slot->text, 1);
+  const std::optional<uint32_t> index = slot_of(slot);
   size_t component = 0;
   if (accept(TokenKind::Dot)) {
     const std::string_view letter = expect_name("a component")->text;

@@ -4,6 +4,7 @@
 
 #include "hlsl/check/access.h"
 #include "hlsl/check/calls.h"
+#include "hlsl/check/constants.h"
 #include "hlsl/check/conversions.h"
 #include "hlsl/check/initializers.h"
 #include "hlsl/check/operators.h"
@@ -94,8 +95,12 @@ Expression* Parser::parse_conditional() {
   if (!at(TokenKind::Question)) return condition;
   const auto level = descend();
   const SourceLoc question = take();
+  const bool was_dead = context_.at.is_dead;
+  const std::optional<int64_t> known = evaluate_integer(condition);
+  const Override dead{context_.at.is_dead, was_dead || known == 0};
   Expression* then = parse_expression();
   expect(TokenKind::Colon);
+  context_.at.is_dead = was_dead || known.value_or(0) != 0;
   return check_conditional(context_, condition, then, parse_assignment(), question);
 }
 
@@ -280,7 +285,7 @@ Expression* Parser::parse_named() {
     const Callee callee{name.identifier, name.loc, name.qualifier, name.found, nullptr, name.template_arguments};
     return check_call(context_, callee, parse_arguments());
   }
-  if (!declaration) return context_.error(name.loc, "'{}' has not been declared", name.identifier->text);
+  if (!declaration) return report_undeclared(context_, "name", name.identifier, name.loc);
   return check_name(context_, *declaration, name.loc);
 }
 

@@ -56,6 +56,8 @@ bool Parser::parse_function(const Specifiers& specifiers, const Name& name) {
   const Override inside{context_.at.scope, scope_after(name)};
   if (name.template_arguments) context_.error(name.loc, "a specialisation begins with 'template<>'");
   FunctionDeclaration* written = parse_signature(specifiers, name);
+  // A prototype in a block names a function of the namespace around it.
+  while (is_local && written->scope->kind != ScopeKind::Namespace && !written->scope->is_global()) written->scope = written->scope->parent;
   FunctionDeclaration& function = declare_function(context_, *written, name.qualifier != nullptr);
   if (!at(TokenKind::LeftBrace)) return false;
   if (is_local) fail(loc(), "a function cannot be defined inside another");

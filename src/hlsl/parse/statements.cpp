@@ -14,10 +14,11 @@ Expression* check_selector(Context& context, Expression* selector) {
   selector = settle(context, selector);
   const Type* type = selector->type;
   if (type->is_error()) return selector;
-  if (type->kind > TypeKind::Enum || type->components() != 1 || info(type->scalar).is_float()) {
+  if (type->kind > TypeKind::Enum || type->components() != 1) {
     return context.error(selector->loc, "a 'switch' needs an integer, not '{}'", describe(type));
   }
-  return apply_conversion(context, selector, context.types.scalar(common_scalar(type->scalar, ScalarKind::Int)));
+  const ScalarKind kind = info(type->scalar).is_float() ? ScalarKind::Int : common_scalar(type->scalar, ScalarKind::Int);
+ return apply_conversion(context, selector, context.types.scalar(kind));
 }
 
 }  // namespace
@@ -115,8 +116,13 @@ Statement* Parser::parse_if(Attributes attributes) {
   expect(TokenKind::LeftParen);
   Expression* condition = check_condition(context_, parse_test(statements), "if");
   expect(TokenKind::RightParen);
-  Statement* then = parse_substatement();
-  Statement* otherwise = accept(Keyword::Else) ? parse_substatement() : nullptr;
+  const std::optional<int64_t> known = evaluate_integer(condition);
+  const auto parse_arm = [&](int64_t skipped_by) {
+    const Override dead{context_.at.is_dead, context_.at.is_dead || known == skipped_by};
+    return parse_substatement();
+  };
+  Statement* then = parse_arm(0);
+  Statement* otherwise = accept(Keyword::Else) ? parse_arm(1) : nullptr;
   statements.push_back(context_.statement<IfStatement>(start, attributes, condition, then, otherwise));
   return block_of(statements, start);
 }

@@ -194,7 +194,8 @@ const Type* Parser::parse_type_name(Specifiers& specifiers) {
   const Name name = parse_name();
   if (name.dependent_on) return context_.types.error();
   if (!name.type) {
-    return context_.error(name.loc, name.found ? "'{}' is not a type" : "no type named '{}' has been declared", name.identifier->text)->type;
+    if (!name.found) return report_undeclared(context_, "type", name.identifier, name.loc)->type;
+return context_.error(name.loc, "'{}' is not a type", name.identifier->text)->type;
   }
   if (const auto* alias = as<AliasDeclaration>(name.found->declaration)) specifiers.modifiers.add(alias->modifiers);
   return name.type;
