@@ -33,10 +33,12 @@ std::string_view read_matrix_swizzle(std::string_view text, SwizzleExpression& s
   const std::string_view prefix = text.starts_with("_m") ? "_m" : "_";
   const char first = prefix.size() == 2 ? '0' : '1';
   for (; !text.empty(); text.remove_prefix(prefix.size() + 2)) {
-    if (!text.starts_with(prefix) || text.size() < prefix.size() + 2) return "its parts must all be like '_m00' or all like '_11'";
+    if (!text.starts_with(prefix) || text.size() < prefix.size() + 2)
+      return "its parts must all be like '_m00' or all like '_11'";
     const auto row = static_cast<uint32_t>(text[prefix.size()] - first);
     const auto column = static_cast<uint32_t>(text[prefix.size() + 1] - first);
-    if (row >= swizzle.base->type->rows || column >= swizzle.base->type->count) return "it names a component outside the matrix";
+    if (row >= swizzle.base->type->rows || column >= swizzle.base->type->count)
+      return "it names a component outside the matrix";
     if (swizzle.count == 4) return "it has more than four components";
     swizzle.components[swizzle.count++] = static_cast<uint8_t>(row * 4 + column);
   }
@@ -62,7 +64,8 @@ Expression* field_of(Context& context, Expression* object, const VariableDeclara
   const Type* owner = field.scope->owner->type;
   if (object->type != owner) {
     if (!derives_from(object->type, owner)) {
-      return context.error(loc, "'{}' is a field of '{}', not of '{}'", field.text(), describe(owner), describe(object->type));
+      return context.error(loc, "'{}' is a field of '{}', not of '{}'", field.text(), describe(owner),
+                           describe(object->type));
     }
     object = apply_conversion(context, object, owner);
   }
@@ -120,7 +123,8 @@ Expression* check_name(Context& context, const Declaration& declaration, SourceL
     return field_of(context, check_this(context, loc), *variable, loc);
   }
   const bool is_read_only = variable->modifiers.has(Modifier::Const) || variable->storage == Storage::Uniform;
-  return context.expression<VariableExpression>(loc, variable->type, is_read_only ? Category::ReadOnly : Category::Writable, variable);
+  return context.expression<VariableExpression>(loc, variable->type,
+                                                is_read_only ? Category::ReadOnly : Category::Writable, variable);
 }
 
 Expression* check_this(Context& context, SourceLoc loc) {
@@ -138,7 +142,8 @@ Expression* check_member(Context& context, Expression* base, const Scope* qualif
   if (type->is(TypeKind::Object)) return object_member(context, base, name, loc);
   if (type->is(TypeKind::Array) && name->text == "Length") return array_length(context, type, loc);
   const Binding* found = nullptr;
-  if (type->is(TypeKind::Struct)) found = context.names.find_member(qualifier ? qualifier : type->structure().members, name);
+  if (type->is(TypeKind::Struct))
+    found = context.names.find_member(qualifier ? qualifier : type->structure().members, name);
   if (!found) return context.error(loc, "'{}' has no member named '{}'", describe(type), name->text);
   const auto* field = as<VariableDeclaration>(found->declaration);
   if (field && field->storage == Storage::Field) return field_of(context, base, *field, loc);

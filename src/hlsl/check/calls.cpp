@@ -69,7 +69,8 @@ std::optional<uint64_t> call_cost(Context& context, const FunctionDeclaration& f
     const std::optional<uint64_t> cost = argument_cost(context, arguments[i]->type, parameters[i]->type, direction);
     if (!cost) {
       if (reason) {
-        *reason = format("argument {} is '{}', where it takes '{}'", i + 1, describe(arguments[i]->type), describe(parameters[i]->type));
+        *reason = format("argument {} is '{}', where it takes '{}'", i + 1, describe(arguments[i]->type),
+                         describe(parameters[i]->type));
       }
       return std::nullopt;
     }
@@ -82,7 +83,8 @@ std::optional<uint64_t> call_cost(Context& context, const FunctionDeclaration& f
   return total;
 }
 
-FunctionDeclaration* function_of(Context& context, Declaration* candidate, const Callee& callee, Expressions arguments) {
+FunctionDeclaration* function_of(Context& context, Declaration* candidate, const Callee& callee,
+                                 Expressions arguments) {
   auto* generic = as<TemplateDeclaration>(candidate);
   if (!generic) return callee.template_arguments ? nullptr : as<FunctionDeclaration>(candidate);
   SmallVector<const Type*> types;
@@ -117,11 +119,13 @@ Choice choose(Context& context, const Candidates& candidates, const Callee& call
 
 std::string describe_call(const Callee& callee, Expressions arguments) {
   std::string types;
-  for (const Expression* argument : arguments) types += format("{}{}", types.empty() ? "" : ", ", describe(argument->type));
+  for (const Expression* argument : arguments)
+    types += format("{}{}", types.empty() ? "" : ", ", describe(argument->type));
   return format("{}({})", callee.name->text, types);
 }
 
-Expression* report_mismatch(Context& context, const Candidates& candidates, const Callee& callee, Expressions arguments) {
+Expression* report_mismatch(Context& context, const Candidates& candidates, const Callee& callee,
+                            Expressions arguments) {
   Expression* result = context.error(callee.loc, "no function matches the call '{}'", describe_call(callee, arguments));
   for (Declaration* candidate : candidates) {
     std::string reason = "its template arguments do not fit";
@@ -140,20 +144,24 @@ Expression* build_call(Context& context, FunctionDeclaration& function, const Ca
     const bool has_this = context.at.function && context.at.function->receiver;
     receiver = callee.receiver || !has_this ? callee.receiver : check_this(context, callee.loc);
     if (!receiver || (receiver->type != owner && !derives_from(receiver->type, owner))) {
-      return context.error(callee.loc, "the method '{}' needs an object of type '{}'", function.text(), describe(owner));
+      return context.error(callee.loc, "the method '{}' needs an object of type '{}'", function.text(),
+                           describe(owner));
     }
     receiver = apply_conversion(context, receiver, owner);
   }
   const auto parameters = function.parameters;
-  const Expressions arguments = given.size() == parameters.size() ? given : context.arena.make_array<Expression*>(parameters.size());
+  const Expressions arguments =
+      given.size() == parameters.size() ? given : context.arena.make_array<Expression*>(parameters.size());
   for (size_t i = 0; i < parameters.size(); ++i) {
     const VariableDeclaration& parameter = *parameters[i];
-    arguments[i] = i < given.size() ? pass_argument(context, given[i], parameter.type, direction_of(parameter)) : parameter.initializer;
+    arguments[i] = i < given.size() ? pass_argument(context, given[i], parameter.type, direction_of(parameter))
+                                    : parameter.initializer;
   }
   want_body(context, function, callee.loc);
   Expression* call = context.value<CallExpression>(callee.loc, function.type, &function, receiver, arguments);
   // The object before a static method is still evaluated.
-  if (callee.receiver && !receiver) return context.value<BinaryExpression>(callee.loc, call->type, BinaryOperator::Comma, callee.receiver, call);
+  if (callee.receiver && !receiver)
+    return context.value<BinaryExpression>(callee.loc, call->type, BinaryOperator::Comma, callee.receiver, call);
   return call;
 }
 
@@ -165,8 +173,12 @@ Expression* check_call(Context& context, const Callee& callee, Expressions argum
       (callee.template_arguments && is_dependent(*callee.template_arguments))) {
     return context.invalid(callee.loc);
   }
-  const IntrinsicUse use{callee.qualifier, callee.name, callee.loc, callee.receiver,
-                         callee.template_arguments.value_or(TemplateArguments{}), arguments};
+  const IntrinsicUse use{callee.qualifier,
+                         callee.name,
+                         callee.loc,
+                         callee.receiver,
+                         callee.template_arguments.value_or(TemplateArguments{}),
+                         arguments};
   if (callee.receiver && callee.receiver->type->is(TypeKind::Object)) return call_intrinsic(context, use);
 
   const Candidates candidates = find_candidates(context, callee, arguments);
@@ -178,7 +190,8 @@ Expression* check_call(Context& context, const Callee& callee, Expressions argum
   }
   if (candidates.empty()) {
     if (callee.receiver) {
-      return context.error(callee.loc, "'{}' has no method named '{}'", describe(callee.receiver->type), callee.name->text);
+      return context.error(callee.loc, "'{}' has no method named '{}'", describe(callee.receiver->type),
+                           callee.name->text);
     }
     return report_undeclared(context, "function", callee.name, callee.loc);
   }
@@ -196,7 +209,8 @@ Expression* check_call(Context& context, const Callee& callee, Expressions argum
 Expression* call_operator(Context& context, std::string_view spelling, Expression* first,
                           std::span<Expression* const> others, SourceLoc loc) {
   Callee callee{context.identifiers.intern(format("operator{}", spelling)), loc};
-  if (first->type->is(TypeKind::Struct)) callee.overloads = context.names.find_member(first->type->structure().members, callee.name);
+  if (first->type->is(TypeKind::Struct))
+    callee.overloads = context.names.find_member(first->type->structure().members, callee.name);
   SmallVector<Expression*> arguments;
   if (callee.overloads) {
     callee.receiver = first;
@@ -209,7 +223,8 @@ Expression* call_operator(Context& context, std::string_view spelling, Expressio
   arguments.append(others);
   if (find_candidates(context, callee, arguments).empty()) {
     const bool blames_first = others.empty() || !first->type->is_numeric();
-    return context.error(loc, "'{}' has no operator '{}'", describe(blames_first ? first->type : others[0]->type), spelling);
+    return context.error(loc, "'{}' has no operator '{}'", describe(blames_first ? first->type : others[0]->type),
+                         spelling);
   }
   return check_call(context, callee, context.arena.copy(arguments));
 }

@@ -14,7 +14,8 @@ Number integer(int64_t value, ScalarKind kind) {
   if (kind == ScalarKind::Bool) return {.integer = value != 0 ? 1 : 0};
   const uint32_t unused = 64 - info(kind).bits();
   const uint64_t high = static_cast<uint64_t>(value) << unused;
-  return {.integer = info(kind).is_signed() ? static_cast<int64_t>(high) >> unused : static_cast<int64_t>(high >> unused)};
+  return {.integer =
+              info(kind).is_signed() ? static_cast<int64_t>(high) >> unused : static_cast<int64_t>(high >> unused)};
 }
 
 Number real(double value, ScalarKind kind) {
@@ -155,10 +156,13 @@ class Evaluator {
     const ScalarKind kind = call.arguments[0]->type->scalar;
     const std::optional<Number> first = component(call.arguments[0], index);
     if (!first) return first;
-    if (!is_choice) return integer(info(kind).is_float() ? std::bit_cast<int32_t>(static_cast<float>(first->real)) : first->integer, ScalarKind::Uint);
+    if (!is_choice)
+      return integer(info(kind).is_float() ? std::bit_cast<int32_t>(static_cast<float>(first->real)) : first->integer,
+                     ScalarKind::Uint);
     const std::optional<Number> second = component(call.arguments[1], index);
     if (!second || (info(kind).is_float() && std::isnan(first->real))) return second;
-    return fold(name == "min" ? BinaryOperator::Less : BinaryOperator::Greater, kind, *second, *first)->integer ? second : first;
+    return fold(name == "min" ? BinaryOperator::Less : BinaryOperator::Greater, kind, *second, *first)->integer ? second
+                                                                                                                : first;
   }
 
   uint32_t steps_ = 0;
@@ -173,7 +177,8 @@ Number convert_number(Number value, ScalarKind from, ScalarKind to) {
   }
   if (!info(to).is_float()) return integer(value.integer, to);
   const bool is_unsigned = from == ScalarKind::Uint64;
-  return real(is_unsigned ? static_cast<double>(static_cast<uint64_t>(value.integer)) : static_cast<double>(value.integer), to);
+  return real(
+      is_unsigned ? static_cast<double>(static_cast<uint64_t>(value.integer)) : static_cast<double>(value.integer), to);
 }
 
 Number fold(UnaryOperator op, ScalarKind kind, Number operand) {

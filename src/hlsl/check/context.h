@@ -31,7 +31,6 @@ struct Context {
   Instantiator* instantiator = nullptr;
   HashIndex<struct TemplateInstance*> instances;
   std::vector<FunctionDeclaration*> wanted_bodies;  // Of templates: called, but not yet checked.
-  
 
   // Where the parser is. Instantiating a template saves and restores it.
   struct Position {
@@ -42,7 +41,7 @@ struct Context {
     // While a template's signature is tried on some arguments, errors are only counted, here.
     uint32_t* failures = nullptr;
     uint32_t instantiation_depth = 0;
- bool is_dead = false;  // A constant condition rules this code out.
+    bool is_dead = false;  // A constant condition rules this code out.
   };
   Position at{names.global()};
 

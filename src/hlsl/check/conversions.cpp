@@ -126,7 +126,8 @@ Expression* settle(Context& context, Expression* operand) {
 
 Expression* open_contents(Context& context, Expression* operand) {
   const Type* contents = operand->type->is(TypeKind::Object) ? contents_of(operand->type) : nullptr;
-  return contents ? context.expression<ContentsExpression>(operand->loc, contents, Category::ReadOnly, operand) : operand;
+  return contents ? context.expression<ContentsExpression>(operand->loc, contents, Category::ReadOnly, operand)
+                  : operand;
 }
 
 Expression* apply_conversion(Context& context, Expression* operand, const Type* to) {
@@ -137,7 +138,8 @@ Expression* apply_conversion(Context& context, Expression* operand, const Type* 
     const Type* part = to->innermost();
     operand = part->kind <= TypeKind::Enum ? make_concrete(context, operand, part->scalar) : settle(context, operand);
   }
-  if (auto* constant = as<ConstantExpression>(operand); constant && (to->is(TypeKind::Scalar) || to->is(TypeKind::Enum))) {
+  if (auto* constant = as<ConstantExpression>(operand);
+      constant && (to->is(TypeKind::Scalar) || to->is(TypeKind::Enum))) {
     constant->value = convert_number(constant->value, constant->type->scalar, to->scalar);
     constant->type = to;
     return constant;
@@ -170,7 +172,8 @@ Expression* cast_to(Context& context, Expression* operand, const Type* to, Sourc
   const bool only_truncates =
       from->is_numeric() && to->is_numeric() && from->scalar == to->scalar && to->components() <= from->components();
   const bool is_flat = to->is(TypeKind::Array) && leaf_count(from) > 1 && !has_objects(from) && !from->is_literal();
-  return only_truncates || is_flat ? wrap(context, operand, to, operand->category) : apply_conversion(context, operand, to);
+  return only_truncates || is_flat ? wrap(context, operand, to, operand->category)
+                                   : apply_conversion(context, operand, to);
 }
 
 Expression* pass_argument(Context& context, Expression* argument, const Type* parameter, Direction direction) {
@@ -192,8 +195,10 @@ bool require_writable(Context& context, const Expression* target) {
   if (target->type->is_error()) return false;
   const VariableDeclaration* variable = root_variable(target);
   if (target->category == Category::Value) {
-    const bool repeats = target->kind == ExpressionKind::Swizzle && cast<SwizzleExpression>(*target).base->category != Category::Value;
-    context.error(target->loc, repeats ? "cannot assign to a swizzle that repeats a component" : "expression is not assignable");
+    const bool repeats =
+        target->kind == ExpressionKind::Swizzle && cast<SwizzleExpression>(*target).base->category != Category::Value;
+    context.error(target->loc,
+                  repeats ? "cannot assign to a swizzle that repeats a component" : "expression is not assignable");
   } else if (variable && variable->storage == Storage::Uniform) {
     context.error(target->loc, "cannot assign to '{}': a global is read-only unless it is 'static'", variable->text());
   } else if (variable && variable->modifiers.has(Modifier::Const)) {

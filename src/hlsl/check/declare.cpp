@@ -32,7 +32,8 @@ bool is_loop_counter(const Declaration& declaration) {
 bool may_coexist(const Declaration& old, const Declaration& added) {
   if (!old.loc) return true;  // A program's own name hides a built-in one.
   if (is_function(added)) return is_function(old) || is_tag(old);
-  if (added.kind == DeclarationKind::Alias) return (old.kind == added.kind || is_tag(old)) && old.type->plain == added.type->plain;
+  if (added.kind == DeclarationKind::Alias)
+    return (old.kind == added.kind || is_tag(old)) && old.type->plain == added.type->plain;
   return is_tag(old) && (added.kind == DeclarationKind::Variable || added.kind == DeclarationKind::Constant);
 }
 
@@ -57,7 +58,8 @@ void check_register(Context& context, const VariableDeclaration& variable, const
   if (variable.storage < Storage::Static && variable.storage != Storage::Parameter) {
     context.error(binding.loc, "only a global can have a register");
   } else if (is_bound && binding.letter != 0 && !takes_register(type, binding.letter)) {
-    context.error(binding.loc, "'{}' needs a '{}' register, not '{}'", describe(type), register_letter(type), binding.letter);
+    context.error(binding.loc, "'{}' needs a '{}' register, not '{}'", describe(type), register_letter(type),
+                  binding.letter);
   } else if (type->is_numeric() && binding.space) {
     context.error(binding.loc, "a constant cannot have a register space");
   }
@@ -83,7 +85,8 @@ void bind_name(Context& context, Declaration& declaration) {
   if (declaration.scope->is_global()) look_up(context, declaration.scope, declaration.name);
   const Binding* old = context.names.find_own(declaration.scope, declaration.name);
   if (old && (is_loop_counter(*old->declaration) || is_loop_counter(declaration))) {
-    context.warning(Warning::ForRedefinition, declaration.loc, "'{}' replaces an earlier one: a loop's variable outlives it before HLSL 2021", declaration.text());
+    context.warning(Warning::ForRedefinition, declaration.loc,
+                    "'{}' replaces an earlier one: a loop's variable outlives it before HLSL 2021", declaration.text());
   } else if (old && !may_coexist(*old->declaration, declaration)) {
     context.error(declaration.loc, "'{}' is already declared", declaration.text());
     context.note(old->declaration->loc, "it was declared here");
@@ -92,8 +95,9 @@ void bind_name(Context& context, Declaration& declaration) {
 }
 
 const Type* make_array(Context& context, const Type* element, const Expression* size, SourceLoc loc) {
-  const TemplateArgument parts[] = {{TemplateArgument::Kind::Type, element},
-                                    size ? value_argument(context, size, "an array's size") : TemplateArgument{TemplateArgument::Kind::Value}};
+  const TemplateArgument parts[] = {
+      {TemplateArgument::Kind::Type, element},
+      size ? value_argument(context, size, "an array's size") : TemplateArgument{TemplateArgument::Kind::Value}};
   if (is_dependent(parts)) return make_pattern(context, Pattern::Form::Array, nullptr, parts);
   const int64_t count = parts[1].value;
   if (size && count <= 0) return context.error(size->loc, "an array's size must be positive, not {}", count)->type;
@@ -111,7 +115,8 @@ void require_complete(Context& context, Declaration& declaration) {
   if (type->kind <= TypeKind::Enum) return;
   complete_instance(context, type, declaration.loc);
   if (is_complete(type->is(TypeKind::Array) ? type->element : type)) return;
-  declaration.type = context.error(declaration.loc, "'{}' has the incomplete type '{}'", declaration.text(), describe(type))->type;
+  declaration.type =
+      context.error(declaration.loc, "'{}' has the incomplete type '{}'", declaration.text(), describe(type))->type;
 }
 
 void place_variable(Context& context, VariableDeclaration& variable, Site site) {
@@ -132,9 +137,11 @@ void place_variable(Context& context, VariableDeclaration& variable, Site site) 
 void initialize_variable(Context& context, VariableDeclaration& variable, Expression* initializer) {
   const bool is_unbounded = variable.type->is(TypeKind::Array) && variable.type->count == 0;
   if (!initializer) {
-    const bool may_be_unbounded = variable.storage == Storage::Parameter || (variable.storage == Storage::Uniform && has_objects(variable.type));
+    const bool may_be_unbounded =
+        variable.storage == Storage::Parameter || (variable.storage == Storage::Uniform && has_objects(variable.type));
     if (is_unbounded && !may_be_unbounded) {
-      variable.type = context.error(variable.loc, "the array '{}' needs a size or an initialiser", variable.text())->type;
+      variable.type =
+          context.error(variable.loc, "the array '{}' needs a size or an initialiser", variable.text())->type;
     }
     return;
   }
@@ -142,11 +149,14 @@ void initialize_variable(Context& context, VariableDeclaration& variable, Expres
     context.error(initializer->loc, "a field cannot have an initialiser");
     return;
   }
-  if (is_unbounded && initializer->type->is(TypeKind::Array)) variable.type = context.types.array(variable.type->element, initializer->type->count);
+  if (is_unbounded && initializer->type->is(TypeKind::Array))
+    variable.type = context.types.array(variable.type->element, initializer->type->count);
   initializer = convert(context, initializer, variable.type);
   // A constant that others are built from is evaluated once.
-  if (variable.modifiers.has(Modifier::Const) && initializer->kind != ExpressionKind::Constant && !initializer->type->is(TypeKind::Vector)) {
-    if (const std::optional<Number> known = evaluate(initializer)) initializer = context.value<ConstantExpression>(initializer->loc, initializer->type, *known);
+  if (variable.modifiers.has(Modifier::Const) && initializer->kind != ExpressionKind::Constant &&
+      !initializer->type->is(TypeKind::Vector)) {
+    if (const std::optional<Number> known = evaluate(initializer))
+      initializer = context.value<ConstantExpression>(initializer->loc, initializer->type, *known);
   }
   variable.initializer = initializer;
 }
@@ -166,10 +176,12 @@ void set_bit_width(Context& context, VariableDeclaration& field, const Expressio
   if (!bits || type->is_error()) return;
   if (context.options.version < 2021) {
     context.error(width->loc, "bit-fields need HLSL 2021");
-  } else if (field.storage != Storage::Field || (!type->is(TypeKind::Scalar) && !type->is(TypeKind::Enum)) || info(type->scalar).is_float()) {
+  } else if (field.storage != Storage::Field || (!type->is(TypeKind::Scalar) && !type->is(TypeKind::Enum)) ||
+             info(type->scalar).is_float()) {
     context.error(field.loc, "only an integer field can be a bit-field");
   } else if (*bits < (field.name ? 1 : 0) || *bits > info(type->scalar).bits()) {
-    context.error(width->loc, "a bit-field of '{}' has from 1 to {} bits, not {}", describe(type), info(type->scalar).bits(), *bits);
+    context.error(width->loc, "a bit-field of '{}' has from 1 to {} bits, not {}", describe(type),
+                  info(type->scalar).bits(), *bits);
   } else {
     field.bit_width = static_cast<uint8_t>(*bits);
   }
@@ -182,7 +194,8 @@ void add_function(Context& context, FunctionDeclaration& function) {
 
 bool have_same_parameters(const FunctionDeclaration& a, const FunctionDeclaration& b) {
   return std::ranges::equal(a.parameters, b.parameters, [](const VariableDeclaration* x, const VariableDeclaration* y) {
-    return x->type->plain == y->type->plain && (direction_of(*x) == Direction::In) == (direction_of(*y) == Direction::In);
+    return x->type->plain == y->type->plain &&
+           (direction_of(*x) == Direction::In) == (direction_of(*y) == Direction::In);
   });
 }
 
@@ -196,7 +209,8 @@ FunctionDeclaration& declare_function(Context& context, FunctionDeclaration& fun
     }
     return *earlier;
   }
-  if (is_qualified) context.error(function.loc, "no declaration of '{}' has these parameters", qualified_name(function));
+  if (is_qualified)
+    context.error(function.loc, "no declaration of '{}' has these parameters", qualified_name(function));
   add_function(context, function);
   bind_name(context, function);
   return function;

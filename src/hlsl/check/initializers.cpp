@@ -40,7 +40,8 @@ Expression* check_list(Context& context, const Type* type, Expressions arguments
     if (argument->type->is_error()) return context.invalid(loc);
     Expression* fitted = fit(context, argument, type, given);
     if (!fitted) {
-      return context.error(argument->loc, "'{}' cannot initialise this part of '{}'", describe(argument->type), describe(type));
+      return context.error(argument->loc, "'{}' cannot initialise this part of '{}'", describe(argument->type),
+                           describe(type));
     }
     argument = fitted;
     given += leaf_count(argument->type);

@@ -77,7 +77,8 @@ std::optional<ScalarKind> operand_scalar(Context& context, BinaryOperator op, co
   return kind;
 }
 
-Expression* reject(Context& context, BinaryOperator op, const Expression* left, const Expression* right, SourceLoc loc) {
+Expression* reject(Context& context, BinaryOperator op, const Expression* left, const Expression* right,
+                   SourceLoc loc) {
   return context.error(loc, "'{}' does not take '{}' and '{}'", info(op).spelling, describe(left->type),
                        describe(right->type));
 }
@@ -105,7 +106,8 @@ Expression* numeric_binary(Context& context, BinaryOperator op, Expression* left
   if (a && b) {
     const Number x = convert_number(a->value, a->type->scalar, *kind);
     if (const std::optional<Number> folded = fold(op, *kind, x, convert_number(b->value, b->type->scalar, *kind))) {
-      return context.value<ConstantExpression>(loc, context.types.scalar(gives_bool ? ScalarKind::Bool : *kind), *folded);
+      return context.value<ConstantExpression>(loc, context.types.scalar(gives_bool ? ScalarKind::Bool : *kind),
+                                               *folded);
     }
   }
   if (gives_bool && is_literal(*kind)) kind = common_scalar(natural_scalar(left), natural_scalar(right));
@@ -124,7 +126,8 @@ const Type* conditional_type(Context& context, const Type* condition, const Type
   const Type* shape = common_shape(then, otherwise);
   if (!shape) return nullptr;
   if (shape->components() == 1) shape = condition->components() == 1 ? context.types.scalar(shape->scalar) : condition;
-  if (condition->components() != 1 && (condition->rows != shape->rows || condition->count != shape->count)) return nullptr;
+  if (condition->components() != 1 && (condition->rows != shape->rows || condition->count != shape->count))
+    return nullptr;
   return context.types.with_scalar(shape, common_scalar(then->scalar, otherwise->scalar));
 }
 
@@ -173,7 +176,8 @@ Expression* check_binary(Context& context, BinaryOperator op, Expression* left, 
     if (!compares_enums && (may_overload(left->type) || may_overload(right->type))) {
       return call_operator(context, info(op).spelling, left, {&right, 1}, loc);
     }
-    if (left->type->kind > TypeKind::Enum || right->type->kind > TypeKind::Enum) return reject(context, op, left, right, loc);
+    if (left->type->kind > TypeKind::Enum || right->type->kind > TypeKind::Enum)
+      return reject(context, op, left, right, loc);
     left = as_number(context, left);
     right = as_number(context, right);
   }

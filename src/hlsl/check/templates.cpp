@@ -18,8 +18,8 @@ using ArgumentList = SmallVector<TemplateArgument, 8>;
 constexpr uint32_t kDeepestInstantiation = 256;
 
 // Inside the template, with these arguments. Errors there are real unless `failures` counts them.
-Context::Position inside(Context& context, const TemplateDeclaration& generic, TemplateArguments arguments, SourceLoc loc,
-                         uint32_t* failures = nullptr) {
+Context::Position inside(Context& context, const TemplateDeclaration& generic, TemplateArguments arguments,
+                         SourceLoc loc, uint32_t* failures = nullptr) {
   if (context.at.instantiation_depth >= kDeepestInstantiation) {
     context.diagnostics.fatal(loc, "templates are nested more than {} deep", kDeepestInstantiation);
   }
@@ -35,9 +35,11 @@ bool normalize(const TemplateParameter& parameter, TemplateArguments earlier, Te
   if (argument.kind != (type ? Kind::Value : Kind::Type)) return false;
   if (!type) {
     argument.type = argument.type->plain;
-    return !argument.type->is_error() && (!argument.type->is(TypeKind::Object) || info(argument.type->object).is_nameable());
+    return !argument.type->is_error() &&
+           (!argument.type->is(TypeKind::Object) || info(argument.type->object).is_nameable());
   }
-  if (type->is(TypeKind::Dependent)) type = type->count < earlier.size() && !type->declaration ? earlier[type->count].type : argument.type;
+  if (type->is(TypeKind::Dependent))
+    type = type->count < earlier.size() && !type->declaration ? earlier[type->count].type : argument.type;
   if (!type->is(TypeKind::Scalar) && !type->is(TypeKind::Enum)) return false;
   if (info(type->scalar).is_float()) return false;
   argument = {Kind::Value, type->plain, convert_number({argument.value}, ScalarKind::Int64, type->scalar).integer};
@@ -59,7 +61,8 @@ bool complete_arguments(Context& context, const TemplateDeclaration& generic, Ar
       arguments[i] = context.instantiator->replay_argument(parameter.default_argument);
     }
     if (!normalize(parameter, earlier, arguments[i])) {
-      context.error(loc, "template argument {} of '{}' must be {}", i + 1, generic.text(), parameter.value_type ? "an integer" : "a type");
+      context.error(loc, "template argument {} of '{}' must be {}", i + 1, generic.text(),
+                    parameter.value_type ? "an integer" : "a type");
       return false;
     }
   }
@@ -67,7 +70,8 @@ bool complete_arguments(Context& context, const TemplateDeclaration& generic, Ar
 }
 
 // A new one has no declaration yet.
-std::pair<TemplateInstance*, bool> find_instance(Context& context, TemplateDeclaration& generic, TemplateArguments arguments) {
+std::pair<TemplateInstance*, bool> find_instance(Context& context, TemplateDeclaration& generic,
+                                                 TemplateArguments arguments) {
   uint64_t hash = hash_mix(0, reinterpret_cast<uintptr_t>(&generic));
   for (const TemplateArgument& argument : arguments) {
     hash = hash_mix(hash_mix(hash, reinterpret_cast<uintptr_t>(argument.type)), static_cast<uint64_t>(argument.value));
@@ -76,7 +80,8 @@ std::pair<TemplateInstance*, bool> find_instance(Context& context, TemplateDecla
     return old->generic == &generic && std::ranges::equal(old->arguments, arguments);
   });
   if (instance) return {instance, false};
-  instance = context.arena.make<TemplateInstance>(&generic, context.arena.copy(arguments), nullptr, generic.newest_instance);
+  instance =
+      context.arena.make<TemplateInstance>(&generic, context.arena.copy(arguments), nullptr, generic.newest_instance);
   generic.newest_instance = instance;
   context.instances.insert(hash, instance);
   return {instance, true};
@@ -91,7 +96,8 @@ std::string spell(const TemplateInstance& instance) {
   return format("{}<{}{}>", instance.generic->text(), list, list.ends_with('>') ? " " : "");
 }
 
-TemplateInstance* struct_instance(Context& context, TemplateDeclaration& generic, TemplateArguments written, SourceLoc loc) {
+TemplateInstance* struct_instance(Context& context, TemplateDeclaration& generic, TemplateArguments written,
+                                  SourceLoc loc) {
   ArgumentList arguments{written};
   if (!complete_arguments(context, generic, arguments, loc)) return nullptr;
   TemplateInstance* instance = find_instance(context, generic, arguments).first;
@@ -138,7 +144,8 @@ void instantiate_struct(Context& context, TemplateInstance& instance, SourceLoc 
     const Override detour{context.at, inside(context, *chosen, arguments, loc)};
     context.instantiator->replay_struct(chosen->tokens, *as<StructDeclaration>(instance.declaration));
   }
-  if (context.diagnostics.error_count() != errors) context.diagnostics.note(loc, "in '{}', which is used here", spell(instance));
+  if (context.diagnostics.error_count() != errors)
+    context.diagnostics.note(loc, "in '{}', which is used here", spell(instance));
 }
 
 const Type* without_literals(Context& context, const Type* type) {
@@ -158,7 +165,8 @@ Scope* bind_arguments(Context& context, const TemplateDeclaration& generic, Temp
       constant->value = arguments[i].value;
       context.names.bind(scope, parameter.name, constant);
     } else {
-      context.names.bind(scope, parameter.name, context.declaration<AliasDeclaration>(parameter.loc, parameter.name, arguments[i].type));
+      context.names.bind(scope, parameter.name,
+                         context.declaration<AliasDeclaration>(parameter.loc, parameter.name, arguments[i].type));
     }
   }
   return scope;
@@ -166,7 +174,8 @@ Scope* bind_arguments(Context& context, const TemplateDeclaration& generic, Temp
 
 const Type* instantiate_type(Context& context, Declaration& generic, TemplateArguments arguments, SourceLoc loc) {
   if (is_dependent(arguments)) return make_pattern(context, Pattern::Form::Instance, &generic, arguments);
-  if (const auto* builtin = as<BuiltinTemplateDeclaration>(&generic)) return instantiate_builtin(context, *builtin, arguments, loc);
+  if (const auto* builtin = as<BuiltinTemplateDeclaration>(&generic))
+    return instantiate_builtin(context, *builtin, arguments, loc);
   auto& user = *as<TemplateDeclaration>(&generic);
   if (user.makes == TemplateKind::Struct) {
     TemplateInstance* instance = struct_instance(context, user, arguments, loc);
@@ -183,7 +192,8 @@ const Type* instantiate_type(Context& context, Declaration& generic, TemplateArg
 void complete_instance(Context& context, const Type* type, SourceLoc loc) {
   type = type->innermost();
   if (!type->is(TypeKind::Struct) || type->structure().is_complete || !type->structure().generic) return;
-  instantiate_struct(context, *find_instance(context, *type->structure().generic, type->structure().template_arguments).first, loc);
+  instantiate_struct(
+      context, *find_instance(context, *type->structure().generic, type->structure().template_arguments).first, loc);
 }
 
 const Declaration* instantiate_variable(Context& context, TemplateDeclaration& generic, TemplateArguments arguments,

@@ -16,7 +16,9 @@ std::optional<uint32_t> number_after(std::string_view text, size_t prefix) {
 }
 
 // A letter alone is the first slot.
-std::optional<uint32_t> slot_of(const Identifier* name) { return name->text.size() == 1 ? 0 : number_after(name->text, 1); }
+std::optional<uint32_t> slot_of(const Identifier* name) {
+  return name->text.size() == 1 ? 0 : number_after(name->text, 1);
+}
 
 char first_letter(const Identifier* name) { return static_cast<char>(name->text[0] | 0x20); }
 
@@ -49,7 +51,8 @@ std::optional<Attribute> Parser::parse_attribute() {
     cursor_.advance();
   } while (accept(TokenKind::ColonColon));
   const std::optional<AttributeKind> known = find_attribute_kind(context_, name, start);
-  if (known) return check_attribute(context_, *known, at(TokenKind::LeftParen) ? parse_arguments() : Expressions{}, start);
+  if (known)
+    return check_attribute(context_, *known, at(TokenKind::LeftParen) ? parse_arguments() : Expressions{}, start);
   if (at(TokenKind::LeftParen)) skip_brackets();
   return std::nullopt;
 }
@@ -85,7 +88,8 @@ void Parser::parse_register(Annotations& annotations) {
     if (word->text.starts_with("space") && !binding.space) {
       binding.space = number_after(word->text, 5);
       if (!binding.space) fail(start, format("'{}' is not a register space", word->text));
-    } else if (index && !binding.index && std::string_view{"btusci"}.find(first_letter(word)) != std::string_view::npos) {
+    } else if (index && !binding.index &&
+               std::string_view{"btusci"}.find(first_letter(word)) != std::string_view::npos) {
       binding.letter = first_letter(word);
       binding.index = index;
     } else if (profile.empty() && !binding.index && at(TokenKind::Comma)) {
@@ -94,7 +98,8 @@ void Parser::parse_register(Annotations& annotations) {
       fail(start, format("'{}' is not a register: those are like 'b0', 't0', 'u0', 's0' and 'c0'", word->text));
     }
     if (binding.index && accept(TokenKind::LeftBracket)) {
-      *binding.index += static_cast<uint32_t>(require_integer(context_, parse_assignment(), "a register's offset").value_or(0));
+      *binding.index +=
+          static_cast<uint32_t>(require_integer(context_, parse_assignment(), "a register's offset").value_or(0));
       expect(TokenKind::RightBracket);
     }
   } while (accept(TokenKind::Comma));
@@ -102,10 +107,12 @@ void Parser::parse_register(Annotations& annotations) {
 
   if (!profile.empty() && !profile.starts_with(info(context_.options.profile.stage).prefix)) return;
   const std::optional<Register>& old = annotations.binding;
-  if (old && profile.empty() && old->letter == binding.letter && (old->index != binding.index || old->space != binding.space)) {
+  if (old && profile.empty() && old->letter == binding.letter &&
+      (old->index != binding.index || old->space != binding.space)) {
     context_.error(binding.loc, "this register conflicts with the one before it");
   }
-  if (binding.letter == 'c' && !context_.at.buffer) annotations.packed_offset = binding.index.value_or(0) * kRegisterBytes;
+  if (binding.letter == 'c' && !context_.at.buffer)
+    annotations.packed_offset = binding.index.value_or(0) * kRegisterBytes;
   if (!old || !profile.empty()) annotations.binding = binding;
 }
 
@@ -132,7 +139,9 @@ void Parser::parse_packoffset(Annotations& annotations) {
 
 // After a variable: `<annotations>`, `{ states }` or `= sampler_state { states }`.
 void Parser::skip_effect_syntax() {
-  const auto warn = [this] { context_.warning(Warning::EffectsSyntax, loc(), "effect syntax is obsolete, and is ignored"); };
+  const auto warn = [this] {
+    context_.warning(Warning::EffectsSyntax, loc(), "effect syntax is obsolete, and is ignored");
+  };
   if (at(TokenKind::Less)) {
     warn();
     while (!accept(TokenKind::Greater)) {

@@ -172,8 +172,9 @@ void Parser::parse_declarators(const Specifiers& specifiers, const Declared& dec
       parse_member_definition(specifiers, name);
     } else {
       VariableDeclaration* variable = parse_variable(specifiers, name, declared.site);
-      if (variable->storage == Storage::Uniform && context_.options.is_legacy_compatible) shadow_uniform(context_, *variable);
- if (variable->storage == Storage::Field) declared.fields->push_back(variable);
+      if (variable->storage == Storage::Uniform && context_.options.is_legacy_compatible)
+        shadow_uniform(context_, *variable);
+      if (variable->storage == Storage::Field) declared.fields->push_back(variable);
       if (declared.site == Site::Local)
         declared.statements->push_back(context_.statement<VariableStatement>(name.loc, variable));
     }

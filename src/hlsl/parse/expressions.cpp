@@ -66,7 +66,8 @@ Infix infix_of(TokenKind kind) { return kInfixes[static_cast<size_t>(kind)]; }
 constexpr uint32_t kLongestChain = 4096;
 
 void count_link(Context& context, uint32_t& links, SourceLoc loc) {
-  if (++links > kLongestChain) context.diagnostics.fatal(loc, "an expression chains more than {} operators", kLongestChain);
+  if (++links > kLongestChain)
+    context.diagnostics.fatal(loc, "an expression chains more than {} operators", kLongestChain);
 }
 
 }  // namespace
@@ -168,7 +169,8 @@ Expression* Parser::parse_sizeof() {
   if (!is_complete(type) || has_objects(type) || type->is_literal() || type->is(TypeKind::String)) {
     return context_.error(start, "'{}' has no size", describe(type));
   }
-  return context_.value<ConstantExpression>(start, context_.types.scalar(ScalarKind::Uint), Number{static_cast<int64_t>(size_of(type))});
+  return context_.value<ConstantExpression>(start, context_.types.scalar(ScalarKind::Uint),
+                                            Number{static_cast<int64_t>(size_of(type))});
 }
 
 Expression* Parser::parse_postfix(Expression* operand) {
@@ -218,10 +220,13 @@ Expression* Parser::parse_member(Expression* object) {
 
   callee.receiver = open_contents(context_, object);
   const Type* type = callee.receiver->type;
-  if (type->is(TypeKind::Struct) && !callee.qualifier) callee.overloads = context_.names.find_member(type->structure().members, callee.name);
-  if (at(TokenKind::Less) && (is_marked_template || at_template_arguments(callee.overloads))) callee.template_arguments = parse_template_arguments();
+  if (type->is(TypeKind::Struct) && !callee.qualifier)
+    callee.overloads = context_.names.find_member(type->structure().members, callee.name);
+  if (at(TokenKind::Less) && (is_marked_template || at_template_arguments(callee.overloads)))
+    callee.template_arguments = parse_template_arguments();
   const bool is_field = callee.overloads && callee.overloads->declaration->kind == DeclarationKind::Variable;
-  if (is_field || !at(TokenKind::LeftParen)) return check_member(context_, object, callee.qualifier, callee.name, callee.loc);
+  if (is_field || !at(TokenKind::LeftParen))
+    return check_member(context_, object, callee.qualifier, callee.name, callee.loc);
   return check_call(context_, callee, parse_arguments());
 }
 
@@ -272,12 +277,14 @@ Expression* Parser::parse_named() {
   const Name name = parse_name();
   if (name.dependent_on) return context_.invalid(name.loc);
   if (name.type) {
-    if (!at(TokenKind::LeftParen)) fail(name.loc, format("'{}' is a type, where a value is needed", name.identifier->text));
+    if (!at(TokenKind::LeftParen))
+      fail(name.loc, format("'{}' is a type, where a value is needed", name.identifier->text));
     return check_constructor(context_, name.type, parse_arguments(), name.loc);
   }
   Declaration* declaration = name.found ? name.found->declaration : nullptr;
   if (auto* generic = as<TemplateDeclaration>(declaration); generic && generic->makes == TemplateKind::Variable) {
-    const Declaration* instance = instantiate_variable(context_, *generic, name.template_arguments.value_or(TemplateArguments{}), name.loc);
+    const Declaration* instance =
+        instantiate_variable(context_, *generic, name.template_arguments.value_or(TemplateArguments{}), name.loc);
     return instance ? check_name(context_, *instance, name.loc) : context_.invalid(name.loc);
   }
   const bool is_variable = declaration && declaration->kind == DeclarationKind::Variable;
@@ -293,7 +300,8 @@ Expressions Parser::parse_arguments() {
   const Override opens{nesting_.in_template_arguments, false};
   expect(TokenKind::LeftParen);
   ExpressionList arguments;
-  for (bool more = !at(TokenKind::RightParen); more; more = accept(TokenKind::Comma)) arguments.push_back(parse_assignment());
+  for (bool more = !at(TokenKind::RightParen); more; more = accept(TokenKind::Comma))
+    arguments.push_back(parse_assignment());
   expect(TokenKind::RightParen);
   return context_.arena.copy(arguments);
 }

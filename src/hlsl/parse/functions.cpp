@@ -38,7 +38,8 @@ FunctionDeclaration* Parser::parse_signature(const Specifiers& specifiers, const
   function->parameters = context_.arena.copy(parameters);
   function->type = parse_declared_type(specifiers);
   function->annotations = parse_annotations(specifiers.attributes);
-  check_modifiers(context_, owner ? Site::Method : Site::Function, specifiers.modifiers, function->type, specifiers.loc);
+  check_modifiers(context_, owner ? Site::Method : Site::Function, specifiers.modifiers, function->type,
+                  specifiers.loc);
   check_attribute_sites(context_, specifiers.attributes, {AttributeSite::Function, AttributeSite::Varying});
   return function;
 }
@@ -57,7 +58,8 @@ bool Parser::parse_function(const Specifiers& specifiers, const Name& name) {
   if (name.template_arguments) context_.error(name.loc, "a specialisation begins with 'template<>'");
   FunctionDeclaration* written = parse_signature(specifiers, name);
   // A prototype in a block names a function of the namespace around it.
-  while (is_local && written->scope->kind != ScopeKind::Namespace && !written->scope->is_global()) written->scope = written->scope->parent;
+  while (is_local && written->scope->kind != ScopeKind::Namespace && !written->scope->is_global())
+    written->scope = written->scope->parent;
   FunctionDeclaration& function = declare_function(context_, *written, name.qualifier != nullptr);
   if (!at(TokenKind::LeftBrace)) return false;
   if (is_local) fail(loc(), "a function cannot be defined inside another");
@@ -75,7 +77,8 @@ void Parser::parse_definition(FunctionDeclaration& function, FunctionDeclaration
   const bool is_now = !nesting_.bodies_are_pending && nesting_.open_structs == 0;
   if (!is_now) skip_brackets();
   if (nesting_.bodies_are_pending) {
-    definition.pending = context_.arena.make<PendingBody>(cursor_.save(start, context_.arena), context_.at.scope, context_.at.horizon);
+    definition.pending =
+        context_.arena.make<PendingBody>(cursor_.save(start, context_.arena), context_.at.scope, context_.at.horizon);
   }
   adopt_definition(context_, function, definition);
   if (is_now) {
@@ -101,7 +104,8 @@ void Parser::parse_body(FunctionDeclaration& function) {
   function.body = parse_braces();
   const bool needs_value = !function.type->is(TypeKind::Void) && !function.type->is_error();
   if (needs_value && context_.diagnostics.error_count() == errors && can_reach_end(function.body)) {
-    context_.warning(Warning::ReturnType, cursor_.previous_loc(), "'{}' can reach its end without returning a value", function.text());
+    context_.warning(Warning::ReturnType, cursor_.previous_loc(), "'{}' can reach its end without returning a value",
+                     function.text());
   }
 }
 

@@ -61,7 +61,8 @@ Expression* read_integer(Context& context, std::string_view text, int base, Sour
   if (fault == std::errc::result_out_of_range) return context.error(loc, "'{}' does not fit in 64 bits", text);
   const auto us = std::count_if(stop, end, [](char letter) { return lower(letter) == 'u'; });
   const auto ls = std::count_if(stop, end, [](char letter) { return lower(letter) == 'l'; });
-  if (fault != std::errc{} || us > 1 || ls > 2 || us + ls != end - stop) return context.error(loc, "'{}' is not a number", text);
+  if (fault != std::errc{} || us > 1 || ls > 2 || us + ls != end - stop)
+    return context.error(loc, "'{}' is not a number", text);
   const ScalarKind kind = integer_kind(context.options, value, base == 10, us != 0, ls);
   return constant(context, loc, kind, {.integer = static_cast<int64_t>(value)}, ScalarKind::Uint64);
 }
@@ -71,7 +72,8 @@ Expression* read_scalar(Context& context, std::string_view text, SourceLoc loc) 
     if (lower(text[1]) == 'x') return read_integer(context, text, 16, loc);
     if (lower(text[1]) == 'b') return read_integer(context, text, 2, loc);
   }
-  if (std::ranges::any_of(text, [](char letter) { return letter == '.' || lower(letter) == 'e'; })) return read_real(context, text, loc);
+  if (std::ranges::any_of(text, [](char letter) { return letter == '.' || lower(letter) == 'e'; }))
+    return read_real(context, text, loc);
   return read_integer(context, text, text[0] == '0' ? 8 : 10, loc);
 }
 
@@ -106,7 +108,7 @@ Expression* read_number(Context& context, const Token& token) {
   Expression* value = read_scalar(context, text.substr(0, length), token.loc);
   while (length < text.size()) {
     text.remove_prefix(length + 1);
-    length = before_swizzle(text);
+    length = std::min(text.find('.'), text.size());
     value = check_member(context, value, nullptr, context.identifiers.intern(text.substr(0, length)), token.loc);
   }
   return value;
@@ -115,7 +117,8 @@ Expression* read_number(Context& context, const Token& token) {
 Expression* read_character(Context& context, const Token& token) {
   const std::string text = read_string(token);
   if (text.size() != 1) return context.error(token.loc, "a character literal holds one character");
-  return constant(context, token.loc, ScalarKind::Int, {.integer = static_cast<unsigned char>(text[0])}, ScalarKind::Int);
+  return constant(context, token.loc, ScalarKind::Int, {.integer = static_cast<unsigned char>(text[0])},
+                  ScalarKind::Int);
 }
 
 std::string read_string(const Token& token) {

@@ -17,8 +17,9 @@ Expression* check_selector(Context& context, Expression* selector) {
   if (type->kind > TypeKind::Enum || type->components() != 1) {
     return context.error(selector->loc, "a 'switch' needs an integer, not '{}'", describe(type));
   }
-  const ScalarKind kind = info(type->scalar).is_float() ? ScalarKind::Int : common_scalar(type->scalar, ScalarKind::Int);
- return apply_conversion(context, selector, context.types.scalar(kind));
+  const ScalarKind kind =
+      info(type->scalar).is_float() ? ScalarKind::Int : common_scalar(type->scalar, ScalarKind::Int);
+  return apply_conversion(context, selector, context.types.scalar(kind));
 }
 
 }  // namespace

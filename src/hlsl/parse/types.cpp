@@ -50,7 +50,8 @@ Parser::Name Parser::parse_name() {
       inner.qualifier = members_of(name.type ? name.type->declaration : name.found->declaration);
     }
     if (!inner.qualifier && !inner.dependent_on) {
-      inner.dependent_on = context_.error(name.loc, "'{}' is not a namespace, a struct or an enum", name.identifier->text)->type;
+      inner.dependent_on =
+          context_.error(name.loc, "'{}' is not a namespace, a struct or an enum", name.identifier->text)->type;
     }
     cursor_.advance();
     name = inner;
@@ -63,7 +64,8 @@ void Parser::resolve(Name& name) {
   Declaration* declaration = name.found ? name.found->declaration : nullptr;
   if (declaration && declaration->kind == DeclarationKind::Variable) return;
   Declaration* generic = declaration ? type_template(declaration) : nullptr;
-  if (at(TokenKind::Less) && (generic || at_template_arguments(name.found))) name.template_arguments = parse_template_arguments();
+  if (at(TokenKind::Less) && (generic || at_template_arguments(name.found)))
+    name.template_arguments = parse_template_arguments();
   if (generic && (name.template_arguments || (generic == declaration && !nesting_.allows_bare_template))) {
     name.type = instantiate_type(context_, *generic, name.template_arguments.value_or(TemplateArguments{}), name.loc);
   } else if (declaration && names_type(*declaration)) {
@@ -83,7 +85,8 @@ Identifier* Parser::parse_operator_name() {
     text += spelling(close);
   } else if (op == TokenKind::Identifier) {
     fail(start, "a conversion cannot be overloaded");
-  } else if (op < TokenKind::Tilde || op >= TokenKind::Equal || op == TokenKind::PlusPlus || op == TokenKind::MinusMinus) {
+  } else if (op < TokenKind::Tilde || op >= TokenKind::Equal || op == TokenKind::PlusPlus ||
+             op == TokenKind::MinusMinus) {
     fail(start, format("'{}' cannot be overloaded", text));
   }
   return context_.identifiers.intern("operator" + text);
@@ -147,7 +150,8 @@ TemplateArguments Parser::parse_template_arguments() {
 }
 
 TemplateArgument Parser::parse_template_argument() {
-  if (at(Keyword::Decltype) || (at_type() && !next_is(TokenKind::LeftParen))) return {TemplateArgument::Kind::Type, parse_type()};
+  if (at(Keyword::Decltype) || (at_type() && !next_is(TokenKind::LeftParen)))
+    return {TemplateArgument::Kind::Type, parse_type()};
   return value_argument(context_, parse_conditional(), "a template's value argument");
 }
 
@@ -168,7 +172,8 @@ Parser::Specifiers Parser::parse_specifiers(Attributes attributes) {
     }
   }
   if (at(TokenKind::Star) || at(TokenKind::Amp)) fail(loc(), "HLSL has no pointers or references");
-  if (!specifiers.modifiers.empty()) specifiers.type = modify_type(context_, specifiers.type, specifiers.modifiers, specifiers.loc);
+  if (!specifiers.modifiers.empty())
+    specifiers.type = modify_type(context_, specifiers.type, specifiers.modifiers, specifiers.loc);
   return specifiers;
 }
 
@@ -195,7 +200,7 @@ const Type* Parser::parse_type_name(Specifiers& specifiers) {
   if (name.dependent_on) return context_.types.error();
   if (!name.type) {
     if (!name.found) return report_undeclared(context_, "type", name.identifier, name.loc)->type;
-return context_.error(name.loc, "'{}' is not a type", name.identifier->text)->type;
+    return context_.error(name.loc, "'{}' is not a type", name.identifier->text)->type;
   }
   if (const auto* alias = as<AliasDeclaration>(name.found->declaration)) specifiers.modifiers.add(alias->modifiers);
   return name.type;
