@@ -22,7 +22,7 @@ class Pipeline {
   void run_all() {
     make_values();
     legalize();
-    if (is_dxil()) make_scalar();
+    if (!is_spirv()) make_scalar();
   }
 
   // Returns false if no pass has that name. Nothing runs after an error.
@@ -63,6 +63,7 @@ class Pipeline {
     run("flatten_memory");
     if (changes("promote_variables")) run("sweep");  // Fields and components that nothing indexes.
     simplify();
+    if (!is_dxil()) return;
     run("check_texel_offsets");
     if (options_.is_optimizing) run("check_wave_sensitivity");
   }
@@ -98,6 +99,7 @@ class Pipeline {
   }
 
   bool is_dxil() const { return options_.target == Target::Dxil; }
+  bool is_spirv() const { return options_.target == Target::Spirv; }
   uint32_t if_optimizing(uint32_t amount) const { return options_.is_optimizing ? amount : 0; }
 
   template <class Run>
@@ -116,8 +118,13 @@ class Pipeline {
   }
 
   void unroll_loops() {
-    const passes::UnrollOptions unrolling{is_dxil() ? if_optimizing(kSmallLoopSize) : 0, is_dxil()};
+    const passes::UnrollOptions unrolling{is_spirv() ? 0 : if_optimizing(kSmallLoopSize), !is_spirv()};
     on_functions([&](ir::Function& function) { return passes::unroll_loops(module_, function, unrolling); });
+  }
+
+  void scalarize() {
+    passes::scalarize(
+        module_, is_dxil() ? dxil::is_native : [](ir::Op) { return false; });
   }
 
   void simplify_regions() {
@@ -160,9 +167,9 @@ constexpr Pipeline::Pass Pipeline::kPasses[] = {
     {"localize_globals",       [](Pipeline& p) { passes::localize_globals(p.module_); }},
     {"promote_variables",      [](Pipeline& p) { p.promote_variables(); }},
     {"propagate_precise",      [](Pipeline& p) { p.propagate_precise(); }},
-    {"scalarize",              [](Pipeline& p) { passes::scalarize(p.module_, dxil::is_native); }},
+    {"scalarize",              [](Pipeline& p) { p.scalarize(); }},
     {"simplify_regions",       [](Pipeline& p) { p.simplify_regions(); }},
-    {"split_aggregates",       [](Pipeline& p) { passes::split_aggregates(p.module_, !p.is_dxil()); }},
+    {"split_aggregates",       [](Pipeline& p) { passes::split_aggregates(p.module_, p.is_spirv()); }},
     {"sweep",                  [](Pipeline& p) { p.sweep(); }},
     {"unroll_loops",           [](Pipeline& p) { p.unroll_loops(); }},
 };

@@ -9,7 +9,7 @@
 
 namespace sheen::driver {
 
-enum class Target : uint8_t { Dxil, Spirv };
+enum class Target : uint8_t { Dxil, Spirv, Cpu };
 
 // Tests verify and print the module here, and the benchmark reads its clock.
 class PassObserver {
