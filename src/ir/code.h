@@ -38,8 +38,15 @@ enum class InstructionFlag : uint8_t {
   Flatten,     // if, switch
   Branch,      // if, switch
   Coherent,    // heap_handle: `globallycoherent`
+  Unorm,       // heap_handle
+  Snorm,       // heap_handle
 };
 using InstructionFlags = Flags<InstructionFlag, uint16_t>;
+
+constexpr Normalization normalization_of(InstructionFlags flags) {
+  if (flags.has(InstructionFlag::Unorm)) return Normalization::Unorm;
+  return flags.has(InstructionFlag::Snorm) ? Normalization::Snorm : Normalization::None;
+}
 
 // Cheap to copy, and its operands stay where they are while the code grows.
 struct Instruction {

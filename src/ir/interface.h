@@ -74,6 +74,7 @@ struct Binding {
   bool is_coherent = false;
   bool is_push_constant = false;
   bool is_combined_sampler = false;
+  bool has_own_sampler = false;  // It is combined with no other global, and serves as its own sampler operand.
   std::optional<uint32_t> vulkan_binding;
   std::optional<uint32_t> vulkan_set;
   std::optional<uint32_t> vulkan_counter_binding;

@@ -74,9 +74,12 @@ TypeId Types::resource(const ResourceType& resource) {
       hash_mix(hash_mix(facts, resource.parameter), resource.element.index),
       [&](TypeId old) { return types_[old].kind == TypeKind::Resource && resource_of(old) == resource; },
       [&] {
+        ResourceType plain = resource;
+        plain.normalization = Normalization::None;
+        const TypeId value = plain == resource ? TypeId{size()} : this->resource(plain);
         const auto detail = static_cast<uint32_t>(resources_.size());
         resources_.push_back(resource);
-        return types_.add({.kind = TypeKind::Resource, .detail = detail, .value = TypeId{size()}});
+        return types_.add({.kind = TypeKind::Resource, .detail = detail, .value = value});
       });
 }
 

@@ -1,9 +1,9 @@
 // The IR's types, interned so that equal types have equal ids.
 //
-// A *declared* type says all that an application can see of memory: signedness, matrix orientation, vectors of one.
-// Globals, struct fields, resource elements and pointees may have one. Values have *value* types, which drop those
-// facts: integers are unsigned (operations carry the sign), matrices are lists of rows, and a vector of one is its
-// scalar. A struct is its own value type, and its parts have the value types of its fields.
+// A *declared* type says all that an application can see of memory: signedness, matrix orientation, vectors of one,
+// a texel's normalization. Globals, struct fields, resource elements and pointees may have one. Values have *value*
+// types, which drop those facts: integers are unsigned (operations carry the sign), matrices are lists of rows, and a
+// vector of one is its scalar. A struct is its own value type, and its parts have the value types of its fields.
 #pragma once
 
 #include <cstdint>

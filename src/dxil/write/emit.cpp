@@ -391,7 +391,8 @@ class Emitter {
   }
 
   Value emit_heap_handle(const ir::Instruction& instruction, const Call& call) {
-    const ir::ResourceType type = module_.types.resource_of(instruction.type);
+    ir::ResourceType type = module_.types.resource_of(instruction.type);
+    type.normalization = static_cast<ir::Normalization>(call.constant(4));
     const Resource resource{.type = type,
                             .resource_class = class_of(type),
                             .is_coherent = call.constant(2) != 0,

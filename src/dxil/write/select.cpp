@@ -175,7 +175,8 @@ ValueId Selector::select(ValueId old, const Instruction& instruction) {
     case Op::HeapHandle:
       return call(DxOp::HeapHandle, instruction.type,
                   {copies_[instruction[0]], module_.boolean(is_non_uniform(instruction[0])),
-                   module_.boolean(instruction.flags.has(ir::InstructionFlag::Coherent)), module_.boolean(false)});
+                   module_.boolean(instruction.flags.has(ir::InstructionFlag::Coherent)), module_.boolean(false),
+                   u32(static_cast<uint32_t>(ir::normalization_of(instruction.flags)))});
     case Op::Stride: return u32(layouts_.natural.size(resource_of(copies_[instruction[0]]).element));
     case Op::IncrementCounter:
     case Op::DecrementCounter: return select_counter(instruction);

@@ -217,7 +217,7 @@ ValueId Selector::select_atomic(const Instruction& instruction) {
 ValueId Selector::select_counter(const Instruction& instruction) {
   ValueId handle = copies_[instruction[0]];
   if (const Instruction made = builder_[handle]; is_call(made) && Call(module_, made).op == DxOp::HeapHandle) {
-    handle = call(DxOp::HeapHandle, made.type, {made[1], made[2], made[3], module_.boolean(true)});
+    handle = call(DxOp::HeapHandle, made.type, {made[1], made[2], made[3], module_.boolean(true), made[5]});
   }
   return call(DxOp::BufferUpdateCounter, ir::kU32,
               {handle, u32(instruction.op == Op::IncrementCounter ? 1 : UINT32_MAX)});

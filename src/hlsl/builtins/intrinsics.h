@@ -38,7 +38,7 @@ enum class Extent : uint8_t {
 // What a method's parameter means. Most are operands of `sample`.
 enum class Role : uint8_t {
   Texture = ir::SampleOperand::Texture,
-  Sampler = ir::SampleOperand::Sampler,
+  Sampler = ir::SampleOperand::Sampler,  // The methods of a texture with its own lack it.
   Coordinate = ir::SampleOperand::Coordinate,
   Offset = ir::SampleOperand::Offset,  // A cube's methods lack it.
   Reference = ir::SampleOperand::Reference,

@@ -61,9 +61,9 @@ constexpr ObjectSet without(ObjectSet set, ObjectSet removed) {
 constexpr ObjectSet kWritable = where([](const ObjectInfo& object) { return object.is_writable(); });
 constexpr ObjectSet kTextures = where([](const ObjectInfo& object) { return object.is_texture(); });
 constexpr ObjectSet kSampled = where([](const ObjectInfo& object) { return object.has_mips(); });
-constexpr ObjectSet kCubes{ObjectKind::TextureCube, ObjectKind::TextureCubeArray};
-constexpr ObjectSet kFlat{ObjectKind::Texture2D, ObjectKind::Texture2DArray};
-constexpr ObjectSet kCompared = without(kSampled, ObjectKind::Texture3D);
+constexpr ObjectSet kCubes = where([](const ObjectInfo& object) { return object.shape().is_cube; });
+constexpr ObjectSet kFlat = kSampled & where([](const ObjectInfo& object) { return object.shape().dimensions == 2; });
+constexpr ObjectSet kCompared = without(kSampled, {ObjectKind::Texture3D, ObjectKind::SampledTexture3D});
 constexpr ObjectSet kGathered = kFlat | kCubes;
 constexpr ObjectSet kMipsLoaded = without(kSampled, kCubes);
 constexpr ObjectSet kMultisampled =
@@ -271,6 +271,7 @@ PatternList parameters_of(const Intrinsic& intrinsic, const Type* receiver) {
   PatternList list;
   for (const Pattern& pattern : std::span{intrinsic.parameters.items, intrinsic.parameters.count}) {
     if (pattern.role == Role::Offset && info(receiver->object).shape().is_cube) continue;
+    if (pattern.role == Role::Sampler && info(receiver->object).has_own_sampler) continue;
     list.resize(list.size() + (pattern.role == Role::Size ? info(receiver->object).extents() : 1), pattern);
   }
   return list;

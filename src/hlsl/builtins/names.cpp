@@ -44,6 +44,7 @@ constexpr BuiltinName vulkan(std::string_view name, uint32_t value) { return {na
 // clang-format off
 constexpr BuiltinName kNames[] = {
 #define RESOURCE(name, ...) {#name, Kind::Object, ObjectKind::name},
+#define COMBINED(name, ...) {#name, Kind::Object, ObjectKind::name},
 #define OBJECT(id, name, ...) {name, Kind::Object, ObjectKind::id},
 #include "hlsl/builtins/objects.def"
     {"sampler", Kind::Object, ObjectKind::SamplerState},

@@ -11,6 +11,7 @@ namespace sheen::hlsl {
 
 enum class ObjectKind : uint8_t {
 #define RESOURCE(name, ...) name,
+#define COMBINED(name, ...) name,
 #define OBJECT(id, ...) id,
 #include "hlsl/builtins/objects.def"
 };
@@ -51,6 +52,7 @@ struct ObjectInfo {
   ObjectParameters parameters;
   ir::ResourceKind resource = ir::ResourceKind::Sampler;  // These two mean something only for a resource.
   ir::ResourceAccess access = ir::ResourceAccess::ReadOnly;
+  bool has_own_sampler = false;
 
   constexpr bool is_resource() const { return family <= ObjectFamily::Scene; }
   constexpr bool is_writable() const { return access != ir::ResourceAccess::ReadOnly; }
@@ -67,6 +69,8 @@ struct ObjectInfo {
 inline constexpr ObjectInfo kObjects[] = {
 #define RESOURCE(name, family, kind, access, parameters) \
   {#name, ObjectFamily::family, ObjectParameters::parameters, ir::ResourceKind::kind, ir::ResourceAccess::access},
+#define COMBINED(name, kind, parameters) \
+  {"vk::" #name, ObjectFamily::Texels, ObjectParameters::parameters, ir::ResourceKind::kind, {}, true},
 #define OBJECT(id, name, family, parameters) {name, ObjectFamily::family, ObjectParameters::parameters},
 #include "hlsl/builtins/objects.def"
 };

@@ -22,8 +22,9 @@ std::string_view obstacle(const LanguageOptions& options, const BuiltinName& bui
   if (builtin.kind == Kind::NotYet) return "is not supported yet";
   if (builtin.kind == Kind::Obsolete) return "is not in Shader Model 6: use a texture object and its methods";
   if (builtin.kind == Kind::Heap && options.profile.minor < kLeastMinorWithHeaps) return "needs Shader Model 6.6";
+  const ObjectInfo& object = info(builtin.object);
   const bool is_for_vulkan = builtin.kind == Kind::VulkanNamespace || builtin.kind == Kind::VulkanConstant ||
-                             (builtin.kind == Kind::Object && info(builtin.object).family == ObjectFamily::Subpass);
+                             object.family == ObjectFamily::Subpass || object.has_own_sampler;
   return is_for_vulkan && !options.is_vulkan ? "needs -spirv" : "";
 }
 
@@ -46,11 +47,21 @@ const Type* numeric_type(Context& context, const NumericName& name) {
   return name.columns != 0 ? context.types.vector(kind, name.columns) : context.types.scalar(kind);
 }
 
+Scope* vulkan_scope(Context& context) {
+  Scope*& scope = context.vulkan;
+  if (!scope) {
+    auto* space = declare<NamespaceDeclaration>(context, context.identifiers.intern("vk"), nullptr);
+    scope = space->members = context.names.add_scope(ScopeKind::Namespace, context.names.global(), space);
+  }
+  return scope;
+}
+
 void declare_object(Context& context, Identifier* name, ObjectKind object) {
   if (info(object).parameters == ObjectParameters::None) {
     declare<AliasDeclaration>(context, name, context.types.object(object));
   } else {
-    declare<BuiltinTemplateDeclaration>(context, name, nullptr)->object = object;
+    Scope* scope = info(object).has_own_sampler ? vulkan_scope(context) : context.names.global();
+    declare<BuiltinTemplateDeclaration>(context, scope, name, nullptr)->object = object;
   }
 }
 
@@ -68,15 +79,6 @@ void declare_struct(Context& context, Identifier* name, std::span<const BuiltinF
   }
   complete_struct(context, *structure, context.arena.copy(fields));
   context.at = position;
-}
-
-Scope* vulkan_scope(Context& context) {
-  Scope*& scope = context.vulkan;
-  if (!scope) {
-    auto* space = declare<NamespaceDeclaration>(context, context.identifiers.intern("vk"), nullptr);
-    scope = space->members = context.names.add_scope(ScopeKind::Namespace, context.names.global(), space);
-  }
-  return scope;
 }
 
 void declare_name(Context& context, Identifier* name, const BuiltinName& builtin) {

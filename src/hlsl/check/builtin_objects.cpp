@@ -80,7 +80,10 @@ const Type* contents_of(const Type* type) { return is_object(type, ObjectFamily:
 
 bool object_converts(const Type* from, const Type* to) {
   if (from == to) return true;
-  if (!is_object(from, ObjectFamily::HeapElement) || !is_resource(to)) return false;
+  if (is_object(from, ObjectFamily::Texels)) {  // `unorm` and `snorm` make no difference.
+    return from->object == to->object && from->count == to->count && from->element->plain == to->element->plain;
+  }
+  if (!is_object(from, ObjectFamily::HeapElement) || !is_resource(to) || info(to->object).has_own_sampler) return false;
   return (from->object == ObjectKind::HeapSampler) == is_object(to, ObjectFamily::Sampler);
 }
 

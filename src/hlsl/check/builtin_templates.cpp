@@ -118,7 +118,7 @@ class Instantiation {
         break;
       case ObjectParameters::TexelAndSamples:
         type = texel(nullptr);
-        value = take_value("a sample count", 0, INT32_MAX, 0);
+        value = take_value("a sample count", -1, UINT32_MAX, 0);
         break;
       case ObjectParameters::FeedbackKind: value = take_value("the kind of feedback", 0, 1); break;
       case ObjectParameters::RayFlags:

@@ -66,6 +66,10 @@ class Matcher {
       parameters[i] = {resolve(patterns[i], arguments[i].type), patterns[i].direction};
     }
     const Type* result = resolve(row_.result, arguments.empty() ? nullptr : arguments.back().type, true);
+    // As in DXC, a vector or matrix of 32-bit halves comes back as floats, which overloads can tell.
+    if (row_.result.kind == Kind::Generic && result->scalar == ScalarKind::Half && !result->is(TypeKind::Scalar)) {
+      result = types_.with_scalar(result, ScalarKind::Float);
+    }
     return context_.arena.make<IntrinsicMatch>(IntrinsicSignature{&row_, result, parameters},
                                                literal ? types_.with_scalar(result, *literal) : nullptr);
   }

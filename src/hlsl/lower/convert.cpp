@@ -113,9 +113,21 @@ uint64_t low_bits(uint32_t width) { return UINT64_MAX >> (64 - width); }
 
 }  // namespace
 
+ValueId heap_element(Function& function, ValueId index, const Type* type) {
+  if (!info(type->object).is_resource()) return index;
+  const ir::Normalization normalization = type->element ? type->element->normalization : ir::Normalization::None;
+  ir::InstructionFlags flags;
+  if (normalization == ir::Normalization::Unorm) flags.add(ir::InstructionFlag::Unorm);
+  if (normalization == ir::Normalization::Snorm) flags.add(ir::InstructionFlag::Snorm);
+  return function.builder.emit(Op::HeapHandle, function.types.value(type), {&index, 1}, flags);
+}
+
 ValueId convert(Function& function, ValueId value, const Type* from, const Type* to) {
   if (from->plain == to->plain) return value;
   if (to->is(TypeKind::Void)) return {};
+  if (from->is(TypeKind::Object) && to->is(TypeKind::Object)) {
+    return is_object(from, ObjectFamily::HeapElement) ? heap_element(function, value, to) : value;
+  }
   if (is_object(from, ObjectFamily::HeapElement)) {
     return function.builder.emit(Op::HeapHandle, function.types.value(to), {value});
   }

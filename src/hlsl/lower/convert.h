@@ -8,6 +8,8 @@ namespace sheen::hlsl::lowering {
 
 // As a ConvertExpression does.
 ValueId convert(Function& function, ValueId value, const Type* from, const Type* to);
+// What a heap holds at `index`, as `type`. Until that is a resource's, the value is the index.
+ValueId heap_element(Function& function, ValueId index, const Type* type);
 // Each component of a scalar, vector or matrix.
 ValueId convert_components(Function& function, ValueId value, ScalarKind from, ScalarKind to);
 

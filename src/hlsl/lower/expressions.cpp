@@ -23,12 +23,6 @@ ValueId string_index(ir::Module& module, std::string_view text) {
   return module.u32(index);
 }
 
-ValueId heap_handle(Function& function, const HeapIndexExpression& expression) {
-  const ValueId index = value(function, *expression.index);
-  if (!info(expression.type->object).is_resource()) return index;
-  return function.builder.emit(Op::HeapHandle, function.types.value(expression.type), {index});
-}
-
 ValueId construct(Function& function, const ConstructExpression& expression) {
   const Type* type = expression.type;
   if (expression.arguments.empty()) return default_value(function, type, Filling::Zero);
@@ -79,7 +73,8 @@ ValueId value(Function& function, const Expression& expression) {
     case ExpressionKind::Index:
     case ExpressionKind::Contents:
     case ExpressionKind::ResourceIndex: return load(function, place(function, expression));
-    case ExpressionKind::HeapIndex: return heap_handle(function, cast<HeapIndexExpression>(expression));
+    case ExpressionKind::HeapIndex:
+      return heap_element(function, value(function, *cast<HeapIndexExpression>(expression).index), expression.type);
     case ExpressionKind::Unary: return unary(function, cast<UnaryExpression>(expression));
     case ExpressionKind::Step: return step(function, cast<StepExpression>(expression)).value;
     case ExpressionKind::Binary: return binary(function, cast<BinaryExpression>(expression));

@@ -131,9 +131,9 @@ ValueId lower_msad4(const Invocation& call) {
   const ValueList source = builder.parts(call[1]);
   ValueList sums;
   for (uint32_t i = 0; i < 4; ++i) {
-    const ValueId window = i == 0 ? source[0]
-                                  : builder.binary(Op::Or, builder.binary(Op::UShr, source[0], call.module.u32(8 * i)),
-                                                   builder.binary(Op::Shl, source[1], call.module.u32(32 - 8 * i)));
+    ValueId window = builder.binary(Op::UShr, source[0], call.module.u32(8 * i));
+    if (i != 0)
+      window = builder.binary(Op::Or, window, builder.binary(Op::Shl, source[1], call.module.u32(32 - 8 * i)));
     sums.push_back(builder.ternary(Op::Msad, call[0], window, builder.extract(call[2], i)));
   }
   return builder.vector(sums);

@@ -52,12 +52,16 @@ void lower_scoped_barrier(const Invocation& call) {
   if ((*semantics & kDeviceScope) && !(memory & kUavMemory)) return fail("'{}' with DEVICE_SCOPE needs UAV_MEMORY");
   if ((*semantics & kGroupScope) && memory == 0) return fail("'{}' with GROUP_SCOPE needs some memory");
 
+  // Where the IR has no barrier as weak as the one asked for, this takes the next stronger.
   ir::BarrierFlags flags;
-  if (*semantics & kGroupSync) flags.add(ir::BarrierFlag::SyncGroup);
-  if (memory & kGroupSharedMemory) flags.add(ir::BarrierFlag::WorkgroupMemory);
   if (memory & kUavMemory) {
-    flags.add((*semantics & kDeviceScope) ? ir::BarrierFlag::DeviceMemory : ir::BarrierFlag::DeviceMemoryInGroup);
+    const bool is_in_group = has_group && !(*semantics & kDeviceScope);
+    flags.add(is_in_group ? ir::BarrierFlag::DeviceMemoryInGroup : ir::BarrierFlag::DeviceMemory);
   }
+  if ((memory & kGroupSharedMemory) || (memory == 0 && (*semantics & kGroupSync))) {
+    flags.add(ir::BarrierFlag::WorkgroupMemory);
+  }
+  if (*semantics & kGroupSync) flags.add(ir::BarrierFlag::SyncGroup);
   if (!flags.empty()) call.builder.emit(Op::Barrier, ir::kVoid, {call.module.u32(flags.bits())});
 }
 

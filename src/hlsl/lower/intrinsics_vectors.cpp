@@ -68,8 +68,8 @@ ValueId lower_geometric(const Invocation& call) {
 ValueId lower_face_forward(const Invocation& call) {
   ir::Builder& builder = call.builder;
   const ValueId cosine = Products(call).dot(call[1], call[2]);
-  return builder.select(builder.compare(Op::FLt, cosine, call.real(cosine, 0)), call[0],
-                        builder.unary(Op::FNeg, call[0]));
+  const ValueId is_facing = builder.compare(Op::FLt, cosine, call.real(cosine, 0));
+  return builder.select(is_facing, call[0], builder.unary(Op::FNeg, call[0]));
 }
 
 ValueId lower_dst(const Invocation& call) {

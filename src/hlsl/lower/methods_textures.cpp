@@ -8,7 +8,7 @@ namespace {
 class Operands {
  public:
   explicit Operands(const Invocation& call) : call_(call) {
-    (*this)[Role::Texture] = call.receiver;
+    (*this)[Role::Texture] = (*this)[Role::Sampler] = call.receiver;  // Unless an argument says otherwise.
     const PatternList patterns = parameters_of(call.row, call.expression.receiver->type);
     for (uint32_t i = 0; i < call.size(); ++i) {
       const Role role = patterns[i].role;
@@ -67,7 +67,9 @@ ValueId lower_gather(const Invocation& call) {
 
 ValueId lower_level_of_detail(const Invocation& call) {
   const ValueId is_clamped = call.module.boolean(call.action().constant != 0);
-  return call.builder.emit(Op::LevelOfDetail, ir::kF32, {call.receiver, call[0], call[1], is_clamped});
+  Operands operands(call);
+  return call.builder.emit(Op::LevelOfDetail, ir::kF32,
+                           {call.receiver, operands[Role::Sampler], operands[Role::Coordinate], is_clamped});
 }
 
 void lower_feedback(const Invocation& call) {

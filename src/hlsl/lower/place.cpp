@@ -282,7 +282,7 @@ ValueId as_declared(Function& function, ValueId value, Modifiers modifiers) {
   ir::Builder& builder = function.builder;
   if (modifiers.has(Modifier::GloballyCoherent) && builder[value].op == Op::HeapHandle) {
     return builder.emit(Op::HeapHandle, builder.type_of(value), builder[value].operands(),
-                        ir::InstructionFlag::Coherent);
+                        builder[value].flags | ir::InstructionFlag::Coherent);
   }
   if (!modifiers.has(Modifier::Precise)) return value;
   const ir::Types& types = builder.types();

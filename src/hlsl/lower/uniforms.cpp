@@ -68,6 +68,12 @@ ir::Binding binding_of(Shader& shader, const Annotations& annotations, Modifiers
   return binding;
 }
 
+ir::Binding with_own_sampler(ir::Binding binding, const Type* resources) {
+  binding.has_own_sampler = info(resources->innermost()->object).has_own_sampler;
+  binding.is_combined_sampler |= binding.has_own_sampler;
+  return binding;
+}
+
 class Uniforms {
  public:
   explicit Uniforms(Shader& shader) : shader_(shader) {
@@ -143,7 +149,7 @@ class Uniforms {
     if (is_resource) {
       const TypeId type =
           is_used(variable.index) ? types.declared(variable.type) : types.without_contents(variable.type);
-      home.global = add(variable.text(), type, variable.loc, binding);
+      home.global = add(variable.text(), type, variable.loc, with_own_sampler(binding, variable.type));
     } else {
       const TypeId type =
           module_.types.resource({.kind = ir::ResourceKind::ConstantBuffer, .element = types.declared(variable.type)});
@@ -234,7 +240,7 @@ class Uniforms {
         binding.register_class = 0;
         binding.register_index.reset();
       }
-      add(name, shader_.types.declared(type), variable.loc, binding);
+      add(name, shader_.types.declared(type), variable.loc, with_own_sampler(binding, type));
     } else if (type->is(TypeKind::Array)) {
       for (uint32_t i = 0; i < type->count; ++i) {
         declare_resources_in(variable, type->element, format("{}.{}", name, i), modifiers, next);

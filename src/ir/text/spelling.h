@@ -47,7 +47,7 @@ template <>
 inline constexpr auto kWords<Normalization> = listed("", "unorm", "snorm");
 template <>
 inline constexpr auto kWords<InstructionFlag> = listed("precise", "unroll", "dont_unroll", "flatten", "branch",
-                                                       "coherent");
+                                                       "coherent", "unorm", "snorm");
 template <>
 inline constexpr auto kWords<Form> = listed("calls", "precise_markers", "private_globals", "aggregate_values",
                                             "loose_handles", "vector_arithmetic");
@@ -152,6 +152,7 @@ inline constexpr auto kAttributes<Binding> = attributes(
     Attribute{"coherent", &Binding::is_coherent},
     Attribute{"push_constant", &Binding::is_push_constant},
     Attribute{"combined_sampler", &Binding::is_combined_sampler},
+    Attribute{"own_sampler", &Binding::has_own_sampler},
     Attribute{"vulkan_binding", &Binding::vulkan_binding},
     Attribute{"vulkan_set", &Binding::vulkan_set},
     Attribute{"vulkan_counter_binding", &Binding::vulkan_counter_binding},

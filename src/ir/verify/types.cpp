@@ -322,7 +322,7 @@ class TypeChecker {
   bool has_offset(uint32_t operand) const {
     return !it_[operand] || shape(operand).count == info(resource(0).kind).dimensions;
   }
-  bool has_sampler() const { return resource(1).kind <= ResourceKind::ComparisonSampler; }
+  bool has_sampler() const { return resource(1).kind <= ResourceKind::ComparisonSampler || type(1) == type(0); }
 
   bool is_evaluated_input() const {
     return shape(0).kind == Pointer ? shape(0).space == Space::Input && pointee(0) == it_.type : type(0) == it_.type;

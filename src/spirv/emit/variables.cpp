@@ -204,7 +204,7 @@ void VariableWriter::bind(GlobalId id, const ResourceBinding& binding) {
 void VariableWriter::check_combined_samplers(const Table<GlobalId, ResourceBinding>& bindings) const {
   for (const GlobalId id : module_.globals.ids()) {
     const ir::Global& global = module_.globals[id];
-    if (!global.binding.is_combined_sampler) continue;
+    if (!global.binding.is_combined_sampler || global.binding.has_own_sampler) continue;
     bool has_partner = false;
     for (const GlobalId other : module_.globals.ids()) {
       has_partner |= module_.globals[other].binding.is_combined_sampler &&
