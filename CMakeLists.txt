@@ -12,6 +12,7 @@ option(SHEEN_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(SHEEN_WERROR "Treat compiler warnings as errors" ${PROJECT_IS_TOP_LEVEL})
 
 find_package(fmt REQUIRED)
+find_package(SPIRV-Headers REQUIRED)
 find_package(utf8cpp REQUIRED)
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${SHEEN_WERROR}>:-Werror>)

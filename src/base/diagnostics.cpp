@@ -36,7 +36,7 @@ std::string excerpt(const SourcePosition& position) {
 }  // namespace
 
 Diagnostics::Diagnostics() {
-  for (const WarningInfo& info : kWarnings) policy_.severities.push_back(info.by_default);
+  for (const WarningInfo& info : kWarnings) policy().severities.push_back(info.by_default);
 }
 
 bool Diagnostics::Policy::set(std::string_view name, Severity severity) {
@@ -44,6 +44,24 @@ bool Diagnostics::Policy::set(std::string_view name, Severity severity) {
   if (name.empty() || found == std::end(kWarnings)) return false;
   severities[found - kWarnings] = severity;
   return true;
+}
+
+uint32_t Diagnostics::copy_policy(uint32_t number) {
+  policies_.push_back(policies_[number]);
+  return static_cast<uint32_t>(policies_.size() - 1);
+}
+
+void Diagnostics::use_policy_from(SourceLoc start, uint32_t number) {
+  stretches_.insert(std::ranges::upper_bound(stretches_, start.offset, {}, &Stretch::start), {start.offset, number});
+}
+
+Severity Diagnostics::severity_at(Warning kind, SourceLoc loc) const {
+  const Policy& policy = policies_[std::ranges::upper_bound(stretches_, loc.offset, {}, &Stretch::start)[-1].policy];
+  const Severity severity = policy.severities[static_cast<size_t>(kind)];
+  if (severity != Severity::Warning) return severity;
+  if (policy.silent) return Severity::Ignored;
+  // `#pragma message` does not fail a build under -WX.
+  return policy.as_errors && kind != Warning::PragmaMessage ? Severity::Error : severity;
 }
 
 void Diagnostics::report(Severity severity, SourceLoc loc, std::string message, std::string_view warning_name) {
@@ -58,10 +76,8 @@ void Diagnostics::report(Severity severity, SourceLoc loc, std::string message, 
   }
 }
 
-void Diagnostics::report_warning(Warning kind, SourceLoc loc, std::string message) {
-  const auto index = static_cast<size_t>(kind);
-  report(policy_.as_errors ? Severity::Error : policy_.severities[index], loc, std::move(message),
-         kWarnings[index].name);
+void Diagnostics::report_warning(Warning kind, Severity severity, SourceLoc loc, std::string message) {
+  report(severity, loc, std::move(message), kWarnings[static_cast<size_t>(kind)].name);
 }
 
 std::string Diagnostics::render(const SourceMap& sources) const {

@@ -45,7 +45,8 @@ class Diagnostics {
   template <class... Arguments>
   void warning(Warning kind, SourceLoc loc, std::string_view pattern, const Arguments&... arguments) {
     last_was_shown_ = false;
-    if (is_enabled(kind)) report_warning(kind, loc, format(pattern, arguments...));
+    const Severity severity = severity_at(kind, loc);
+    if (severity != Severity::Ignored) report_warning(kind, severity, loc, format(pattern, arguments...));
   }
   // Explains the diagnostic before it, and is dropped if that one was.
   template <class... Arguments>
@@ -53,7 +54,7 @@ class Diagnostics {
     if (last_was_shown_) list_.push_back({Severity::Note, loc, format(pattern, arguments...)});
   }
 
-  // Which warnings are shown, and how. `#pragma dxc diagnostic push` saves a copy.
+  // Which warnings are shown, and how.
   struct Policy {
     std::vector<Severity> severities;  // By Warning.
     bool silent = false;               // -no-warnings
@@ -62,11 +63,13 @@ class Diagnostics {
     // Returns false if no warning has that name.
     bool set(std::string_view name, Severity severity);
   };
-  Policy& policy() { return policy_; }
-  bool is_enabled(Warning kind) const {
-    const Severity severity = policy_.severities[static_cast<size_t>(kind)];
-    return severity == Severity::Error || (severity == Severity::Warning && !policy_.silent);
-  }
+  // Policies go by number, and the first is the command line's. Pragmas add others, for stretches of the source,
+  // so that a warning obeys the pragmas around its line however late it is given.
+  Policy& policy(uint32_t number = 0) { return policies_[number]; }
+  uint32_t copy_policy(uint32_t number);
+  void use_policy_from(SourceLoc start, uint32_t number);
+  // False if no line can get the warning, so that looking for it can be skipped.
+  bool is_enabled(Warning kind) const { return policies_.size() > 1 || severity_at(kind, {}) != Severity::Ignored; }
 
   uint32_t error_count() const { return error_count_; }
   bool has_errors() const { return error_count_ != 0; }
@@ -76,10 +79,17 @@ class Diagnostics {
   std::string render(const SourceMap& sources) const;
 
  private:
-  void report(Severity severity, SourceLoc loc, std::string message, std::string_view warning_name = {});
-  void report_warning(Warning kind, SourceLoc loc, std::string message);
+  struct Stretch {
+    uint32_t start;
+    uint32_t policy;
+  };
 
-  Policy policy_;
+  Severity severity_at(Warning kind, SourceLoc loc) const;
+  void report(Severity severity, SourceLoc loc, std::string message, std::string_view warning_name = {});
+  void report_warning(Warning kind, Severity severity, SourceLoc loc, std::string message);
+
+  std::vector<Policy> policies_{1};
+  std::vector<Stretch> stretches_{{0, 0}};  // In order.
   std::vector<Diagnostic> list_;
   uint32_t error_count_ = 0;
   bool last_was_shown_ = false;

@@ -262,13 +262,6 @@ Expression* Parser::parse_primary() {
 Expression* Parser::parse_number() {
   Expression* value = read_number(context_, cursor_.token());
   cursor_.advance();
-  // `1.#INF`
-  auto* constant = as<ConstantExpression>(value);
-  if (at(TokenKind::Hash) && cursor_.peek(1).text() == "INF" && constant && info(value->type->scalar).is_float()) {
-    constant->value.real = std::numeric_limits<double>::infinity();
-    cursor_.advance();
-    cursor_.advance();
-  }
   return value;
 }
 

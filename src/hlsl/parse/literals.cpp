@@ -21,8 +21,11 @@ Expression* constant(Context& context, SourceLoc loc, ScalarKind kind, Number va
 Expression* read_real(Context& context, std::string_view text, SourceLoc loc) {
   const char* end = text.data() + text.size();
   double value = 0;
-  const auto [stop, fault] = std::from_chars(text.data(), end, value);
-  if (fault == std::errc::result_out_of_range && text.find('-') == std::string_view::npos) {
+  auto [stop, fault] = std::from_chars(text.data(), end, value);
+  constexpr std::string_view kInfinity = "#INF";
+  const bool names_infinity = std::string_view(stop, end).starts_with(kInfinity);
+  if (names_infinity) stop += kInfinity.size();
+  if (names_infinity || (fault == std::errc::result_out_of_range && text.find('-') == std::string_view::npos)) {
     value = std::numeric_limits<double>::infinity();
   }
   ScalarKind kind = has_literal_types(context.options) ? ScalarKind::LiteralFloat : ScalarKind::Float;

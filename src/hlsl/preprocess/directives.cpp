@@ -79,7 +79,8 @@ void Directives::enter(const FoundFile& found, SourceLoc included_from) {
   }
   include_stack_.push_back(&found);
   scanner_ = Scanner(context_, text, context_.sources.add_file(found.path, text, included_from));
-  current_ = {.first_token = scanner_.peek().loc, .outer_conditionals = conditionals_.size()};
+  pragmas_.continue_at(scanner_.loc());
+  current_ = {{}, scanner_.peek().loc, conditionals_.size(), pragmas_.policy()};
 }
 
 bool Directives::leave() {
@@ -87,6 +88,7 @@ bool Directives::leave() {
     diagnostics_.error(conditionals_.back().loc, "this conditional has no #endif");
   }
   if (outer_.empty()) return false;
+  if (pragmas_.policy() != current_.first_policy) pragmas_.continue_at(outer_.back().scanner.loc());
   current_ = outer_.back();
   scanner_ = current_.scanner;
   outer_.pop_back();

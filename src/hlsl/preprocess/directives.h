@@ -46,6 +46,7 @@ class Directives final : public FileTokens {
     Scanner scanner;  // Where to go on, while it is an includer.
     SourceLoc first_token;
     size_t outer_conditionals = 0;
+    uint32_t first_policy = 0;
   };
 
   static Kind kind_of(const Token& name);

@@ -54,19 +54,17 @@ void Pragmas::message(Tokens operands, SourceLoc loc) {
   }
   std::string text;
   for (const Token& token : operands) text += unquote(token.text());
-  // A message does not fail the build under -WX.
-  const bool as_errors = std::exchange(diagnostics_.policy().as_errors, false);
   diagnostics_.warning(Warning::PragmaMessage, loc, "{}", text);
-  diagnostics_.policy().as_errors = as_errors;
 }
 
 void Pragmas::diagnostic(Tokens operands, SourceLoc loc) {
   const std::string_view action = operands.empty() ? "" : operands[0].text();
-  if (action == "push") return saved_policies_.push_back(diagnostics_.policy());
+  if (action == "push") return saved_policies_.push_back(policy_);
   if (action == "pop") {
     if (saved_policies_.empty()) return diagnostics_.warning(Warning::Unnamed, loc, "this 'pop' has no 'push'");
-    diagnostics_.policy() = std::move(saved_policies_.back());
-    return saved_policies_.pop_back();
+    policy_ = saved_policies_.back();
+    saved_policies_.pop_back();
+    return continue_at(loc);
   }
   const auto* found = std::ranges::find(kSeverityWords, action, &SeverityWord::word);
   const std::string option = operands.size() == 2 ? unquote(operands[1].text()) : "";
@@ -74,8 +72,10 @@ void Pragmas::diagnostic(Tokens operands, SourceLoc loc) {
     return diagnostics_.warning(Warning::Unnamed, loc,
                                 "expected 'push', 'pop', or 'ignored', 'warning' or 'error' and then \"-WNAME\"");
   }
+  policy_ = diagnostics_.copy_policy(policy_);
+  continue_at(loc);
   // DXC has warnings that Sheen lacks, so an unknown name is no mistake.
-  diagnostics_.policy().set(option.substr(2), found->severity);
+  diagnostics_.policy(policy_).set(option.substr(2), found->severity);
 }
 
 }  // namespace sheen::hlsl

@@ -14,6 +14,9 @@ class Pragmas {
   static bool expands_operands(std::string_view name) { return name == "pack_matrix" || name == "message"; }
   // `tokens` follow the word `pragma`, and there is at least one.
   void apply(Tokens tokens);
+  // Carries the policy for warnings into a file that is entered, or returned to.
+  void continue_at(SourceLoc loc) { diagnostics_.use_policy_from(loc, policy_); }
+  uint32_t policy() const { return policy_; }
   // The flag that `pack_matrix` puts on every token.
   TokenFlags matrix_packing() const { return matrix_packing_; }
 
@@ -24,7 +27,8 @@ class Pragmas {
 
   Diagnostics& diagnostics_;
   TokenFlags matrix_packing_;
-  std::vector<Diagnostics::Policy> saved_policies_;
+  uint32_t policy_ = 0;
+  std::vector<uint32_t> saved_policies_;
 };
 
 }  // namespace sheen::hlsl

@@ -50,7 +50,7 @@ class Preprocessor {
   void open(std::string_view main_path);
 
   // Fills the front of `tokens` and gives how many: at least one. At the end of the source that one is End.
-  // A batch stops before a directive or a pragma, which takes effect with the next batch.
+  // A batch stops before a directive or a pragma, which keeps diagnostics close to the order of the source.
   size_t read(std::span<Token> tokens);
 
   // The full expansion of a macro, with the quotes taken off its strings. Comes after `read` has given End.

@@ -106,7 +106,7 @@ const char* number_end(const char* at) {
   for (;;) {
     at = ascii_word_end(at);
     const bool is_exponent_sign = (*at == '+' || *at == '-') && (at[-1] | ' ') == exponent;
-    const bool is_infinity = *at == '#' && at[-1] == '.' && at[1] != '#';  // 1.#INF
+    const bool is_infinity = *at == '#' && std::string_view(at, 4) == "#INF";  // 1.#INF
     if (*at != '.' && !is_exponent_sign && !is_infinity) return at;
     ++at;
   }
