@@ -6,6 +6,7 @@
 #include "base/small_vector.h"
 #include "passes/data_flow.h"
 #include "passes/passes.h"
+#include "passes/report.h"
 
 namespace sheen::passes {
 namespace {
@@ -107,6 +108,7 @@ void check_wave_sensitivity(const Module& module, Diagnostics& diagnostics) {
       if (!is_sensitive_input(it[samples ? SampleOperand::Coordinate : 0])) continue;
       diagnostics.warning(Warning::Unnamed, module.source_loc(it.location),
                           "this derivative depends on a wave operation, whose result is unspecified in helper lanes");
+      note_calls(module, it.location, diagnostics);
     }
   }
 }

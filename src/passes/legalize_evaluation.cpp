@@ -3,6 +3,7 @@
 #include "ir/rewriter.h"
 #include "passes/data_flow.h"
 #include "passes/passes.h"
+#include "passes/report.h"
 
 namespace sheen::passes {
 namespace {
@@ -28,13 +29,11 @@ class Evaluator {
       return builder_.construct(definition.type, parts);
     }
     if (definition.op == Op::Extract) return builder_.extract(evaluate(definition[0]), definition[1]);
-    diagnostics_.error(loc(), "only a value that comes straight from an input can be evaluated");
+    report(module_, builder_.location, diagnostics_, "only a value that comes straight from an input can be evaluated");
     return value;
   }
 
  private:
-  SourceLoc loc() const { return module_.source_loc(builder_.location); }
-
   // None unless `value` is an input, or a part of one.
   ValueId input_address(ValueId value) {
     const Instruction definition = builder_[value];
@@ -59,7 +58,8 @@ class Evaluator {
     const bool is_interpolated =
         info(module_.types[type].scalar).is_float && !input.varying.interpolation.has(Interpolation::NoInterpolation);
     if (op_ == Op::AttributeAtVertex && is_interpolated) {
-      diagnostics_.error(loc(), "GetAttributeAtVertex needs '{}' to be nointerpolation", input.name);
+      report(module_, builder_.location, diagnostics_, "GetAttributeAtVertex needs '{}' to be nointerpolation",
+             input.name);
     }
     operands_[0] = pointer;
     return builder_.emit(op_, type, operands_);

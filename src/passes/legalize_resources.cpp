@@ -9,6 +9,7 @@
 #include "passes/data_flow.h"
 #include "passes/handles.h"
 #include "passes/passes.h"
+#include "passes/report.h"
 
 namespace sheen::passes {
 namespace {
@@ -113,7 +114,7 @@ class Legalizer {
       const Instruction& it = code_[id];
       if (is_handle_store(it)) {
         const Slot* slot = slot_of(it[0]);
-        if (slot == nullptr) report(it, "a resource or ray query cannot be stored here");
+        if (slot == nullptr) fail(it, "a resource or ray query cannot be stored here");
         if (slot != nullptr) join(node_of(slot), it.operands()[1]);
       } else if (it.op == Op::Select && is_handle(types_[it.type])) {
         for (ValueId& choice : it.operands().subspan(1)) join(id.index, choice);
@@ -173,8 +174,8 @@ class Legalizer {
 
   // Checking them.
 
-  void report(const Instruction& use, std::string_view message) {
-    diagnostics_.error(module_.source_loc(use.location), "{}", message);
+  void fail(const Instruction& at, std::string_view message) {
+    report(module_, at.location, diagnostics_, "{}", message);
     has_failed_ = true;
   }
   std::string describe(ValueId source) const {
@@ -182,18 +183,29 @@ class Legalizer {
     return format("'{}'", module_.globals[module_.global_of(root_of(code_, code_[source][0]))].name);
   }
 
+  // Where the second source joins the web.
+  const Instruction& meeting_point(const Web& web) {
+    for (ValueId id = web.sources[1];; ++id.index) {
+      const Instruction& it = code_[id];
+      if (std::ranges::none_of(it.operands(), [&](ValueId operand) { return web_of(operand) == &web; })) continue;
+      if (it.op == Op::Break || it.op == Op::Continue) return code_[it[0]];
+      if (!uses_handles(it)) return it;
+    }
+  }
+
   void check_use(const Instruction& use, ValueId handle) {
     const Web* web = web_of(handle);
     if (web == nullptr && !is_missing(handle)) return;
     const bool is_query = type_of(handle).kind == TypeKind::RayQuery;
     if (web == nullptr || web->sources.empty()) {
-      report(use, is_query ? "this ray query was never initialised" : "this resource was never bound to a global");
+      fail(use, is_query ? "this ray query was never initialised" : "this resource was never bound to a global");
     } else if (web->is_untraceable) {
-      report(use, is_query ? "a ray query that outlives the loop which declares it is not supported"
-                           : "this resource cannot be traced to a global");
+      fail(use, is_query ? "a ray query that outlives the loop which declares it is not supported"
+                         : "this resource cannot be traced to a global");
     } else if (!is_query && web->sources.size() > 1) {
-      report(use, format("a local resource must stand for one global, but this may come from {} or {}",
-                         describe(web->sources[0]), describe(web->sources[1])));
+      fail(meeting_point(*web), format("a local resource must stand for one global, but this chooses between {} and {}",
+                                       describe(web->sources[0]), describe(web->sources[1])));
+      diagnostics_.note(module_.source_loc(use.location), "it is used here");
     }
   }
 

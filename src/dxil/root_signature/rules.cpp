@@ -58,6 +58,7 @@ bool check_rules(const RootSignature& signature, Diagnostics& diagnostics) {
     return false;
   };
   for (const RootClause& table : signature.parameters) {
+    if (table.kind == Kind::Table && table.ranges.empty()) return fail(table, "has no ranges");
     uint64_t next_offset = 0;
     for (const RootClause& range : table.ranges) {
       if ((range.register_class == 's') != (table.ranges[0].register_class == 's')) {

@@ -76,6 +76,8 @@ TEST(RootSignature, Rules) {
             "");
   EXPECT_EQ(fault_in("SRV(t3), DescriptorTable(SRV(t0, numDescriptors = 4))"),
             "'SRV(t0, numDescriptors = 4)' overlaps 'SRV(t3)'");
+  EXPECT_EQ(fault_in("DescriptorTable(visibility = SHADER_VISIBILITY_ALL)"),
+            "'DescriptorTable(visibility = SHADER_VISIBILITY_ALL)' has no ranges");
   EXPECT_EQ(fault_in("DescriptorTable(SRV(t0), Sampler(s0))"),
             "'Sampler(s0)' mixes samplers and other resources in one table");
   EXPECT_EQ(fault_in("DescriptorTable(SRV(t0, numDescriptors = unbounded), UAV(u0))"),
