@@ -13,7 +13,7 @@ RWByteAddressBuffer raw;
 
 [numthreads(1, 1, 1)] void used_components(uint i : SV_GroupIndex) {
   const float4 position = particles[i].position;
-  particles[i].age = position.y + position.z;
+  particles[i].age = (min16int)(position.y + position.z);
 }
 
 // Memory holds columns, so each of those is one load and one store.

@@ -14,7 +14,7 @@ float nested_exits(float x : X) : Y {
   return x;
 }
 
-// The phi lists the switch's block once for each case, and a second value from it needs a block of its own.
+// A phi cannot take two values from the switch's block, so one of them gets a block of its own.
 uint shared_cases(uint i : I) : Y {
   [branch] switch (i) {
     case 1:

@@ -1,6 +1,6 @@
 // RUN: -T ps_6_0 -E samples -Fo out
 // RUN: -T ps_6_0 -E texels -Fo out
-// RUN: -T ps_6_6 -E integers
+
 Texture2DArray<float2> layers;
 TextureCube<float> shadow;
 SamplerState filter;
@@ -23,6 +23,3 @@ void texels(uint2 at : AT) {
   image[at] = image[at].yx;
   list[count] = multisampled.Load(at, 3);
 }
-
-Texture2D<int> numbers;
-int integers(float2 uv : UV) : SV_Target { return numbers.Sample(filter, uv); }

@@ -75,11 +75,18 @@ ValueList Selector::decode(ir::Values stored, Scalar scalar) {
   return values;
 }
 
-ValueList Selector::encode(ir::Values values, Scalar scalar, Scalar stored) {
-  ValueList words;
-  if (std::ranges::any_of(values, [&](ValueId value) { return is_undefined(value); })) {
+void Selector::check_initialized(ValueId stored) {
+  const ir::Instruction definition = builder_[stored];
+  const auto lacks_value = [&](ValueId value) { return is_undefined(value); };
+  if (lacks_value(stored) ||
+      (definition.op == Op::Construct && std::ranges::any_of(definition.operands(), lacks_value))) {
     reject(ir::kVoid, "an uninitialized value is written to a buffer or texture");
   }
+}
+
+ValueList Selector::encode(ir::Values values, Scalar scalar, Scalar stored) {
+  ValueList words;
+
   for (const ValueId value : values) {
     if (bytes_of(scalar) <= bytes_of(stored)) {
       words.push_back(convert(value, scalar, stored));
@@ -155,17 +162,18 @@ void Selector::store_run(const Address& address, Scalar scalar, ir::Values value
 
 void Selector::store_to_buffer(const Address& address, ValueId value) {
   const Scalar scalar = types_[address.type].scalar;
-  const auto is_other_row = [&](const PendingStore& pending) {
-    const Address& old = pending.address;
-    return old.handle == address.handle && old.element == address.element && old.moved == address.moved &&
-           old.type == address.type && old.column_start < address.column_start;
-  };
-  if (address.pitch == 0 || !std::ranges::all_of(pending_stores_, is_other_row)) flush_stores();
-  if (address.pitch == 0) return store_run(address, scalar, builder_.parts(value));
+  if (!pending_stores_.empty()) {
+    const Address& old = pending_stores_[0].address;
+    const bool is_neighbour = old.handle == address.handle && old.element == address.element &&
+                              old.moved == address.moved && types_[old.type].scalar == scalar;
+    // A raw buffer's stores stay as written, since their offsets may be anything.
+    if (!is_neighbour || !address.element) flush_stores();
+  }
+  check_initialized(value);
   Address component = address;
   for (const ValueId part : builder_.parts(value)) {
     pending_stores_.push_back({component, part});
-    component.offset += address.pitch;
+    component.offset += address.pitch != 0 ? address.pitch : bytes_of(scalar);
   }
 }
 

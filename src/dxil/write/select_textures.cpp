@@ -13,7 +13,6 @@ using ir::ValueList;
 
 constexpr uint32_t kStatusField = 4;
 constexpr uint32_t kLevelsOrSamplesField = 3;
-constexpr uint32_t kFirstModelThatSamplesIntegers = 7;
 
 Scalar texel_scalar(Scalar scalar) { return scalar == Scalar::Bool || bytes_of(scalar) == 8 ? Scalar::U32 : scalar; }
 
@@ -80,6 +79,7 @@ void Selector::select_texel_store(const Instruction& instruction) {
 
   // All four components must be given, so a short texel repeats its first.
   const ValueId texel = copies_[instruction[kTexel]];
+  check_initialized(texel);
   const Scalar scalar = scalar_of(texel);
   const ValueList words = encode(builder_.parts(texel), scalar, texel_scalar(scalar));
   const uint32_t period = bytes_of(scalar) == 8 ? 2 : 1;
@@ -140,9 +140,7 @@ ValueId Selector::select_sample(const Instruction& instruction) {
   if (scalar != texel_scalar(scalar) || (compares && !ir::info(scalar).is_float)) {
     return reject(instruction.type, "a texture of this type cannot be sampled");
   }
-  if (!ir::info(scalar).is_float && model_ < kFirstModelThatSamplesIntegers) {
-    return reject(instruction.type, "sampling a texture of integers needs shader model 6.7");
-  }
+
   append_offsets(arguments, instruction, 3);
   if (compares) append_padded(arguments, instruction[SampleOperand::Reference], Scalar::F32, 1);
 

@@ -129,6 +129,7 @@ class Selector {
   ValueId load_words(const Address& address, uint32_t further, Scalar scalar, uint32_t count);
   void store_run(const Address& address, Scalar scalar, ir::Values values);
   ValueList decode(ir::Values stored, Scalar scalar);
+  void check_initialized(ValueId stored);
   ValueList encode(ir::Values values, Scalar scalar, Scalar stored);
   ValueId select_atomic(const Instruction& instruction);
   ValueId select_counter(const Instruction& instruction);
@@ -183,9 +184,8 @@ class Selector {
   std::vector<bool> non_uniform_;  // By source instruction. Empty if nothing is.
   ValueId newest_result_;
   ValueId helper_variable_;
-  // A column-major matrix comes and goes by rows, and these gather its columns.
-  SmallVector<RecentLoad> recent_loads_;
-  std::vector<PendingStore> pending_stores_;
+  SmallVector<RecentLoad> recent_loads_;      // A column-major matrix is read by rows, which share its columns.
+  std::vector<PendingStore> pending_stores_;  // Scalars, which wait to be stored with their neighbours.
 };
 
 template <class Load>
