@@ -70,7 +70,8 @@ struct Binding {
   char register_class = 0;  // 'b', 't', 'u' or 's', if a register was named.
   std::optional<uint32_t> register_index;
   std::optional<uint32_t> register_space;
-  bool is_block = false;  // A `cbuffer`, a `tbuffer` or `$Globals`, whose fields were declared as globals.
+  bool is_block = false;      // A `cbuffer`, a `tbuffer` or `$Globals`, whose fields were declared as globals.
+  bool is_in_struct = false;  // A field of a global struct.
   bool is_coherent = false;
   bool is_push_constant = false;
   bool is_combined_sampler = false;

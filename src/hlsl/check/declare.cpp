@@ -37,9 +37,10 @@ bool may_coexist(const Declaration& old, const Declaration& added) {
   return is_tag(old) && (added.kind == DeclarationKind::Variable || added.kind == DeclarationKind::Constant);
 }
 
-Storage storage_of(const VariableDeclaration& variable, Site site) {
+Storage storage_of(const VariableDeclaration& variable, Site site, bool is_in_buffer) {
   if (site == Site::Parameter) return Storage::Parameter;
-  if (variable.modifiers.has(Modifier::GroupShared)) return Storage::GroupShared;
+  // DXC makes a member of a cbuffer an ordinary constant, even if it says `groupshared`.
+  if (variable.modifiers.has(Modifier::GroupShared) && !is_in_buffer) return Storage::GroupShared;
   if (variable.modifiers.has(Modifier::Static) || variable.type->is(TypeKind::String)) return Storage::Static;
   if (site == Site::Global) return Storage::Uniform;
   return site == Site::Field ? Storage::Field : Storage::Local;
@@ -71,6 +72,8 @@ void check_variable_type(Context& context, VariableDeclaration& variable) {
   const Type* type = variable.type;
   if (variable.storage == Storage::Field && type->is(TypeKind::Array) && type->count == 0) {
     variable.type = context.error(variable.loc, "the field '{}' needs a size", variable.text())->type;
+  } else if (is_object(type->innermost(), ObjectFamily::Heap)) {
+    context.error(variable.loc, "a variable or parameter cannot hold a whole heap");
   } else if (type->innermost()->is(TypeKind::String) && (!variable.scope->is_global() || type->is(TypeKind::Array))) {
     context.error(variable.loc, "a string can only be a single global variable");
   } else if (type->innermost()->is(TypeKind::Struct) && type->innermost()->structure().is_interface) {
@@ -121,7 +124,7 @@ void require_complete(Context& context, Declaration& declaration) {
 
 void place_variable(Context& context, VariableDeclaration& variable, Site site) {
   check_modifiers(context, site, variable.modifiers, variable.type, variable.loc);
-  variable.storage = storage_of(variable, site);
+  variable.storage = storage_of(variable, site, context.at.buffer && site == Site::Global);
   if (variable.type->is(TypeKind::String)) variable.modifiers.add(Modifier::Const);
   check_variable_type(context, variable);
   if (variable.storage == Storage::Local) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "hlsl/builtins/objects.h"
 #include "hlsl/lower/convert.h"
 #include "hlsl/lower/shader.h"
 #include "hlsl/lower/statements.h"
@@ -11,19 +12,17 @@
 namespace sheen::hlsl::lowering {
 namespace {
 
-// The space that the parameter points into, unless it is a value.
-std::optional<ir::Space> parameter_space(const VariableDeclaration& parameter) {
-  if (parameter.modifiers.has(Modifier::GroupShared)) return ir::Space::Workgroup;
-  return direction_of(parameter) == Direction::In ? std::nullopt : std::optional(ir::Space::Local);
+bool is_pointer(const VariableDeclaration& parameter) {
+  return direction_of(parameter) != Direction::In || parameter.modifiers.has(Modifier::GroupShared);
 }
 
-ir::FunctionId instantiate(Shader& shader, const Instance& instance) {
-  const FunctionDeclaration& declaration = *instance.declaration;
+ir::FunctionId instantiate(Shader& shader, const FunctionDeclaration& declaration, std::span<const TypeId> parameters) {
   const auto matches = [&](ir::FunctionId id) {
-    return shader.instances[id].declaration == &declaration && shader.instances[id].receiver == instance.receiver;
+    const Instance& old = shader.instances[id];
+    return old.declaration == &declaration && std::ranges::equal(old.parameters, parameters);
   };
   return shader.instance_index.intern(hash_mix(0, declaration.index), matches, [&] {
-    shader.instances.add(instance);
+    shader.instances.add({&declaration, shader.arena.copy(parameters)});
     return shader.module.functions.add(
         {.name = shader.module.arena.copy_text(declaration.text()),
          .result = shader.types.value(declaration.type),
@@ -34,18 +33,16 @@ ir::FunctionId instantiate(Shader& shader, const Instance& instance) {
 
 class Call {
  public:
-  Call(Function& function, const FunctionDeclaration& callee) : function_(function), instance_{&callee} {}
+  Call(Function& function, const FunctionDeclaration& callee) : function_(function), callee_(callee) {}
 
   void pass_receiver(const Place& receiver) {
-    const bool is_written = function_.shader.usage[*instance_.declaration].writes_receiver;
+    const bool is_written = usage_.writes_receiver;
     const std::optional<ir::Space> space = space_of(receiver);
     const bool is_read_only = receiver.kind == Place::Kind::Value || (space && ir::is_immutable(*space));
     if (space && !(is_written && (is_read_only || receiver.modifiers.has(Modifier::Precise)))) {
-      instance_.receiver = space;
       claim(receiver.value);
       operands_.push_back(receiver.value);
     } else if (is_written) {
-      instance_.receiver = ir::Space::Local;
       pass_copy(is_read_only ? value_place(receiver.type, load(function_, receiver)) : receiver, receiver.type, true);
     } else {
       operands_.push_back(load(function_, receiver));
@@ -53,35 +50,47 @@ class Call {
   }
 
   void pass(const VariableDeclaration& parameter, const Place& argument) {
-    const std::optional<ir::Space> wanted = parameter_space(parameter);
-    if (!wanted) return operands_.push_back(as_declared(function_, load(function_, argument), parameter.modifiers));
-
+    if (is_object(parameter.type, ObjectFamily::Stream) && direction_of(parameter) != Direction::InOut) {
+      function_.diagnostics.fatal(parameter.loc, "a stream must be an inout parameter");
+    }
+    if (!is_pointer(parameter)) {
+      return operands_.push_back(as_declared(function_, load(function_, argument), parameter.modifiers));
+    }
     const Type* type = parameter.type->plain;
-    const bool is_in_space = space_of(argument) == wanted;
-    const bool fits = is_in_space && argument.type == type &&
-                      builder_.types()[builder_.type_of(argument.value)].element == function_.types.value(type);
-    if (*wanted == ir::Space::Workgroup) {
-      if (!fits) {
-        function_.diagnostics.fatal(function_.module.source_loc(builder_.location),
-                                    "parameter '{}' needs a groupshared variable of its own type", parameter.text());
+    const std::optional<ir::Space> space = space_of(argument);
+    if (parameter.modifiers.has(Modifier::GroupShared)) {
+      if (space != ir::Space::Workgroup || argument.type != type) {
+        function_.diagnostics.fatal(function_.loc(), "parameter '{}' needs a groupshared variable of its own type",
+                                    parameter.text());
       }
       return operands_.push_back(argument.value);
     }
+    // A copy would make an atomic operation meaningless, and an array without a size cannot be copied.
+    const bool is_unbounded = type->is(TypeKind::Array) && type->count == 0;
+    const bool is_atomic = callee_.body && usage_.locals[parameter.index].is_atomic && argument.type == type;
+    if (const ValueId address = is_unbounded || is_atomic ? atomic_pointer(function_, argument) : ValueId{}) {
+      // Nothing but an atomic operation may use a texel's address.
+      if (builder_.types()[builder_.type_of(address)].space != ir::Space::Texel) return operands_.push_back(address);
+    }
+
+    const bool is_local = space == ir::Space::Local && argument.type == type;
+    const bool fits =
+        is_local && builder_.types()[builder_.type_of(argument.value)].element == function_.types.value(type);
     const bool is_marked = argument.modifiers.has_any({Modifier::Precise, Modifier::GloballyCoherent});
     if (fits && !is_marked && claim(argument.value)) return operands_.push_back(argument.value);
     // Shaders rely on DXC leaving alone the parts of a local that an `out` parameter does not write.
-    pass_copy(argument, type, direction_of(parameter) == Direction::InOut || (is_in_space && argument.type == type));
+    pass_copy(argument, type, direction_of(parameter) == Direction::InOut || is_local);
   }
 
   ValueId finish() {
-    const FunctionDeclaration& callee = *instance_.declaration;
-    const TypeId result_type = function_.types.value(callee.type);
+    const TypeId result_type = function_.types.value(callee_.type);
     ValueId result;
-    if (callee.body) {
-      result = builder_.call(instantiate(function_.shader, instance_), operands_);
+    if (callee_.body) {
+      SmallVector<TypeId> types;
+      for (const ValueId operand : operands_) types.push_back(builder_.type_of(operand));
+      result = builder_.call(instantiate(function_.shader, callee_, types), operands_);
     } else {
-      function_.diagnostics.error(function_.module.source_loc(builder_.location),
-                                  "function '{}' is declared but never defined", callee.text());
+      function_.diagnostics.error(function_.loc(), "function '{}' is declared but never defined", callee_.text());
       result = function_.module.undefined(result_type);
     }
     for (const Copy& copy : copies_) store(function_, copy.original, builder_.load(copy.pointer), copy.type);
@@ -117,7 +126,8 @@ class Call {
 
   Function& function_;
   ir::Builder& builder_ = function_.builder;
-  Instance instance_;
+  const FunctionDeclaration& callee_;
+  const FunctionUsage& usage_ = function_.shader.usage[callee_];
   ValueList operands_;
   ValueList roots_;
   SmallVector<Copy, 4> copies_;
@@ -131,15 +141,13 @@ ir::Code lower_function(Shader& shader, const Instance& instance) {
   function.frame = &frame;
   function.locate(declaration.loc);
 
-  const auto receive = [&](const Type* type, std::optional<ir::Space> space) {
-    const TypeId held = function.types.value(type);
-    const ValueId parameter = function.builder.parameter(space ? function.module.types.pointer(*space, held) : held);
-    return Frame::Local{parameter, space.has_value()};
+  const TypeId* next = instance.parameters.data();
+  const auto receive = [&] {
+    const TypeId type = *next++;
+    return Frame::Local{function.builder.parameter(type), function.module.types[type].kind == ir::TypeKind::Pointer};
   };
-  if (declaration.receiver) frame.receiver = receive(declaration.receiver->type, instance.receiver);
-  for (const VariableDeclaration* parameter : declaration.parameters) {
-    frame.locals[parameter->index] = receive(parameter->type, parameter_space(*parameter));
-  }
+  if (declaration.receiver) frame.receiver = receive();
+  for (const VariableDeclaration* parameter : declaration.parameters) frame.locals[parameter->index] = receive();
   lower_body(function);
   return function.builder.finish(function.types.value(declaration.type));
 }
@@ -152,8 +160,8 @@ ValueId call(Function& function, const CallExpression& expression) {
   for (size_t i = 0; i < expression.arguments.size(); ++i) {
     const VariableDeclaration& parameter = *expression.function->parameters[i];
     const Expression& argument = *expression.arguments[i];
-    call.pass(parameter, parameter_space(parameter) ? place(function, argument)
-                                                    : value_place(argument.type, value(function, argument)));
+    call.pass(parameter, is_pointer(parameter) ? place(function, argument)
+                                               : value_place(argument.type, value(function, argument)));
   }
   return call.finish();
 }

@@ -159,7 +159,6 @@ class EntryLowering {
 
   uint32_t declare_stream(const VariableDeclaration& parameter) {
     if (stage_ != Stage::Geometry) diagnostics_.fatal(parameter.loc, "only a geometry shader has streams");
-    if (direction_of(parameter) != Direction::InOut) diagnostics_.fatal(parameter.loc, "a stream must be inout");
     const uint32_t index = settings_.stream_count++;
     if (index == kMostStreams)
       diagnostics_.fatal(parameter.loc, "a geometry shader has at most {} streams", kMostStreams);
@@ -310,6 +309,9 @@ void lower_entry_point(Shader& shader) {
   SmallVector<const FunctionDeclaration*, 2> roots{&entry};
   if (stage == Stage::Hull) roots.push_back(&find_patch_constant_function(shader, entry));
   shader.usage = find_usage(shader.program, roots, shader.arena, shader.diagnostics);
+  if (roots.size() > 1 && (shader.usage[entry].is_called || shader.usage[*roots[1]].is_called)) {
+    shader.diagnostics.fatal(entry.loc, "a hull shader and its patch-constant function cannot call each other");
+  }
   if (shader.usage.has_precise || shader.options.is_ieee_strict) shader.module.forms.add(ir::Form::PreciseMarkers);
 
   declare_uniforms(shader);

@@ -25,7 +25,8 @@ struct Function {
   explicit Function(Shader& shader);
 
   // Gives the instructions that follow this location.
-  void locate(SourceLoc loc) { builder.location = {loc.offset}; }
+  void locate(SourceLoc where) { builder.location = {where.offset}; }
+  SourceLoc loc() const { return module.source_loc(builder.location); }
 
   Shader& shader;
   const LanguageOptions& options;

@@ -108,7 +108,8 @@ Place resource_place(Function& function, const ResourceIndexExpression& expressi
 Place contents_place(Function& function, const ContentsExpression& expression) {
   const auto* name = as<VariableExpression>(expression.buffer);
   const ValueId pointer = contents(function, value(function, *expression.buffer));
-  if (!name || name->variable->storage != Storage::Uniform) return pointer_place(expression.type, pointer);
+  if (!name || name->variable->storage != Storage::Uniform || name->variable->buffer)
+    return pointer_place(expression.type, pointer);
   return uniform_place(function, *name->variable, expression.type, pointer);
 }
 
@@ -194,8 +195,7 @@ void write_converted(Function& function, const Place& whole, ValueId value, cons
 }
 
 void report_read_only(Function& function) {
-  function.diagnostics.error(function.module.source_loc(function.builder.location),
-                             "cannot assign to a read-only value");
+  function.diagnostics.error(function.loc(), "cannot assign to a read-only value");
 }
 
 void write(Function& function, const Place& place, ValueId value) {

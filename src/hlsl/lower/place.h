@@ -46,7 +46,7 @@ void store(Function& function, const Place& place, ValueId value, const Type* ty
 // The value as a variable, field or result with these modifiers holds it: `precise`, or `globallycoherent`.
 ValueId as_declared(Function& function, ValueId value, Modifiers modifiers);
 
-// A pointer to the scalar, for an atomic operation: a `texel_pointer` for a texel. None if it has no address, as a
+// The place's address, as an atomic operation needs it: a `texel_pointer` for a texel. None if it has no address, as a
 // bit-field, a converted place and one component of a wider texel have not. The caller checks the pointer's space.
 ValueId atomic_pointer(Function& function, const Place& place);
 

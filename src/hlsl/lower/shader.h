@@ -21,10 +21,11 @@ struct Home {
   bool is_being_initialized = false;
 };
 
-// A pointer's type names its space, so a method is lowered once for each space that it is called on.
+// A function is lowered once for each list of IR types that it is called with. They differ in the space that `this` or
+// an atomic's destination points into, and in the size of an array whose parameter has none.
 struct Instance {
   const FunctionDeclaration* declaration;
-  std::optional<ir::Space> receiver;  // Nothing if `this` is a value, or if there is none.
+  std::span<const TypeId> parameters;  // `this` first.
 };
 
 // One parameter of an entry point, in one direction, or its result.

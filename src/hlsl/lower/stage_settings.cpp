@@ -112,9 +112,14 @@ ir::StageSettings read_stage_attributes(Shader& shader, const FunctionDeclaratio
       diagnostics.error(attribute.loc, "'{}' is declared as a {} shader, but the target is a {} shader", entry.text(),
                         attribute.text, stage_name);
     }
+    const Attribute& first = *find_attribute(entry.annotations->attributes, attribute.kind);
+    if (attribute.kind == AttributeKind::WaveSize && read_integers(first) != read_integers(attribute)) {
+      diagnostics.error(first.loc, "'{}' has two different wave sizes", entry.text());
+    }
   }
 
   ir::StageSettings settings;
+  if (stage == Stage::Hull) settings.input_control_points = 1;  // Unless it takes a patch.
   for (const StageAttribute& row : kStageAttributes) {
     const Attribute* attribute = find_attribute(entry.annotations->attributes, row.kind);
     const std::string_view name = name_of(row.kind);

@@ -47,11 +47,11 @@ class Body {
     for (const VariableDeclaration* parameter : frame_.declaration.parameters) {
       const Frame::Local received = frame_.locals[parameter->index];
       if (!received.is_pointer && frame_.usage[parameter->index].is_written) {
-        builder_.store(allocate(*parameter), received.value);
+        builder_.store(allocate(*parameter, builder_.type_of(received.value)), received.value);
       }
     }
     for (const LocalUsage& local : frame_.usage) {
-      if (local.escapes) allocate(*local.declaration);
+      if (local.escapes) allocate(*local.declaration, function_.types.value(local.declaration->type));
     }
     lower(*frame_.declaration.body);
   }
@@ -82,12 +82,12 @@ class Body {
       case StatementKind::Continue:
         return targets_.body ? builder_.break_to(targets_.body) : builder_.continue_to(targets_.loop);
       case StatementKind::Return: return lower_return(cast<ReturnStatement>(statement));
-      case StatementKind::Discard: builder_.emit(Op::Discard, ir::kVoid, {function_.module.boolean(true)}); return;
+      case StatementKind::Discard: return lower_discard();
     }
   }
 
-  ValueId allocate(const VariableDeclaration& variable) {
-    const ValueId pointer = builder_.variable(function_.types.value(variable.type));
+  ValueId allocate(const VariableDeclaration& variable, TypeId type) {
+    const ValueId pointer = builder_.variable(type);
     frame_.locals[variable.index] = {pointer, true};
     return pointer;
   }
@@ -105,7 +105,8 @@ class Body {
       frame_.locals[variable.index] = {first};
       return;
     }
-    const ValueId pointer = usage.escapes ? frame_.locals[variable.index].value : allocate(variable);
+    const ValueId pointer =
+        usage.escapes ? frame_.locals[variable.index].value : allocate(variable, builder_.type_of(first));
     if (builder_[first].op != Op::Undefined) builder_.store(pointer, first);
   }
 
@@ -128,7 +129,9 @@ class Body {
 
   void lower_loop(const LoopStatement& loop) {
     const Attribute* unroll = find_attribute(loop.attributes, AttributeKind::Unroll);
-    const bool has_limit = unroll && unroll->count != 0 && unroll->integers[0] > 0;
+    const bool has_limit = unroll && unroll->count != 0;
+    if (has_limit && unroll->integers[0] <= 0)
+      function_.diagnostics.error(unroll->loc, "the count of 'unroll' must be positive");
     const ValueId limit = has_limit ? function_.module.u32(static_cast<uint32_t>(unroll->integers[0])) : ValueId{};
     const ValueId label = builder_.begin_loop({}, hints(loop.attributes), limit);
     const Targets outer = std::exchange(targets_, {label, label});
@@ -189,6 +192,14 @@ class Body {
       builder_.end();
     }
     targets_.exit = outer_exit;
+  }
+
+  void lower_discard() {
+    // DXIL allows one that is optimised away.
+    if (function_.options.is_vulkan && function_.options.profile.stage != ir::Stage::Pixel) {
+      function_.diagnostics.error(function_.loc(), "only a pixel shader can discard");
+    }
+    builder_.emit(Op::Discard, ir::kVoid, {function_.module.boolean(true)});
   }
 
   void lower_return(const ReturnStatement& statement) {

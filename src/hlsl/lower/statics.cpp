@@ -38,7 +38,6 @@ Place block_place(Function& function, const VariableDeclaration& variable) {
 ValueId first_value(Function& function, const VariableDeclaration& variable) {
   const Located located(function, variable.loc);
   Home& home = function.shader.homes[variable.index];
-  if (variable.storage == Storage::Uniform) return load(function, block_place(function, variable));
   if (!variable.initializer || home.is_being_initialized) return default_value(function, variable.type, Filling::Zero);
   home.is_being_initialized = true;
   const ValueId first = as_declared(function, value(function, *variable.initializer), variable.modifiers);
@@ -73,8 +72,7 @@ void initialize(Function& function, const VariableDeclaration& variable) {
     function.builder.store(module.address(home.is_initialized), module.boolean(false));
     store(function, own_place(function, variable, ir::Space::Private),
           default_value(function, variable.type, Filling::Zero));
-  } else if (variable.storage == Storage::Static || (usage.is_written && (home.block || home.first_resource))) {
-    // With -Gec a shader may write to its own copy of a uniform.
+  } else if (variable.storage == Storage::Static) {
     const ValueId first = first_value(function, variable);
     if (ir::is_constant(first) && !usage.is_written) {
       home.constant = first;

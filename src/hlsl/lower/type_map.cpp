@@ -42,7 +42,7 @@ ir::TypeId TypeMap::declared(const Type* type) {
 }
 
 ir::Field TypeMap::field(const VariableDeclaration& variable) {
-  ir::Field field{.name = module_.arena.copy_text(variable.text()),
+  ir::Field field{.name = module_.arena.copy_text(field_name(variable)),
                   .type = declared(variable.type),
                   .loc = variable.loc,
                   .is_base = variable.is_base,
@@ -62,6 +62,12 @@ ir::TypeId TypeMap::without_contents(const Type* type) {
 ir::TypeId TypeMap::empty_struct() {
   if (!empty_struct_) empty_struct_ = module_.types.add_struct({.name = "unused"});
   return empty_struct_;
+}
+
+bool TypeMap::ignores_orientation(const Type* object) const {
+  if (options_.is_vulkan || !object->element) return false;
+  return object->element->innermost()->orientation ==
+         (options_.is_row_major ? Orientation::ColumnMajor : Orientation::RowMajor);
 }
 
 ir::TypeId TypeMap::structure(const StructDeclaration& declaration) {
@@ -92,13 +98,18 @@ ir::TypeId TypeMap::object(const Type* type) {
   ir::Types& types = module_.types;
   const ObjectInfo& object = info(type->object);
   if (object.is_resource()) {
-    return types.resource(resource_type(type, type->element ? declared(type->element) : ir::TypeId{}));
+    const Type* element = ignores_orientation(type) ? type->element->plain : type->element;
+    return types.resource(resource_type(type, element ? declared(element) : ir::TypeId{}));
   }
   switch (object.family) {
     case ObjectFamily::Patch: return types.array(declared(type->element), type->count);
     case ObjectFamily::RayQuery: return types.ray_query();
     default: return ir::kU32;
   }
+}
+
+std::string_view field_name(const VariableDeclaration& field) {
+  return field.is_base ? field.type->structure().text() : field.text();
 }
 
 SmallVector<const VariableDeclaration*> storage_units(const StructDeclaration& declaration) {

@@ -22,6 +22,8 @@ class TypeMap {
   // For a resource that no code uses: engines declare many, and mapping their structs is costly.
   ir::TypeId without_contents(const Type* type);
   ir::TypeId empty_struct();
+  // For DXIL, DXC disregards the orientation in `StructuredBuffer<row_major float4x4>`.
+  bool ignores_orientation(const Type* object) const;
 
  private:
   ir::TypeId structure(const StructDeclaration& declaration);
@@ -34,6 +36,8 @@ class TypeMap {
   ir::TypeId empty_struct_;
 };
 
+// A base class has its struct's name.
+std::string_view field_name(const VariableDeclaration& field);
 // One field for each of the IR's: of bit-fields that share a storage unit, the first.
 SmallVector<const VariableDeclaration*> storage_units(const StructDeclaration& declaration);
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <string>
 
 #include "hlsl/builtins/objects.h"
@@ -9,7 +10,7 @@
 namespace sheen::hlsl::lowering {
 namespace {
 
-constexpr uint32_t kRegisterBytes = 16;
+constexpr std::string_view kRegisterClasses = "btus";
 
 using Variables = std::vector<const VariableDeclaration*>;
 
@@ -74,6 +75,13 @@ ir::Binding with_own_sampler(ir::Binding binding, const Type* resources) {
   return binding;
 }
 
+// A variable that has resources inside it.
+struct Enclosure {
+  const VariableDeclaration& variable;
+  const Annotations& annotations;
+  std::array<uint32_t, kRegisterClasses.size()> counts{};  // Of the descriptors so far.
+};
+
 class Uniforms {
  public:
   explicit Uniforms(Shader& shader) : shader_(shader) {
@@ -89,8 +97,10 @@ class Uniforms {
     for (const Declaration* global : shader_.program.globals) {
       if (!is_texture_buffer(*global)) declare(*global);
     }
+    for (const VariableDeclaration* variable : loose_) declare_inner_resources(*variable);
     for (const Declaration* global : shader_.program.globals) {
-      if (const auto* variable = as<VariableDeclaration>(global)) declare_inner_resources(*variable);
+      const auto* variable = as<VariableDeclaration>(global);
+      if (variable && (variable->buffer || !is_block_member(*variable))) declare_inner_resources(*variable);
     }
     for (const Declaration* global : shader_.program.globals) {
       if (is_texture_buffer(*global)) declare(*global);
@@ -147,6 +157,12 @@ class Uniforms {
     const ir::Binding binding = binding_of(shader_, *variable.annotations, variable.modifiers);
     Home& home = shader_.homes[variable.index];
     if (is_resource) {
+      if (shader_.types.ignores_orientation(variable.type->innermost())) {
+        shader_.diagnostics.warning(
+            Warning::IgnoredAttributes, variable.loc,
+            "as in DXC, the matrices of '{}' keep the default orientation unless they are in a struct",
+            variable.text());
+      }
       const TypeId type =
           is_used(variable.index) ? types.declared(variable.type) : types.without_contents(variable.type);
       home.global = add(variable.text(), type, variable.loc, with_own_sampler(binding, variable.type));
@@ -171,12 +187,6 @@ class Uniforms {
   }
 
   void declare_loose_block() {
-    for (const VariableDeclaration* variable : loose_) {
-      if (const Attribute* binding = attribute(*variable, AttributeKind::VkBinding)) {
-        shader_.diagnostics.error(binding->loc, "'{}' is a member of $Globals, so it cannot have a binding of its own",
-                                  variable->text());
-      }
-    }
     if (!loose_.empty()) declare_block("$Globals", loose_[0]->loc, ir::ResourceKind::ConstantBuffer, {}, loose_);
   }
 
@@ -205,58 +215,105 @@ class Uniforms {
 
   ir::Field block_field(const VariableDeclaration& member) {
     ir::Field field = shader_.types.field(member);
-    if (!member.scope->is_global()) field.name = module_.arena.copy_text(qualified_name(member));
-    const std::optional<Register>& binding = member.annotations->binding;
-    if (!member.buffer && binding && binding->letter == 'c' && binding->index) {
-      field.packed_offset = *binding->index * kRegisterBytes;
-    }
+    if (!member.buffer && !member.scope->is_global()) field.name = module_.arena.copy_text(qualified_name(member));
     return field;
   }
 
   void declare_inner_resources(const VariableDeclaration& variable) {
     if (variable.storage != Storage::Uniform) return;
-    const Type* type = variable.type;
-    if (!variable.buffer && is_resource_or_array(type)) {
-      if (!is_object(type, ObjectFamily::Block)) return;
-      type = type->element;
-    }
+    const bool is_bound = !variable.buffer && is_resource_or_array(variable.type);
+    if (is_bound && !is_object(variable.type->innermost(), ObjectFamily::Block)) return;
+    const Type* type = is_bound ? variable.type->innermost()->element : variable.type;
     if (!holds_resources(type)) return;
+    if (is_bound && variable.type->is(TypeKind::Array)) {
+      shader_.diagnostics.fatal(variable.loc, "the buffers in the array '{}' cannot hold resources", variable.text());
+    }
     shader_.homes[variable.index].first_resource = ir::GlobalId{module_.globals.size()};
-    ir::Binding next = type == variable.type ? binding_of(shader_, *variable.annotations, {}) : ir::Binding{};
-    declare_resources_in(variable, type, std::string(variable.text()), variable.modifiers, next);
+    Enclosure enclosure{variable, is_bound ? kNoAnnotations : *variable.annotations};
+    declare_resources_in(enclosure, type, std::string(variable.text()), variable.modifiers);
   }
 
-  // The variable's register or binding, if it has one, is that of the first; the others count up from it.
-  void declare_resources_in(const VariableDeclaration& variable, const Type* type, const std::string& name,
-                            Modifiers modifiers, ir::Binding& next) {
+  void declare_resources_in(Enclosure& enclosure, const Type* type, const std::string& name, Modifiers modifiers) {
     if (!holds_resources(type)) return;
     if (is_one_resource(shader_.options, type)) {
-      ir::Binding binding = next;
-      binding.is_coherent = modifiers.has(Modifier::GloballyCoherent);
-      if (shader_.options.is_vulkan || next.register_class == register_class(type)) {
-        if (next.register_index) *next.register_index += descriptor_count(type);
-        if (next.vulkan_binding) *next.vulkan_binding += descriptor_count(type);
-      } else {
-        binding.register_class = 0;
-        binding.register_index.reset();
-      }
-      add(name, shader_.types.declared(type), variable.loc, with_own_sampler(binding, type));
+      add(name, shader_.types.declared(type), enclosure.variable.loc,
+          with_own_sampler(next_binding(enclosure, type, modifiers), type));
     } else if (type->is(TypeKind::Array)) {
       for (uint32_t i = 0; i < type->count; ++i) {
-        declare_resources_in(variable, type->element, format("{}.{}", name, i), modifiers, next);
+        declare_resources_in(enclosure, type->element, format("{}.{}", name, i), modifiers);
       }
     } else {
       for (const VariableDeclaration* field : type->structure().fields) {
-        const std::string_view part = field->is_base ? field->type->structure().text() : field->text();
-        declare_resources_in(variable, field->type, format("{}.{}", name, part), modifiers | field->modifiers, next);
+        declare_resources_in(enclosure, field->type, format("{}.{}", name, field_name(*field)),
+                             modifiers | field->modifiers);
       }
     }
+  }
+
+  // Resources count up from the variable's register: for DXIL within each class, and for Vulkan all together.
+  ir::Binding next_binding(Enclosure& enclosure, const Type* type, Modifiers modifiers) {
+    ir::Binding binding = binding_of(shader_, enclosure.annotations, modifiers);
+    binding.is_in_struct = !is_resource_or_array(enclosure.variable.type);
+    const char letter = shader_.options.is_vulkan ? kRegisterClasses[0] : register_class(type);
+    if (!shader_.options.is_vulkan && binding.register_index) {
+      const Register* named = &*enclosure.annotations.binding;
+      while (named && named->letter != letter) named = named->other;
+      binding.register_class = named ? letter : '\0';
+      binding.register_index = named ? named->index : std::nullopt;
+      binding.register_space = named ? named->space : std::nullopt;
+    }
+    uint32_t& earlier = enclosure.counts[kRegisterClasses.find(letter)];
+    if (binding.register_index) *binding.register_index += earlier;
+    if (binding.vulkan_binding) *binding.vulkan_binding += earlier;
+    earlier += descriptor_count(type);
+    return binding;
   }
 
   Shader& shader_;
   ir::Module& module_ = shader_.module;
   Variables loose_;  // The members of `$Globals`.
 };
+
+void check_vulkan_attributes(const Shader& shader, const VariableDeclaration& variable, bool& has_push_constants) {
+  const Home& home = shader.homes[variable.index];
+  for (const Attribute& attribute : variable.annotations->attributes) {
+    const auto require = [&](bool holds, SourceLoc loc, std::string_view pattern) {
+      if (!holds) shader.diagnostics.error(loc, pattern, variable.text());
+    };
+    const bool is_uniform = variable.storage == Storage::Uniform;
+    switch (attribute.kind) {
+      case AttributeKind::VkBinding:
+        require(variable.buffer || !home.field, attribute.loc,
+                "'{}' is in $Globals, so it cannot have a binding of its own");
+        require(!find_attribute(variable.annotations->attributes, AttributeKind::VkPushConstant), attribute.loc,
+                "'{}' is push constants, so it cannot have a binding");
+        break;
+      case AttributeKind::VkPushConstant:
+        require(!std::exchange(has_push_constants, true), attribute.loc, "'{}' is a second block of push constants");
+        require(is_uniform && !variable.buffer &&
+                    (variable.type->is(TypeKind::Struct) || is_object(variable.type, ObjectFamily::Block)),
+                attribute.loc, "push constants must be a global struct, which '{}' is not");
+        break;
+      case AttributeKind::VkConstantId:
+        require(is_uniform, variable.loc, "the specialization constant '{}' cannot be static");
+        require(variable.initializer != nullptr, variable.loc,
+                "the specialization constant '{}' needs a default value");
+        break;
+      case AttributeKind::VkInputAttachmentIndex:
+        require(is_uniform, variable.loc, "the input attachment '{}' cannot be static");
+        break;
+      default: break;
+    }
+  }
+}
+
+void check_vulkan_attributes(const Shader& shader) {
+  bool has_push_constants = false;
+  for (const Declaration* global : shader.program.globals) {
+    if (const auto* variable = as<VariableDeclaration>(global))
+      check_vulkan_attributes(shader, *variable, has_push_constants);
+  }
+}
 
 // Follows the order of `declare_resources_in`.
 ValueId assemble(Function& function, const Type* type, TypeId result, ValueId pointer, ir::GlobalId& next) {
@@ -282,7 +339,9 @@ ValueId assemble(Function& function, const Type* type, TypeId result, ValueId po
 
 void declare_uniforms(Shader& shader) {
   Uniforms uniforms(shader);
-  shader.options.is_vulkan ? uniforms.declare_for_vulkan() : uniforms.declare_for_dxil();
+  if (!shader.options.is_vulkan) return uniforms.declare_for_dxil();
+  uniforms.declare_for_vulkan();
+  check_vulkan_attributes(shader);
 }
 
 Place uniform_place(Function& function, const VariableDeclaration& variable, const Type* type, ValueId pointer) {

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "hlsl/builtins/intrinsics.h"
 #include "hlsl/syntax/scope.h"
 
 namespace sheen::hlsl::lowering {
@@ -90,7 +91,7 @@ class Analysis {
 
   Usage take() { return std::move(usage_); }
 
-  const FunctionUsage& reach(const FunctionDeclaration& function) {
+  FunctionUsage& reach(const FunctionDeclaration& function) {
     FunctionUsage& usage = usage_.functions[function.index];
     if (usage.is_being_analysed) {
       diagnostics_.fatal(function.loc, "function '{}' is recursive, and a shader has no call stack", function.text());
@@ -177,21 +178,29 @@ class Analysis {
     visit(variable.initializer);
   }
 
-  void write(const Expression& lvalue) {
+  void write(const Expression& lvalue, bool is_atomic = false) {
     const Expression& root = root_of(lvalue);
     if (root.kind == ExpressionKind::This) function_->writes_receiver = true;
     const auto* use = as<VariableExpression>(&root);
-    if (!use || root.category != Category::Writable) return;
+    // A method may change even a `const` receiver.
+    if (!use || use->variable->storage == Storage::Uniform) return;
     const VariableDeclaration& variable = *use->variable;
-    (is_local(variable) ? function_->locals[variable.index].is_written : usage_.globals[variable.index].is_written) =
-        true;
+    if (is_local(variable)) {
+      usage_of(variable).is_written = true;
+      usage_of(variable).is_atomic |= is_atomic;
+    } else {
+      usage_.globals[variable.index].is_written = true;
+    }
   }
 
   void visit(const Expression* expression) {
     if (!expression) return;
     for_each_operand(*expression, [&](const Expression& operand) { visit(&operand); });
     switch (expression->kind) {
-      case ExpressionKind::Variable: return use(*cast<VariableExpression>(*expression).variable);
+      case ExpressionKind::Variable:
+        if (is_object(expression->type, ObjectFamily::Heap))
+          diagnostics_.fatal(expression->loc, "a heap can only be indexed");
+        return use(*cast<VariableExpression>(*expression).variable);
       case ExpressionKind::Step: return write(*cast<StepExpression>(*expression).target);
       case ExpressionKind::Assign: return write(*cast<AssignExpression>(*expression).target);
       case ExpressionKind::Call: return visit_call(cast<CallExpression>(*expression));
@@ -201,16 +210,21 @@ class Analysis {
   }
 
   void visit_call(const CallExpression& call) {
-    if (reach(*call.function).writes_receiver) write(*call.receiver);
+    FunctionUsage& callee = reach(*call.function);
+    callee.is_called = true;
+    if (callee.writes_receiver) write(*call.receiver);
     for (size_t i = 0; i < call.arguments.size(); ++i) {
-      if (direction_of(*call.function->parameters[i]) != Direction::In) write(*call.arguments[i]);
+      const VariableDeclaration& parameter = *call.function->parameters[i];
+      if (direction_of(parameter) == Direction::In) continue;
+      write(*call.arguments[i], callee.is_reached && callee.locals[parameter.index].is_atomic);
     }
   }
 
   void visit_call(const IntrinsicCallExpression& call) {
     const std::span<const IntrinsicParameter> parameters = call.signature->parameters;
     for (size_t i = 0; i < call.arguments.size() && i < parameters.size(); ++i) {
-      if (parameters[i].direction != Direction::In) write(*call.arguments[i]);
+      const bool is_destination = i == 0 && call.signature->intrinsic->action.lowering == Lowering::Atomic;
+      if (parameters[i].direction != Direction::In) write(*call.arguments[i], is_destination);
     }
   }
 

@@ -14,6 +14,7 @@ namespace sheen::hlsl::lowering {
 struct LocalUsage {
   const VariableDeclaration* declaration = nullptr;
   bool is_written = false;  // Other than by its initialiser.
+  bool is_atomic = false;   // It is, or holds, the destination of an atomic operation.
   bool escapes = false;     // It is used outside the branch that declares it, as by a later case of a switch.
   uint32_t branch = 0;      // The analysis's own.
 };
@@ -21,6 +22,7 @@ struct LocalUsage {
 struct FunctionUsage {
   bool is_reached = false;
   bool is_being_analysed = false;
+  bool is_called = false;
   bool writes_receiver = false;
   std::span<LocalUsage> locals;
 };

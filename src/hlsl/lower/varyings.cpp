@@ -310,7 +310,7 @@ void with_stream(Function& function, const Type* type, ValueId stream, Use use) 
     if (streams[i].type == type) candidates.push_back(function.module.u32(i));
   }
   if (candidates.empty()) {
-    return function.diagnostics.error(function.module.source_loc(builder.location),
+    return function.diagnostics.error(function.loc(),
                                       "a stream must be a parameter of a geometry shader's entry point");
   }
   builder.begin_switch(candidates.size() == 1 ? candidates[0] : stream, candidates);

@@ -113,7 +113,12 @@ void Parser::parse_register(Annotations& annotations) {
   }
   if (binding.letter == 'c' && !context_.at.buffer)
     annotations.packed_offset = binding.index.value_or(0) * kRegisterBytes;
-  if (!old || !profile.empty()) annotations.binding = binding;
+  if (!old || !profile.empty()) {
+    annotations.binding = binding;
+  } else if (old->letter != binding.letter) {
+    binding.other = old->other;
+    annotations.binding->other = context_.arena.make<Register>(binding);
+  }
 }
 
 // packoffset := 'packoffset' '(' slot ['.' component] ')'

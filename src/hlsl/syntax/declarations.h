@@ -69,6 +69,7 @@ struct Register {
   std::optional<uint32_t> index;
   std::optional<uint32_t> space;
   SourceLoc loc;
+  const Register* other = nullptr;  // Of another letter: a struct of resources may name one of each.
 };
 
 // What few declarations have: attributes before them, and the parts after a colon.
@@ -118,10 +119,10 @@ struct BufferDeclaration;
 struct VariableDeclaration : Declaration {
   static constexpr DeclarationKind kKind = DeclarationKind::Variable;
   Storage storage = Storage::Local;
-  bool is_base = false;   // Field: a base class.
+  bool is_base = false;          // Field: a base class.
   bool is_loop_counter = false;  // Local: before HLSL 2021 it outlives its `for`, and may be declared again.
-  uint8_t first_bit = 0;  // Field: where a bit-field lies in its storage unit.
-  uint8_t bit_width = 0;  // Field: zero unless it is a bit-field.
+  uint8_t first_bit = 0;         // Field: where a bit-field lies in its storage unit.
+  uint8_t bit_width = 0;         // Field: zero unless it is a bit-field.
   // Dense. Local, Parameter: within the function. Field: its storage unit's, which bit-fields share.
   // Otherwise within Program::globals.
   uint32_t index = 0;
@@ -161,11 +162,11 @@ struct StructDeclaration : Declaration {
   bool is_interface = false;
   bool is_final = false;
   bool has_objects = false;                // At any depth.
-  uint64_t leaf_count = 0;  // Of scalars and objects, at any depth.
+  uint64_t leaf_count = 0;                 // Of scalars and objects, at any depth.
   std::span<VariableDeclaration*> fields;  // Base classes first.
   Scope* members = nullptr;
   struct TemplateDeclaration* generic = nullptr;  // What it is an instance of.
-  std::string_view spelling;  // An instance's name, with its arguments.
+  std::string_view spelling;                      // An instance's name, with its arguments.
   TemplateArguments template_arguments;
 };
 

@@ -149,6 +149,7 @@ inline constexpr auto kAttributes<Binding> = attributes(
     Attribute{"register", &Binding::register_index},
     Attribute{"space", &Binding::register_space},
     Attribute{"block", &Binding::is_block},
+    Attribute{"in_struct", &Binding::is_in_struct},
     Attribute{"coherent", &Binding::is_coherent},
     Attribute{"push_constant", &Binding::is_push_constant},
     Attribute{"combined_sampler", &Binding::is_combined_sampler},

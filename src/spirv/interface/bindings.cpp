@@ -173,7 +173,7 @@ class Binder {
 
   // An array is one binding, unless it is flattened.
   uint32_t width(GlobalId id) const {
-    return options_.flatten_resource_arrays ? std::max(resource_count(module_.types, module_.globals[id].type), 1U) : 1;
+    return counts_elements_ ? std::max(resource_count(module_.types, module_.globals[id].type), 1U) : 1;
   }
 
   void grant(Request& request, Descriptor descriptor) {
@@ -212,6 +212,10 @@ class Binder {
   const ir::Module& module_;
   std::span<const DerivedResource> derived_;
   std::span<const GlobalId> counted_;
+  // One struct of resources makes DXC number every array's elements.
+  bool counts_elements_ =
+      options_.flatten_resource_arrays ||
+      std::ranges::any_of(module_.globals, [](const ir::Global& it) { return it.binding.is_in_struct; });
   Table<GlobalId, ResourceBinding> bindings_;
   std::vector<Request> requests_;
   std::vector<Range> taken_;  // By their starts.
@@ -227,10 +231,7 @@ uint32_t resource_count(const ir::Types& types, ir::TypeId type) {
 
 bool needs_descriptor(const ir::Module& module, GlobalId id) {
   const ir::Global& global = module.globals[id];
-  if (global.space != ir::Space::Resource || global.binding.is_push_constant) return false;
-  if (!global.binding.is_block) return true;
-  return std::ranges::any_of(module.types.struct_of(module.types.resource_of(global.type).element).fields,
-                             [&](const ir::Field& field) { return is_member(module.types, field); });
+  return global.space == ir::Space::Resource && !global.binding.is_push_constant;
 }
 
 bool always_has_counter(const ir::Module& module, GlobalId resource) {

@@ -8,7 +8,7 @@ struct Material {
 struct Unused { float4 large[100]; };
 
 tbuffer Table { float4 row; };
-Material material : register(t4);
+Material material : register(t4) : register(s2);
 float4 tint;
 cbuffer Frame {
   Buffer<float4> enclosed;
