@@ -10,6 +10,7 @@ namespace {
 
 // In scalar instructions. Drivers go further, knowing their own hardware.
 constexpr uint32_t kSmallLoopSize = 64;
+constexpr uint32_t kArrayLoopSize = 192;
 constexpr uint32_t kSpeculationBudget = 8;
 // Unrolling frees arrays from memory, which can give another loop its bound.
 constexpr int kMostUnrollRounds = 8;
@@ -118,7 +119,8 @@ class Pipeline {
   }
 
   void unroll_loops() {
-    const passes::UnrollOptions unrolling{is_spirv() ? 0 : if_optimizing(kSmallLoopSize), !is_spirv()};
+    const passes::UnrollOptions unrolling{is_spirv() ? 0 : if_optimizing(kSmallLoopSize), if_optimizing(kArrayLoopSize),
+                                          !is_spirv()};
     on_functions([&](ir::Function& function) { return passes::unroll_loops(module_, function, unrolling); });
   }
 

@@ -46,7 +46,8 @@ ValueId current_address(Builder& builder, ValueId value) {
 ValueId load_part(Builder& builder, ValueId whole, ValueId index) {
   const Instruction definition = builder[whole];
   if (is_constant(index)) {
-    if (definition.op != Op::Load) return {};
+    // A matrix is small, and SPIR-V loads it at once.
+    if (definition.op != Op::Load || is_full_matrix(builder.types(), definition.type)) return {};
     // Other memory is slow to read, so its loads stay out of the loops and branches that follow.
     const Space space = builder.types()[builder.type_of(definition[0])].space;
     if (!is_cheap_to_read(space) && !builder.is_in_current_arm(whole)) return {};

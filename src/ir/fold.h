@@ -8,6 +8,12 @@ namespace sheen::ir {
 // Whether a part of what was loaded from here is best loaded again wherever it is needed.
 constexpr bool is_cheap_to_read(Space space) { return space >= Space::Constant && space <= Space::Uniform; }
 
+// Whether the matrix operations take this type.
+inline bool is_full_matrix(const Types& types, TypeId id) {
+  const Type type = types[id];
+  return type.kind == TypeKind::Matrix && info(type.scalar).is_float && type.count > 1 && types.columns(id) > 1;
+}
+
 // Each gives a simpler value that equals `candidate`, building it if need be, or else nothing.
 
 // Constants, undefined values, composites and addresses; then `apply_rules`.

@@ -6,8 +6,10 @@
 #include "base/format.h"
 #include "ir/fold.h"
 #include "ir/rewriter.h"
+#include "passes/data_flow.h"
 #include "passes/handles.h"
 #include "passes/passes.h"
+#include "passes/region_ends.h"
 
 namespace sheen::passes {
 namespace {
@@ -16,6 +18,53 @@ using namespace ir;
 
 // Up to this many elements, selects are cheaper than memory.
 constexpr uint32_t kMostSelected = 4;
+
+// How a value comes to have an address, if a varying index reads it or a part of it.
+enum class Indexing : uint8_t {
+  None,
+  Copy,
+  InPlace,  // It was loaded, and memory stays the same until the last such read.
+};
+
+bool may_be_written(const Module& module, const Code& code, ValueId pointer, IdRange<ValueId> range) {
+  constexpr uint32_t kLongestSearch = 4096;
+  const Space space = module.types[module.definition(code, pointer).type].space;
+  if (is_immutable(space)) return false;
+  if (space > Space::Workgroup || range.last - range.first > kLongestSearch) return true;
+  const ValueId root = root_of(code, pointer);
+  for (const ValueId id : range) {
+    const Instruction& it = code[id];
+    if (info(it.op).effect != Effect::Writes) continue;
+    if (it.op == Op::Barrier ? space == Space::Workgroup : it.count != 0 && root_of(code, it[0]) == root) return true;
+  }
+  return false;
+}
+
+std::vector<Indexing> find_indexing(const Module& module, const Code& code) {
+  std::vector<Indexing> indexing(code.size());
+  std::vector<uint32_t> last_reads(code.size());  // By load.
+  const RegionEnds ends(code);
+  SmallVector<ValueId> loops;
+  for (const ValueId id : code.ids()) {
+    const Instruction& it = code[id];
+    if (it.op == Op::Loop) loops.push_back(id);
+    if (it.op == Op::End && code[it[0]].op == Op::Loop) loops.pop_back();
+    if (it.op != Op::Extract || !is_local(it[0]) || !is_local(it[1])) continue;
+    if (module.types[code[it[0]].type].kind != TypeKind::Array) continue;
+    indexing[it[0].index] = Indexing::Copy;
+    ValueId origin = it[0];
+    while (code[origin].op == Op::Extract && is_local(code[origin][0])) origin = code[origin][0];
+    if (code[origin].op != Op::Load) continue;
+    const ValueId* loop = std::ranges::find_if(loops, [&](ValueId label) { return label.index > origin.index; });
+    last_reads[origin.index] = std::max(last_reads[origin.index], (loop != loops.end() ? ends[*loop] : id).index);
+  }
+  for (const ValueId id : code.ids()) {
+    if (last_reads[id.index] != 0 && !may_be_written(module, code, code[id][0], {id.index, last_reads[id.index]})) {
+      indexing[id.index] = Indexing::InPlace;
+    }
+  }
+  return indexing;
+}
 
 class Splitter {
  public:
@@ -26,14 +75,10 @@ class Splitter {
         keeps_matrices_(keeps_matrices),
         builder_(module, source.size()),
         rewriter_(builder_, source),
-        is_indexed_(source.size()),
+        indexing_(find_indexing(module, source)),
         addresses_(source.size()) {}
 
   Code run(TypeId result) {
-    for (const Instruction& instruction : source_.instructions) {
-      const bool varies = instruction.op == Op::Extract && is_local(instruction[1]) && is_local(instruction[0]);
-      if (varies) is_indexed_[instruction[0].index] = true;
-    }
     for (const ValueId id : source_.ids()) {
       const Instruction& instruction = source_[id];
       rewriter_.adopt(instruction);
@@ -43,16 +88,14 @@ class Splitter {
         rewriter_.set(id, split(id, instruction));
       }
       // A loop's parameters and a region's results were all built together, so stores may follow any of them.
-      if (is_indexed_[id.index] && builder_.is_reachable() && !addresses_[id.index]) spill(id);
+      if (indexing_[id.index] == Indexing::Copy && builder_.is_reachable() && !addresses_[id.index]) spill(id);
     }
     return builder_.finish(result);
   }
 
  private:
   bool is_leaf(TypeId id) const {
-    const Type type = types_[id];
-    if (type.kind != TypeKind::Matrix) return !type.is_aggregate();
-    return keeps_matrices_ && info(type.scalar).is_float && type.count > 1 && types_.columns(id) > 1;
+    return !types_[id].is_aggregate() || (keeps_matrices_ && is_full_matrix(types_, id));
   }
 
   void append_leaves(ValueId value, ValueList& leaves) {
@@ -101,7 +144,9 @@ class Splitter {
 
   ValueId split(ValueId id, const Instruction& instruction) {
     switch (instruction.op) {
-      case Op::Load: return load(rewriter_[instruction[0]]);
+      case Op::Load:
+        if (indexing_[id.index] == Indexing::InPlace) addresses_[id.index] = rewriter_[instruction[0]];
+        return load(rewriter_[instruction[0]]);
       case Op::Store: store(rewriter_[instruction[0]], rewriter_[instruction[1]]); return {};
       case Op::Extract: return extract(id, instruction);
       case Op::Select:
@@ -198,7 +243,7 @@ class Splitter {
   const bool keeps_matrices_;
   Builder builder_;
   Rewriter rewriter_;
-  std::vector<bool> is_indexed_;
+  const std::vector<Indexing> indexing_;
   std::vector<ValueId> addresses_;  // Where a source value can be loaded from.
 };
 

@@ -17,9 +17,11 @@ constexpr uint32_t kMostIterations = 1U << 16;
 constexpr uint32_t kMostInstructions = 1U << 22;
 
 struct Loop {
-  bool is_required = false;  // By a hint, or because a target needs a constant that it varies.
-  uint32_t size = 0;         // Roughly, in scalar instructions.
-  ValueId next_iteration;    // While it is being unrolled: the block that a `continue` leaves.
+  ValueId next_iteration;       // While it is being unrolled: the block that a `continue` leaves.
+  uint32_t size = 0;            // Roughly, in scalar instructions.
+  bool is_required = false;     // By a hint, or because a target needs a constant that it varies.
+  bool may_be_counted = false;  // Some branch in it depends on nothing but constants and counters.
+  bool indexes_array = false;   // By a counter, so that unrolling may free the array from memory.
 };
 
 // The `if` that ends a loop: one of its arms does nothing but break.
@@ -53,23 +55,44 @@ uint32_t size_of(const Module& module, const Instruction& instruction) {
   return (type.is_numeric() ? type.count : 1) * (has_trait(instruction.op, Trait::Expands) ? 3 : 1);
 }
 
+bool picks_from_local_array(const Module& module, const Code& code, const Instruction& instruction) {
+  if (instruction.op != Op::Access && instruction.op != Op::Extract) return false;
+  const Type whole = module.types[module.definition(code, instruction[0]).type];
+  if (whole.kind != TypeKind::Pointer) return whole.kind == TypeKind::Array && is_local(instruction[0]);
+  return whole.space == Space::Local;
+}
+
 std::vector<Loop> survey(const Module& module, const Code& code) {
   std::vector<Loop> loops(code.size());
+  std::vector<uint8_t> may_fold(code.size());  // Once the loops around it are unrolled.
+  const auto folds = [&](ValueId value) { return !is_local(value) || may_fold[value.index] != 0; };
   SmallVector<ValueId> open;
   uint32_t size = 0;
   for (const ValueId id : code.ids()) {
     const Instruction& instruction = code[id];
     if (instruction.op == Op::Loop) {
       open.push_back(id);
-      loops[id.index] = {instruction.flags.has(InstructionFlag::Unroll), size};
+      loops[id.index] = {.size = size, .is_required = instruction.flags.has(InstructionFlag::Unroll)};
     } else if (instruction.op == Op::End && code[instruction[0]].op == Op::Loop) {
       open.pop_back();
       loops[instruction[0].index].size = size - loops[instruction[0].index].size + 1;
     } else if (!open.empty()) {
       size += size_of(module, instruction);
+      const ValueId innermost = open.back();
+      const bool is_known = instruction.op == Op::Parameter
+                                ? folds(code[innermost][id.index - innermost.index])
+                                : info(instruction.op).effect != Effect::Loads && instruction.op != Op::Variable &&
+                                      std::ranges::all_of(instruction.operands(), folds);
+      may_fold[id.index] = is_known ? 1 : 0;
+      loops[innermost.index].may_be_counted |= is_known && instruction.op == Op::If;
       const ValueId needed = needed_constant(module, instruction);
-      if (!is_local(needed)) continue;
-      for (const ValueId loop : open) loops[loop.index].is_required |= loop.index < needed.index;
+      const bool indexes =
+          picks_from_local_array(module, code, instruction) && is_local(instruction[1]) && folds(instruction[1]);
+      if (!is_local(needed) && !indexes) continue;
+      for (const ValueId loop : open) {
+        loops[loop.index].is_required |= is_local(needed) && loop.index < needed.index;
+        loops[loop.index].indexes_array |= indexes && loop.index < instruction[1].index;
+      }
     }
   }
   return loops;
@@ -101,11 +124,10 @@ class Unroller {
  private:
   // Counting the last, which may get no further than its test.
   uint32_t most_iterations(ValueId loop) const {
-    if (loops_[loop.index].is_required) return kMostIterations;
-    const Instruction& instruction = source_[loop];
-    const auto first_values = instruction.operands().subspan(1);
-    if (instruction.flags.has(InstructionFlag::DontUnroll) || std::ranges::none_of(first_values, is_constant)) return 0;
-    const uint32_t bodies = options_.small_loop_size / loops_[loop.index].size;
+    const Loop& facts = loops_[loop.index];
+    if (facts.is_required) return kMostIterations;
+    if (!facts.may_be_counted || source_[loop].flags.has(InstructionFlag::DontUnroll)) return 0;
+    const uint32_t bodies = (facts.indexes_array ? options_.array_loop_size : options_.small_loop_size) / facts.size;
     return bodies == 0 ? 0 : bodies + 1;
   }
 
