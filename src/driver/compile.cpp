@@ -30,6 +30,7 @@ hlsl::LanguageOptions language_options(const Options& options) {
   language.is_vulkan = options.target == Target::Spirv;
   language.has_native_16bit = options.has_native_16bit;
   language.is_row_major = options.is_row_major;
+  language.has_raw_rows = options.has_raw_rows;
   language.is_ieee_strict = options.is_ieee_strict;
   language.is_legacy_compatible = options.is_legacy_compatible;
   return language;

@@ -31,6 +31,7 @@ struct Options {
   bool is_optimizing = true;
   bool has_native_16bit = false;
   bool is_row_major = false;
+  bool has_raw_rows = false;
   bool is_ieee_strict = false;
   bool is_legacy_compatible = false;
   bool allows_unknown_options = false;

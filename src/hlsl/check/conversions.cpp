@@ -118,7 +118,7 @@ ScalarKind natural_scalar(const Expression* operand) {
 }
 
 Expression* settle(Context& context, Expression* operand) {
-  if (operand->type->is(TypeKind::Object) && !info(operand->type->object).is_nameable()) {
+  if (is_object(operand->type, ObjectFamily::Heap) || is_object(operand->type, ObjectFamily::Levels)) {
     return context.error(operand->loc, "'{}' cannot be used as a value", describe(operand->type));
   }
   return operand->type->is_literal() ? make_concrete(context, operand, natural_scalar(operand)) : operand;

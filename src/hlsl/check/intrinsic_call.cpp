@@ -39,7 +39,7 @@ Expression* report_mismatch(Context& context, const IntrinsicUse& use) {
 }
 
 // What a raw buffer's Load or Store moves, if this is one that takes any type.
-const Type* given_type(const IntrinsicSignature& signature) {
+const Type* moved_type(const IntrinsicSignature& signature) {
   const Intrinsic& row = *signature.intrinsic;
   if (row.result.kind == Pattern::Kind::Given) return signature.result;
   return row.parameters.items[1].kind == Pattern::Kind::Given ? signature.parameters[1].type : nullptr;
@@ -48,10 +48,10 @@ const Type* given_type(const IntrinsicSignature& signature) {
 // Each of these gives a message, or nothing if all is well.
 std::string check_template_arguments(const Context& context, const IntrinsicUse& use, const IntrinsicMatch& match) {
   const std::string_view name = use.name->text;
-  const Type* given = given_type(match);
-  if (!given) return use.template_arguments.empty() ? "" : format("'{}' takes no template arguments", name);
+  const Type* moved = moved_type(match);
+  if (!moved) return use.template_arguments.empty() ? "" : format("'{}' takes no template arguments", name);
 
-  const bool is_one_scalar = given->is_numeric() && given->components() == 1;
+  const bool is_one_scalar = moved->is_numeric() && moved->components() == 1;
   if (context.options.version < kLeastVersionWithTemplatedLoads && !(is_one_scalar && use.template_arguments.empty())) {
     return format("'{}' of any type but 'uint' needs HLSL 2018 or later", name);
   }
@@ -59,8 +59,8 @@ std::string check_template_arguments(const Context& context, const IntrinsicUse&
       (!use.template_arguments.empty() && use.template_arguments[0].kind != TemplateArgument::Kind::Type)) {
     return format("'{}' takes one template argument, which is a type", name);
   }
-  if (!is_complete(given) || has_objects(given) || given->innermost()->is(TypeKind::String)) {
-    return format("'{}' needs a complete type made of numbers, not '{}'", name, describe(given));
+  if (!is_complete(moved) || has_objects(moved) || moved->innermost()->is(TypeKind::String)) {
+    return format("'{}' needs a complete type made of numbers, not '{}'", name, describe(moved));
   }
   return {};
 }

@@ -159,7 +159,7 @@ class Matcher {
       case Kind::ElementScalar: return numbers(pattern, receiver_->element->scalar);
       case Kind::Element: return receiver_->element->plain;
       case Kind::Given:
-        if (given_) return given_->plain;
+        if (given_) return is_result ? given_->plain : given_;
         return is_result ? types_.scalar(ScalarKind::Uint) : concrete(argument, ScalarKind::Uint);
       case Kind::Void: return types_.void_type();
       case Kind::Sampler: return types_.object(ObjectKind::SamplerState);
@@ -215,6 +215,25 @@ class Matcher {
   const Type* sampler_ = nullptr;
 };
 
+// With the orientation that its declaration gave it.
+const Type* declared_type(const Expression* expression) {
+  if (const auto* variable = as<VariableExpression>(expression)) return variable->variable->type;
+  if (const auto* member = as<MemberExpression>(expression)) return member->field->type;
+  const auto* element = as<IndexExpression>(expression);
+  return element && element->base->type->is(TypeKind::Array) ? declared_type(element->base)->element : expression->type;
+}
+
+// The template argument or, for a matrix that a raw buffer stores, what stands in for it.
+const Type* given_type(const IntrinsicUse& use) {
+  if (!use.template_arguments.empty()) {
+    const TemplateArgument& first = use.template_arguments[0];
+    return first.kind == TemplateArgument::Kind::Type ? first.type : nullptr;
+  }
+  const bool stores_matrix = use.receiver && use.arguments.size() == 2 && !use.arguments[1]->type->is_literal() &&
+                             use.arguments[1]->type->innermost()->is(TypeKind::Matrix);
+  return stores_matrix ? declared_type(use.arguments[1]) : nullptr;
+}
+
 uint64_t hash_pointer(uint64_t hash, const void* pointer) {
   return hash_mix(hash, reinterpret_cast<uintptr_t>(pointer));
 }
@@ -239,9 +258,7 @@ bool serves(const Intrinsic& intrinsic, const Expression* receiver) {
 
 const IntrinsicMatch* find_match(Context& context, const IntrinsicUse& use) {
   const Type* receiver = use.receiver ? use.receiver->type : nullptr;
-  const bool has_given =
-      !use.template_arguments.empty() && use.template_arguments[0].kind == TemplateArgument::Kind::Type;
-  const Type* given = has_given ? use.template_arguments[0].type : nullptr;
+  const Type* given = given_type(use);
   SmallVector<Argument, 8> arguments;
   uint64_t hash = hash_pointer(hash_pointer(0, use.name), receiver);
   for (const Expression* argument : use.arguments) {

@@ -80,8 +80,16 @@ class RawTransfer {
   }
 
  private:
+  // Programs rely on DXC's rules, which differ by target. Vulkan ignores every declared orientation. Direct3D ignores
+  // only that of a matrix that is loaded alone.
+  bool is_by_rows(const ir::Type& matrix) const {
+    const LanguageOptions& options = call_.function.options;
+    if (options.is_vulkan) return options.has_raw_rows;
+    return matrix.is_row_major || call_.result()->is(TypeKind::Matrix);
+  }
+
   uint32_t position(const ir::Type& matrix, uint32_t row, uint32_t column) const {
-    return matrix.is_row_major ? row * types_[matrix.element].count + column : column * matrix.count + row;
+    return is_by_rows(matrix) ? row * types_[matrix.element].count + column : column * matrix.count + row;
   }
 
   uint32_t alignment(TypeId declared) const {

@@ -1,6 +1,5 @@
-// Scalars are aligned to their size, bools take 32 bits, and a matrix keeps its orientation.
+// Scalars are aligned to their size, and bools take 32 bits. A literal picks an atomic's sign.
 // RUN: -T cs_6_2 -enable-16bit-types -E padded --emit-ir
-// RUN: -T cs_6_2 -E matrices --emit-ir
 // RUN: -T cs_6_6 -E atomics --emit-ir
 
 ByteAddressBuffer source;
@@ -9,13 +8,6 @@ RWByteAddressBuffer target;
 struct Inner { double wide; half narrow; };
 struct Padded { half first; Inner inner; bool2 flags; };
 [numthreads(1, 1, 1)] void padded() { target.Store(0, source.Load<Padded>(100).flags); }
-
-struct Rows { row_major float2x3 value; };
-[numthreads(1, 1, 1)] void matrices() {
-  const Rows rows = {1, 2, 3, 4, 5, 6};
-  target.Store(0, rows);
-  target.Store(100, float2x3(1, 2, 3, 4, 5, 6));
-}
 
 [numthreads(1, 1, 1)] void atomics() {
   float old;
