@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "hlsl/builtins/objects.h"
 #include "hlsl/check/calls.h"
 #include "hlsl/check/constants.h"
 #include "hlsl/check/conversions.h"
@@ -204,7 +205,8 @@ Expression* check_assign(Context& context, BinaryOperator op, Expression* target
 
 Expression* check_conditional(Context& context, Expression* condition, Expression* then, Expression* otherwise,
                               SourceLoc loc) {
-  if (then->type->is(TypeKind::Object)) then = settle(context, then);
+  if (is_object(then->type, ObjectFamily::Levels) || is_object(then->type, ObjectFamily::Heap))
+    then = settle(context, then);
   if (condition->type->is_error() || then->type->is_error() || otherwise->type->is_error()) return context.invalid(loc);
   condition = as_number(context, condition);
   if (!condition->type->is_numeric()) {

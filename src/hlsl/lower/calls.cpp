@@ -31,64 +31,64 @@ ir::FunctionId instantiate(Shader& shader, const FunctionDeclaration& declaratio
   });
 }
 
+// Each `pass` gives the operand for an argument.
 class Call {
  public:
   Call(Function& function, const FunctionDeclaration& callee) : function_(function), callee_(callee) {}
 
-  void pass_receiver(const Place& receiver) {
+  ValueId pass_receiver(const Place& receiver) {
     const bool is_written = usage_.writes_receiver;
-    const std::optional<ir::Space> space = space_of(receiver);
+    const std::optional<ir::Space> space = space_of(function_, receiver);
     const bool is_read_only = receiver.kind == Place::Kind::Value || (space && ir::is_immutable(*space));
     if (space && !(is_written && (is_read_only || receiver.modifiers.has(Modifier::Precise)))) {
       claim(receiver.value);
-      operands_.push_back(receiver.value);
-    } else if (is_written) {
-      pass_copy(is_read_only ? value_place(receiver.type, load(function_, receiver)) : receiver, receiver.type, true);
-    } else {
-      operands_.push_back(load(function_, receiver));
+      return receiver.value;
     }
+    if (!is_written) return load(function_, receiver);
+    return pass_copy(is_read_only ? value_place(receiver.type, load(function_, receiver)) : receiver, receiver.type,
+                     true);
   }
 
-  void pass(const VariableDeclaration& parameter, const Place& argument) {
+  ValueId pass(const VariableDeclaration& parameter, const Place& argument) {
     if (is_object(parameter.type, ObjectFamily::Stream) && direction_of(parameter) != Direction::InOut) {
       function_.diagnostics.fatal(parameter.loc, "a stream must be an inout parameter");
     }
     if (!is_pointer(parameter)) {
-      return operands_.push_back(as_declared(function_, load(function_, argument), parameter.modifiers));
+      return as_declared(function_, load(function_, argument), parameter.modifiers);
     }
     const Type* type = parameter.type->plain;
-    const std::optional<ir::Space> space = space_of(argument);
+    const std::optional<ir::Space> space = space_of(function_, argument);
     if (parameter.modifiers.has(Modifier::GroupShared)) {
       if (space != ir::Space::Workgroup || argument.type != type) {
         function_.diagnostics.fatal(function_.loc(), "parameter '{}' needs a groupshared variable of its own type",
                                     parameter.text());
       }
-      return operands_.push_back(argument.value);
+      return argument.value;
     }
     // A copy would make an atomic operation meaningless, and an array without a size cannot be copied.
     const bool is_unbounded = type->is(TypeKind::Array) && type->count == 0;
     const bool is_atomic = callee_.body && usage_.locals[parameter.index].is_atomic && argument.type == type;
     if (const ValueId address = is_unbounded || is_atomic ? atomic_pointer(function_, argument) : ValueId{}) {
       // Nothing but an atomic operation may use a texel's address.
-      if (builder_.types()[builder_.type_of(address)].space != ir::Space::Texel) return operands_.push_back(address);
+      if (builder_.types()[builder_.type_of(address)].space != ir::Space::Texel) return address;
     }
 
     const bool is_local = space == ir::Space::Local && argument.type == type;
     const bool fits =
         is_local && builder_.types()[builder_.type_of(argument.value)].element == function_.types.value(type);
     const bool is_marked = argument.modifiers.has_any({Modifier::Precise, Modifier::GloballyCoherent});
-    if (fits && !is_marked && claim(argument.value)) return operands_.push_back(argument.value);
+    if (fits && !is_marked && claim(argument.value)) return argument.value;
     // Shaders rely on DXC leaving alone the parts of a local that an `out` parameter does not write.
-    pass_copy(argument, type, direction_of(parameter) == Direction::InOut || is_local);
+    return pass_copy(argument, type, direction_of(parameter) == Direction::InOut || is_local);
   }
 
-  ValueId finish() {
+  ValueId finish(Values operands) {
     const TypeId result_type = function_.types.value(callee_.type);
     ValueId result;
     if (callee_.body) {
       SmallVector<TypeId> types;
-      for (const ValueId operand : operands_) types.push_back(builder_.type_of(operand));
-      result = builder_.call(instantiate(function_.shader, callee_, types), operands_);
+      for (const ValueId operand : operands) types.push_back(builder_.type_of(operand));
+      result = builder_.call(instantiate(function_.shader, callee_, types), operands);
     } else {
       function_.diagnostics.error(function_.loc(), "function '{}' is declared but never defined", callee_.text());
       result = function_.module.undefined(result_type);
@@ -104,11 +104,6 @@ class Call {
     ValueId pointer;
   };
 
-  std::optional<ir::Space> space_of(const Place& place) const {
-    if (place.kind != Place::Kind::Pointer) return std::nullopt;
-    return builder_.types()[builder_.type_of(place.value)].space;
-  }
-
   // False if the call already has a pointer into the same variable.
   bool claim(ValueId pointer) {
     while (builder_[pointer].op == Op::Access) pointer = builder_[pointer][0];
@@ -117,18 +112,17 @@ class Call {
     return true;
   }
 
-  void pass_copy(const Place& original, const Type* type, bool copies_in) {
+  ValueId pass_copy(const Place& original, const Type* type, bool copies_in) {
     const ValueId pointer = builder_.variable(function_.types.value(type));
     if (copies_in) builder_.store(pointer, convert(function_, load(function_, original), original.type, type));
-    operands_.push_back(pointer);
     copies_.push_back({original, type, pointer});
+    return pointer;
   }
 
   Function& function_;
   ir::Builder& builder_ = function_.builder;
   const FunctionDeclaration& callee_;
   const FunctionUsage& usage_ = function_.shader.usage[callee_];
-  ValueList operands_;
   ValueList roots_;
   SmallVector<Copy, 4> copies_;
 };
@@ -156,20 +150,39 @@ ir::Code lower_function(Shader& shader, const Instance& instance) {
 
 ValueId call(Function& function, const CallExpression& expression) {
   Call call(function, *expression.function);
-  if (expression.receiver) call.pass_receiver(place(function, *expression.receiver));
-  for (size_t i = 0; i < expression.arguments.size(); ++i) {
-    const VariableDeclaration& parameter = *expression.function->parameters[i];
+  const std::span<VariableDeclaration*> parameters = expression.function->parameters;
+  const size_t first = expression.receiver ? 1 : 0;
+  ValueList operands(first + parameters.size(), {});
+  if (expression.receiver) operands[0] = call.pass_receiver(place(function, *expression.receiver));
+  const auto has_address = [&](uint32_t i) {
+    const Type* type = parameters[i]->type;
+    return is_pointer(*parameters[i]) || type->is(TypeKind::Array) || type->is(TypeKind::Struct);
+  };
+  // For DXIL, DXC reads a local struct or array only once the other arguments have had their effects on it.
+  struct Deferred {
+    uint32_t index;
+    Place place;
+  };
+  SmallVector<Deferred, 4> deferred;
+  for (const uint32_t i : evaluation_order(function, parameters.size(), has_address)) {
     const Expression& argument = *expression.arguments[i];
-    call.pass(parameter, is_pointer(parameter) ? place(function, argument)
-                                               : value_place(argument.type, value(function, argument)));
+    const Place passed =
+        has_address(i) ? place(function, argument) : value_place(argument.type, value(function, argument));
+    if (!function.options.is_vulkan && !is_pointer(*parameters[i]) && space_of(function, passed) == ir::Space::Local) {
+      deferred.push_back({i, passed});
+    } else {
+      operands[first + i] = call.pass(*parameters[i], passed);
+    }
   }
-  return call.finish();
+  for (const Deferred& late : deferred) operands[first + late.index] = call.pass(*parameters[late.index], late.place);
+  return call.finish(operands);
 }
 
 ValueId call(Function& function, const FunctionDeclaration& callee, std::span<const Place> arguments) {
   Call call(function, callee);
-  for (size_t i = 0; i < arguments.size(); ++i) call.pass(*callee.parameters[i], arguments[i]);
-  return call.finish();
+  ValueList operands;
+  for (size_t i = 0; i < arguments.size(); ++i) operands.push_back(call.pass(*callee.parameters[i], arguments[i]));
+  return call.finish(operands);
 }
 
 void lower_called_functions(Shader& shader) {

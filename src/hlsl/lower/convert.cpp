@@ -21,6 +21,10 @@ Op conversion(const ScalarKindInfo& from, const ScalarKindInfo& to) {
   return from.is_signed() && least_bits(to) > least_bits(from) ? Op::SConvert : Op::UConvert;
 }
 
+ScalarKind unit_scalar(const VariableDeclaration& bit_field) {
+  return bit_field.type->scalar == ScalarKind::Bool ? ScalarKind::Uint : bit_field.type->scalar;
+}
+
 class Rebuilder {
  public:
   Rebuilder(Function& function, std::span<const Leaf> leaves) : function_(function), leaves_(leaves) {}
@@ -67,6 +71,11 @@ class Rebuilder {
         units.push_back(as_declared(function_, build(field->type), field->modifiers));
         continue;
       }
+      if (is_filling()) {
+        const Type unit{.kind = TypeKind::Scalar, .scalar = unit_scalar(*field)};
+        if (field->index == units.size()) units.push_back(build_row(&unit));
+        continue;
+      }
       if (field->index == units.size()) {
         units.push_back(function_.module.zero(function_.module.types.part(result, field->index)));
       }
@@ -109,6 +118,21 @@ ValueId convert_numeric(Function& function, ValueId value, const Type* from, con
   return convert_components(function, value, from->scalar, to->scalar);
 }
 
+// Nothing if there is none. A storage unit of bit-fields counts as one scalar.
+Leaf first_scalar(Function& function, ValueId value, const Type* type) {
+  ir::Builder& builder = function.builder;
+  if (has_components(type)) return {builder.extract(builder.extract(value, 0), 0), type->scalar};
+  if (has_elements(type)) return first_scalar(function, builder.extract(value, 0), type->element);
+  if (!type->is(TypeKind::Struct)) return {};
+  for (const VariableDeclaration* field : type->structure().fields) {
+    const ValueId unit = builder.extract(value, field->index);
+    const Leaf leaf =
+        field->bit_width == 0 ? first_scalar(function, unit, field->type) : Leaf{unit, unit_scalar(*field)};
+    if (leaf.value) return leaf;
+  }
+  return {};
+}
+
 uint64_t low_bits(uint32_t width) { return UINT64_MAX >> (64 - width); }
 
 }  // namespace
@@ -137,7 +161,11 @@ ValueId convert(Function& function, ValueId value, const Type* from, const Type*
   }
   if (function.module.bits(value) == 0) return function.module.zero(function.types.value(to));
   Leaves leaves;
-  flatten(function, value, from, leaves);
+  if (has_components(to) && to->components() == 1) {
+    leaves.push_back(first_scalar(function, value, from));
+  } else {
+    flatten(function, value, from, leaves);
+  }
   return rebuild(function, to, leaves);
 }
 
@@ -157,6 +185,7 @@ void flatten(Function& function, ValueId value, const Type* type, Leaves& leaves
       for (uint32_t j = 0; j < type->count; ++j) leaves.push_back({builder.extract(row, j), type->scalar});
     }
   } else if (has_elements(type)) {
+    require_expandable(function.diagnostics, function.loc(), type);
     for (uint32_t i = 0; i < type->count; ++i) flatten(function, builder.extract(value, i), type->element, leaves);
   } else if (type->is(TypeKind::Struct)) {
     for (const VariableDeclaration* field : type->structure().fields) {
@@ -173,6 +202,7 @@ void flatten(Function& function, ValueId value, const Type* type, Leaves& leaves
 }
 
 ValueId rebuild(Function& function, const Type* type, std::span<const Leaf> leaves) {
+  if (!has_components(type)) require_expandable(function.diagnostics, function.loc(), type);
   return Rebuilder(function, leaves).build(type);
 }
 

@@ -6,7 +6,7 @@
 
 namespace sheen::hlsl::lowering {
 
-// As a ConvertExpression does.
+// As a ConvertExpression does. To or from a single scalar, bit-fields convert as the storage unit that packs them.
 ValueId convert(Function& function, ValueId value, const Type* from, const Type* to);
 // What a heap holds at `index`, as `type`. Until that is a resource's, the value is the index.
 ValueId heap_element(Function& function, ValueId index, const Type* type);
@@ -23,7 +23,7 @@ using Leaves = SmallVector<Leaf>;
 
 // Appends the value's leaves in order: a matrix's by rows, and each bit-field as one.
 void flatten(Function& function, ValueId value, const Type* type, Leaves& leaves);
-// Makes a value from the first leaves, each converted to its place's type. A single leaf fills every place.
+// Makes a value from the first leaves, each converted to its place's type. A single leaf fills every unit.
 ValueId rebuild(Function& function, const Type* type, std::span<const Leaf> leaves);
 
 // A bit-field's value from its storage unit's, and the unit's with the field replaced.

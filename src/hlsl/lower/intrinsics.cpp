@@ -3,6 +3,8 @@
 
 #include <numbers>
 
+#include "hlsl/lower/calls.h"
+
 namespace sheen::hlsl::lowering {
 
 Invocation::Invocation(Function& caller, const IntrinsicCallExpression& call)
@@ -12,11 +14,16 @@ Invocation::Invocation(Function& caller, const IntrinsicCallExpression& call)
       expression(call),
       row(*call.signature->intrinsic),
       receiver(call.receiver ? value(caller, *call.receiver) : ValueId{}) {
-  for (size_t i = 0; i < call.arguments.size(); ++i) {
+  const auto is_written = [&](uint32_t i) { return call.signature->parameters[i].direction != Direction::In; };
+  values_.resize(call.arguments.size());
+  places_.resize(call.arguments.size());
+  for (const uint32_t i : evaluation_order(caller, call.arguments.size(), is_written)) {
     const Expression& argument = *call.arguments[i];
-    const bool is_written = call.signature->parameters[i].direction != Direction::In;
-    places_.push_back(is_written ? caller.arena.make<Place>(place(caller, argument)) : nullptr);
-    values_.push_back(is_written || argument.type->is(TypeKind::String) ? ValueId{} : value(caller, argument));
+    if (is_written(i)) {
+      places_[i] = caller.arena.make<Place>(place(caller, argument));
+    } else if (!argument.type->is(TypeKind::String)) {
+      values_[i] = value(caller, argument);
+    }
   }
   caller.locate(call.loc);
 }

@@ -121,12 +121,10 @@ Place converted_place(Function& function, const Place& whole, const Type* type) 
 ValueId load_swizzle(Function& function, const Place& swizzle) {
   ir::Builder& builder = function.builder;
   const Place& whole = *swizzle.whole;
-  if (whole.kind == Kind::Pointer && swizzle.type->count == 1) {
-    // Other invocations may be writing the rest.
-    const ir::Space space = builder.types()[builder.type_of(whole.value)].space;
-    if (space == ir::Space::Buffer || space == ir::Space::Workgroup) {
-      return builder.load(component_pointer(function, swizzle, whole.value, 0));
-    }
+  const std::optional<ir::Space> space = space_of(function, whole);
+  // Other invocations may be writing the rest.
+  if (swizzle.type->count == 1 && (space == ir::Space::Buffer || space == ir::Space::Workgroup)) {
+    return builder.load(component_pointer(function, swizzle, whole.value, 0));
   }
   const ValueId loaded = load(function, whole);
   ValueList components;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "hlsl/lower/function.h"
 
@@ -32,6 +33,12 @@ struct Place {
 inline Place value_place(const Type* type, ValueId value) { return {.type = type, .value = value}; }
 inline Place pointer_place(const Type* type, ValueId pointer) {
   return {.kind = Place::Kind::Pointer, .type = type, .value = pointer};
+}
+
+// Nothing unless the place is a Pointer.
+inline std::optional<ir::Space> space_of(const Function& function, const Place& place) {
+  if (place.kind != Place::Kind::Pointer) return std::nullopt;
+  return function.module.types[function.builder.type_of(place.value)].space;
 }
 
 // Of any expression: one that is not an lvalue gives a Value.

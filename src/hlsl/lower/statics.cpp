@@ -123,6 +123,7 @@ ValueId default_value(Function& function, const Type* type, Filling filling) {
   if (type->is(TypeKind::Object)) {
     return function.builder.emit(Op::RayQueryAllocate, result, {function.module.u32(type->count)});
   }
+  require_expandable(function.diagnostics, function.loc(), type);
   ValueList parts;
   if (type->is(TypeKind::Array)) {
     for (uint32_t i = 0; i < type->count; ++i) parts.push_back(default_value(function, type->element, filling));

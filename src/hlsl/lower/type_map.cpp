@@ -1,6 +1,7 @@
 #include "hlsl/lower/type_map.h"
 
 #include "hlsl/builtins/objects.h"
+#include "hlsl/check/type_facts.h"
 
 namespace sheen::hlsl::lowering {
 namespace {
@@ -106,6 +107,11 @@ ir::TypeId TypeMap::object(const Type* type) {
     case ObjectFamily::RayQuery: return types.ray_query();
     default: return ir::kU32;
   }
+}
+
+void require_expandable(Diagnostics& diagnostics, SourceLoc loc, const Type* type) {
+  constexpr uint64_t kMostLeaves = 1 << 20;
+  if (leaf_count(type) > kMostLeaves) diagnostics.fatal(loc, "this has more than {} scalars or objects", kMostLeaves);
 }
 
 std::string_view field_name(const VariableDeclaration& field) {

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "base/diagnostics.h"
 #include "base/small_vector.h"
 #include "hlsl/language.h"
 #include "hlsl/syntax/tree.h"
@@ -36,6 +37,8 @@ class TypeMap {
   ir::TypeId empty_struct_;
 };
 
+// Stops at a type that is too large to handle part by part.
+void require_expandable(Diagnostics& diagnostics, SourceLoc loc, const Type* type);
 // A base class has its struct's name.
 std::string_view field_name(const VariableDeclaration& field);
 // One field for each of the IR's: of bit-fields that share a storage unit, the first.

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "hlsl/builtins/objects.h"
+#include "hlsl/check/type_facts.h"
 #include "hlsl/lower/globals.h"
 #include "hlsl/lower/shader.h"
 #include "hlsl/syntax/scope.h"
@@ -16,9 +17,15 @@ using Variables = std::vector<const VariableDeclaration*>;
 
 bool is_resource_or_array(const Type* type) { return type->innermost()->is(TypeKind::Object); }
 
-bool holds_resources(const Type* type) {
+// Whether an application could supply it, as it cannot a ray query, a patch or a stream.
+bool is_bindable(const Type* type) {
+  if (!has_objects(type)) return true;
   type = type->innermost();
-  return type->is(TypeKind::Object) || (type->is(TypeKind::Struct) && type->structure().has_objects);
+  if (type->is(TypeKind::Object)) {
+    return info(type->object).is_resource() && (!is_object(type, ObjectFamily::Block) || is_bindable(type->element));
+  }
+  return std::ranges::all_of(type->structure().fields,
+                             [](const VariableDeclaration* field) { return is_bindable(field->type); });
 }
 
 bool holds_numbers(const Type* type) {
@@ -87,7 +94,12 @@ class Uniforms {
   explicit Uniforms(Shader& shader) : shader_(shader) {
     for (const Declaration* global : shader.program.globals) {
       const auto* variable = as<VariableDeclaration>(global);
-      if (variable && !variable->buffer && is_block_member(*variable)) loose_.push_back(variable);
+      if (!variable || variable->storage != Storage::Uniform) continue;
+      if (!is_bindable(variable->type)) {
+        shader.diagnostics.fatal(variable->loc, "an application cannot supply '{}', so it must be static",
+                                 variable->text());
+      }
+      if (!variable->buffer && is_block_member(*variable)) loose_.push_back(variable);
     }
   }
 
@@ -133,7 +145,7 @@ class Uniforms {
     if (variable.storage != Storage::Uniform || is_resource_or_array(variable.type)) return false;
     if (!shader_.options.is_vulkan) return true;
     return !attribute(variable, AttributeKind::VkConstantId) && !attribute(variable, AttributeKind::VkPushConstant) &&
-           (!holds_resources(variable.type) || holds_numbers(variable.type));
+           (!has_objects(variable.type) || holds_numbers(variable.type));
   }
 
   bool is_used(uint32_t global) const { return shader_.usage.globals[global].is_used; }
@@ -224,17 +236,18 @@ class Uniforms {
     const bool is_bound = !variable.buffer && is_resource_or_array(variable.type);
     if (is_bound && !is_object(variable.type->innermost(), ObjectFamily::Block)) return;
     const Type* type = is_bound ? variable.type->innermost()->element : variable.type;
-    if (!holds_resources(type)) return;
+    if (!has_objects(type)) return;
     if (is_bound && variable.type->is(TypeKind::Array)) {
       shader_.diagnostics.fatal(variable.loc, "the buffers in the array '{}' cannot hold resources", variable.text());
     }
+    require_expandable(shader_.diagnostics, variable.loc, type);
     shader_.homes[variable.index].first_resource = ir::GlobalId{module_.globals.size()};
     Enclosure enclosure{variable, is_bound ? kNoAnnotations : *variable.annotations};
     declare_resources_in(enclosure, type, std::string(variable.text()), variable.modifiers);
   }
 
   void declare_resources_in(Enclosure& enclosure, const Type* type, const std::string& name, Modifiers modifiers) {
-    if (!holds_resources(type)) return;
+    if (!has_objects(type)) return;
     if (is_one_resource(shader_.options, type)) {
       add(name, shader_.types.declared(type), enclosure.variable.loc,
           with_own_sampler(next_binding(enclosure, type, modifiers), type));
@@ -318,7 +331,7 @@ void check_vulkan_attributes(const Shader& shader) {
 // Follows the order of `declare_resources_in`.
 ValueId assemble(Function& function, const Type* type, TypeId result, ValueId pointer, ir::GlobalId& next) {
   ir::Builder& builder = function.builder;
-  if (!holds_resources(type)) return pointer ? builder.load(pointer) : function.module.zero(result);
+  if (!has_objects(type)) return pointer ? builder.load(pointer) : function.module.zero(result);
   if (is_one_resource(function.options, type)) return builder.load(function.module.address(ir::GlobalId{next.index++}));
   ValueList parts;
   const auto add_part = [&](const Type* part) {

@@ -62,6 +62,7 @@ class PortDeclarer {
   PortDeclarer(Shader& shader, const PortSource& source) : shader_(shader), source_(source) {}
 
   Port declare() {
+    require_expandable(shader_.diagnostics, source_.function.loc, source_.type);
     const ir::Varying inherited{.is_per_vertex = source_.vertices != 0,
                                 .is_patch_constant = source_.is_patch_constant,
                                 .stream = source_.stream};

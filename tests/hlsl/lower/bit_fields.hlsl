@@ -26,4 +26,9 @@ void main() {
 
   Packed listed = { 7, Lit, 9, 7 };
   show4(int4(listed.low, listed.kind, listed.wide, listed.next_unit));  // 7193
+
+  // A cast from or to one scalar unpacks or packs.
+  Packed unpacked = (Packed)0x152;
+  show4(int4(unpacked.low, unpacked.kind, unpacked.wide, unpacked.next_unit));  // 2522
+  show((uint)listed);                                                           // 1175
 }
