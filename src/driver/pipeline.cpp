@@ -23,7 +23,15 @@ class Pipeline {
   void run_all() {
     make_values();
     legalize();
-    if (!is_spirv()) make_scalar();
+    if (is_spirv()) {
+      if (options_.is_optimizing && changes("thread_jumps")) {
+        run("sweep");
+        simplify();
+      }
+    } else {
+      make_scalar();
+      if (is_dxil()) finish_dxil();
+    }
   }
 
   // Returns false if no pass has that name. Nothing runs after an error.
@@ -64,9 +72,13 @@ class Pipeline {
     run("flatten_memory");
     if (changes("promote_variables")) run("sweep");  // Fields and components that nothing indexes.
     simplify();
-    if (!is_dxil()) return;
+  }
+
+  void finish_dxil() {
     run("check_texel_offsets");
-    if (options_.is_optimizing) run("check_wave_sensitivity");
+    if (!options_.is_optimizing) return;
+    run("check_wave_sensitivity");
+    if (changes("thread_jumps")) run("sweep");  // Last, since `simplify_regions` would nest the exits again.
   }
 
   void unroll() {
@@ -116,6 +128,10 @@ class Pipeline {
 
   void sweep() {
     on_functions([&](ir::Function& function) { return passes::sweep(module_, function); });
+  }
+
+  void thread_jumps() {
+    on_functions([&](ir::Function& function) { return passes::thread_jumps(module_, function, is_spirv()); });
   }
 
   void unroll_loops() {
@@ -173,6 +189,7 @@ constexpr Pipeline::Pass Pipeline::kPasses[] = {
     {"simplify_regions",       [](Pipeline& p) { p.simplify_regions(); }},
     {"split_aggregates",       [](Pipeline& p) { passes::split_aggregates(p.module_, p.is_spirv()); }},
     {"sweep",                  [](Pipeline& p) { p.sweep(); }},
+    {"thread_jumps",           [](Pipeline& p) { p.thread_jumps(); }},
     {"unroll_loops",           [](Pipeline& p) { p.unroll_loops(); }},
 };
 // clang-format on

@@ -11,8 +11,17 @@ constexpr uint32_t kMostFacts = 24;
 // How much more `[flatten]` may speculate.
 constexpr uint32_t kFlattenFactor = 8;
 
-// Nothing, if it may not run on lanes that did not ask for it.
-std::optional<uint32_t> speculation_cost(const Module& module, const Instruction& instruction) {
+// Whether an address is a constant place in a constant buffer that was in use before `label`, and so is surely bound.
+bool is_safe_to_read(const Module& module, const Code& code, ValueId pointer, ValueId label) {
+  while (is_local(pointer) && code[pointer].op == Op::Access && is_constant(code[pointer][1])) pointer = code[pointer][0];
+  return pointer.index < label.index && code[pointer].op == Op::Contents && module.types[code[pointer].type].space == Space::Uniform;
+}
+
+// Nothing, if it may not run on the lanes that do not enter the `if` at `label`.
+std::optional<uint32_t> speculation_cost(const Module& module, const Code& code, ValueId id, ValueId label) {
+  const Instruction& instruction = code[id];
+  if (instruction.op == Op::Access && is_safe_to_read(module, code, id, label)) return 0;
+  if (instruction.op == Op::Load && is_safe_to_read(module, code, instruction[0], label)) return 2;
   constexpr uint32_t kSlow = 4;
   const OpInfo& op = info(instruction.op);
   if (instruction.op == Op::Nop || instruction.op == Op::Construct) return 0;
@@ -250,7 +259,7 @@ bool Builder::can_flatten(const Region& region, const Breaks& breaks) const {
   uint32_t cost = 0;
   for (const ValueId id : IdRange<ValueId>{region.label.index + 1, breaks[0].index}) {
     if (id == breaks[1] || id == region.arm) continue;
-    const std::optional<uint32_t> added = speculation_cost(module_, code_[id]);
+    const std::optional<uint32_t> added = speculation_cost(module_, code_, id, region.label);
     if (!added || (cost += *added) > budget) return false;
   }
   return true;

@@ -29,7 +29,12 @@ void check_unrolling(const ir::Module& module, Severity severity, Diagnostics& d
 // Folds again, turns early exits into `else` arms, and turns cheap `if`s into selects.
 void simplify_regions(ir::Module& module, ir::Function& function, uint32_t speculation_budget);
 
-// Removes unused values, results, parameters and regions, and stores that nothing can read.
+// Lets a break skip the regions that it is bound to leave, and the tests whose outcome it decides. A structured target
+// pays for each region that a break leaves, so there it is done only from blocks, whose breaks pay already.
+// Needs swept code.
+bool thread_jumps(ir::Module& module, ir::Function& function, bool is_structured);
+
+// Removes unused values, components, results, parameters and regions, and stores that nothing can read.
 // Returns whether it also found a parameter or result that never varies, after which more may fold.
 bool sweep(ir::Module& module, ir::Function& function);
 

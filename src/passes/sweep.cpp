@@ -9,9 +9,15 @@ namespace {
 
 using namespace ir;
 
+// Which components of a vector are needed, a bit each. Anything else, a long vector too, is needed whole or not at all.
+// So is a vector that a region carries: following its components could drop a binding that DXC's SPIR-V has.
+using Components = uint8_t;
+constexpr Components kWhole = UINT8_MAX;
+constexpr uint32_t kMostComponents = 8;
+
 class Sweeper {
  public:
-  explicit Sweeper(Code& code) : code_(code), nodes_(code.size()) {}
+  Sweeper(Module& module, Code& code) : module_(module), code_(code), nodes_(code.size()) {}
 
   bool run() {
     link();
@@ -32,13 +38,21 @@ class Sweeper {
     ValueId next_dependent;
     ValueId copy;          // While linking, the value that replaces it; while compacting, its new position.
     ValueId first_result;  // Of a region.
-    bool is_live = false;
+    Components live = 0;
     bool is_left = false;  // A region, by some exit.
   };
 
-  void mark(ValueId id) {
-    if (!is_local(id) || std::exchange(nodes_[id].is_live, true)) return;
+  void mark(ValueId id, Components needed = kWhole) {
+    if (!is_local(id) || (needed & ~nodes_[id].live) == 0) return;
+    nodes_[id].live |= needed;
     pending_.push_back(id);
+  }
+
+  bool is_live(ValueId id) const { return nodes_[id].live != 0; }
+
+  bool has_components(TypeId id) const {
+    const Type type = module_.types[id];
+    return type.kind == TypeKind::Vector && type.count <= kMostComponents;
   }
 
   void add_dependent(ValueId owner, ValueId id) {
@@ -129,7 +143,20 @@ class Sweeper {
     has_replaced_ |= static_cast<bool>(agreed);
   }
 
-  void mark_operand(ValueId& operand) { mark(operand = resolve(operand)); }
+  void mark_operand(ValueId& operand, Components needed = kWhole) { mark(operand = resolve(operand), needed); }
+
+  // What an instruction needs of its operand `i`.
+  Components needed_of(const Instruction& instruction, uint32_t i, Components live) const {
+    if (instruction.op == Op::Extract && i == 0 && is_local(instruction[0]) && has_components(code_[instruction[0]].type)) {
+      const uint64_t index = module_.bits(instruction[1]).value_or(kMostComponents);
+      return index < kMostComponents ? static_cast<Components>(1U << index) : kWhole;
+    }
+    if (live == kWhole) return kWhole;
+    if (instruction.op == Op::Construct) return (live >> i & 1) != 0 ? kWhole : 0;
+    // Dividing by an undefined component could trap.
+    const bool is_division = instruction.op >= Op::SDiv && instruction.op <= Op::URem;
+    return info(instruction.op).rule <= Rule::Convert && !is_division ? live : kWhole;
+  }
 
   void mark_needs(ValueId id) {
     const Instruction& instruction = code_[id];
@@ -148,7 +175,9 @@ class Sweeper {
         break;
       case Op::Result: mark_carried(id, Op::Break); break;
       default:
-        for (ValueId& operand : instruction.operands()) mark_operand(operand);
+        for (uint32_t i = 0; i < instruction.count; ++i) {
+          mark_operand(instruction.operands()[i], needed_of(instruction, i, node.live));
+        }
     }
   }
 
@@ -163,7 +192,7 @@ class Sweeper {
   void drop_dead_operands(Instruction& instruction, uint32_t first) const {
     uint32_t kept = 1;
     for (uint32_t i = 1; i < instruction.count; ++i) {
-      if (nodes_[ValueId{first + i - 1}].is_live) instruction.operands()[kept++] = instruction[i];
+      if (is_live(ValueId{first + i - 1})) instruction.operands()[kept++] = instruction[i];
     }
     instruction.count = kept;
   }
@@ -175,12 +204,14 @@ class Sweeper {
       Node& node = nodes_[id];
       const Op op = instruction.op;
       const bool goes_with_region = op == Op::Else || op == Op::Case || op == Op::End || op == Op::Unreachable;
-      if (!(goes_with_region ? !node.region || nodes_[node.region].is_live : node.is_live)) continue;
+      if (!(goes_with_region ? !node.region || is_live(node.region) : is_live(id))) continue;
       if (op == Op::Loop) drop_dead_operands(instruction, id.index + 1);
       if (op == Op::Continue) drop_dead_operands(instruction, instruction[0].index + 1);
       if (op == Op::Break) drop_dead_operands(instruction, nodes_[instruction[0]].first_result.index);
       for (ValueId& operand : instruction.operands()) {
-        if (is_local(operand)) operand = nodes_[operand].copy;
+        if (!is_local(operand)) continue;
+        // Only an unused component of a `construct` can be dead here.
+        operand = is_live(operand) ? nodes_[operand].copy : module_.undefined(module_.types[instruction.type].element);
       }
       node.copy = ValueId{size++};
       code_[node.copy] = instruction;
@@ -188,6 +219,7 @@ class Sweeper {
     code_.instructions.resize(size);
   }
 
+  Module& module_;
   Code& code_;
   Table<ValueId, Node> nodes_;
   std::vector<ValueId> pending_;
@@ -196,6 +228,6 @@ class Sweeper {
 
 }  // namespace
 
-bool sweep(Module& /*module*/, Function& function) { return Sweeper(function.code).run(); }
+bool sweep(Module& module, Function& function) { return Sweeper(module, function.code).run(); }
 
 }  // namespace sheen::passes

@@ -216,10 +216,28 @@ class Generator {
     return label;
   }
 
+  // A condition that may come from a call or a short circuit.
+  ValueId test() {
+    const Callee* callee = callees_.empty() ? nullptr : &callees_[below(callees_.size())];
+    if (callee != nullptr && module_.functions[callee->id].result == kBool) return call(*callee);
+    if (below(3) != 0) return expression(kBool, 2);
+    const ValueId label = add(Op::If, kVoid, {test()});
+    const size_t outer_pointers = pointers_.size();
+    const bool is_and = below(2) == 0;
+    for (const bool is_then : {true, false}) {
+      if (is_then == is_and) statement(0);
+      add(Op::Break, kVoid, {label, is_then == is_and ? expression(kBool, 2) : module_.boolean(is_then)});
+      pointers_.resize(outer_pointers);
+      add(is_then ? Op::Else : Op::End, kVoid, is_then ? List{} : List{label});
+    }
+    const ValueId result = add(Op::Result, kBool);
+    return below(3) == 0 ? add(Op::Not, kBool, {result}) : result;
+  }
+
   ValueId region(int depth) {
     const Op op = pick<Op>({Op::If, Op::If, Op::If, Op::Loop, Op::Loop, Op::Block, Op::Switch});
     if (op == Op::Loop) return loop(depth);
-    const ValueId label = add(op, kVoid, op == Op::Block ? List{} : List{expression(op == Op::If ? kBool : kU32, 2)});
+    const ValueId label = add(op, kVoid, op == Op::Block ? List{} : List{op == Op::If ? test() : expression(kU32, 2)});
     if (op == Op::Switch) {
       for (const List& constants : {List{module_.u32(0)}, List{}, List{module_.u32(1), module_.u32(3)}}) {
         add(Op::Case, kVoid, constants);
@@ -264,7 +282,7 @@ class Generator {
 
   FunctionId function(bool is_entry) {
     pointers_ = globals_;
-    result_ = is_entry || below(4) == 0 ? kVoid : pick(value_types_);
+    result_ = is_entry || below(4) == 0 ? kVoid : below(3) == 0 ? kBool : pick(value_types_);
     std::vector<TypeId> parameters;
     for (uint32_t count = is_entry ? 0 : below(4); count != 0; --count) {
       parameters.push_back(below(2) == 0 ? pick(value_types_) : types_.pointer(Space::Local, pick(value_types_)));
