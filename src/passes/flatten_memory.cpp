@@ -23,7 +23,7 @@ struct Root {
 };
 
 // What a source pointer stands for.
-struct Place {
+struct FlatPlace {
   uint32_t root = UINT32_MAX;
   uint32_t leaf = 0;  // The first that the pointee covers, among the root's.
   ValueId index;      // Over the arrays that have been entered, if any.
@@ -45,7 +45,7 @@ class Flattener {
 
   void run() {
     // Globals are shared, so every function has its say before any is rewritten.
-    std::vector<std::vector<Place>> places;
+    std::vector<std::vector<FlatPlace>> places;
     for (const Function& function : module_.functions) places.push_back(find_roots(function.code));
     for (const FunctionId id : module_.functions.ids()) {
       places_ = std::move(places[id.index]);
@@ -62,11 +62,11 @@ class Flattener {
   }
 
   // No root for what stays as it is.
-  Place place_of(const std::vector<Place>& places, ValueId pointer) const {
+  FlatPlace place_of(const std::vector<FlatPlace>& places, ValueId pointer) const {
     if (is_local(pointer)) return places[pointer.index];
     const GlobalId global = module_.global_of(pointer);
     const bool changes = global && is_flattened(module_.globals[global].space) && !roots_[global.index].is_flat;
-    return changes ? Place{.root = global.index} : Place{};
+    return changes ? FlatPlace{.root = global.index} : FlatPlace{};
   }
 
   static bool takes_pointer(Op op) { return op == Op::Load || op == Op::Store || info(op).rule == Rule::Atomic; }
@@ -75,8 +75,8 @@ class Flattener {
   }
 
   // Gives nothing if the code needs no change.
-  std::vector<Place> find_roots(const Code& code) {
-    std::vector<Place> places(code.size());
+  std::vector<FlatPlace> find_roots(const Code& code) {
+    std::vector<FlatPlace> places(code.size());
     bool changes = false;
     for (const ValueId id : code.ids()) {
       const Instruction& it = code[id];
@@ -84,7 +84,7 @@ class Flattener {
         const uint32_t root = add_root(types_[it.type].element);
         if (!roots_[root].is_flat) places[id.index].root = root;
       } else if (it.op == Op::Access) {
-        const Place place = places[id.index] = place_of(places, it[0]);
+        const FlatPlace place = places[id.index] = place_of(places, it[0]);
         if (!place.has_root()) continue;
         const Type whole = pointee(code, it[0]);
         const bool is_known = module_.bits(it[1]).value_or(UINT64_MAX) < whole.count;
@@ -94,7 +94,7 @@ class Flattener {
       }
       changes |= places[id.index].has_root();
     }
-    return changes ? std::move(places) : std::vector<Place>{};
+    return changes ? std::move(places) : std::vector<FlatPlace>{};
   }
 
   // Layout.
@@ -182,7 +182,7 @@ class Flattener {
     for (const LeafShape& shape : leaf_shapes(root)) leaves_.push_back(builder.variable(type_of(shape)));
   }
 
-  Place enter(Builder& builder, Place place, TypeId whole, ValueId index) {
+  FlatPlace enter(Builder& builder, FlatPlace place, TypeId whole, ValueId index) {
     const Root& root = roots_[place.root];
     if (!is_dimension(types_[whole], root)) {
       place.leaf += leaves_before(whole, static_cast<uint32_t>(module_.bits(index).value_or(0)), root);
@@ -195,13 +195,13 @@ class Flattener {
     return place;
   }
 
-  ValueId address(Builder& builder, const Place& place) {
+  ValueId address(Builder& builder, const FlatPlace& place) {
     if (roots_[place.root].first_leaf == UINT32_MAX) split_global(GlobalId{place.root});
     const ValueId leaf = leaves_[roots_[place.root].first_leaf + place.leaf];
     return place.index ? builder.access(leaf, place.index) : leaf;
   }
 
-  ValueId access_memory(Builder& builder, const Instruction& it, ValueList operands, const Place& place) {
+  ValueId access_memory(Builder& builder, const Instruction& it, ValueList operands, const FlatPlace& place) {
     operands[0] = address(builder, place);
     if (it.op == Op::Load && it.type == kBool)
       return builder.compare(Op::Ne, builder.load(operands[0]), module_.u32(0));
@@ -217,7 +217,7 @@ class Flattener {
     Rewriter rewriter(builder, code);
     rewriter.copy_all([&](ValueId id, const Instruction& it) {
       const bool follows_pointer = it.op == Op::Access || takes_pointer(it.op);
-      const Place place = place_of(places_, follows_pointer ? it[0] : id);
+      const FlatPlace place = place_of(places_, follows_pointer ? it[0] : id);
       if (!place.has_root()) return rewriter.copy(id);
       if (it.op == Op::Variable) {
         split_variable(builder, roots_[place.root]);
@@ -236,7 +236,7 @@ class Flattener {
   Types& types_;
   std::vector<Root> roots_;  // The globals, then the variables.
   std::vector<ValueId> leaves_;
-  std::vector<Place> places_;  // Of the function being rewritten.
+  std::vector<FlatPlace> places_;  // Of the function being rewritten.
 };
 
 }  // namespace
