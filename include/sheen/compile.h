@@ -23,6 +23,7 @@ struct PhaseTime {
 
 struct CompileResult {
   bool succeeded = false;
+  bool needs_kernel_back_end = false;     // Why `--target cpu` failed: only sheen-run can make machine code.
   std::string object;                     // A signed DXIL container, or a SPIR-V module.
   std::string text;                       // What the command line prints: help, `-M`, `--emit-ir`.
   std::string diagnostics;                // Errors, warnings and notes.

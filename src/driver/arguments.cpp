@@ -220,6 +220,7 @@ class ArgumentParser {
     options_.preprocess.keeps_pragmas = options_.action == Action::Preprocess;
     options_.dxil.optimize = options_.is_optimizing;
     options_.spirv.ieee_strict = options_.is_ieee_strict;
+    options_.cpu.is_ieee_strict = options_.is_ieee_strict;
     options_.spirv.pack_locations = options_.dxil.pack_optimized;
     if (options_.header_variable.empty()) options_.header_variable = "g_" + options_.entry_point;
   }

@@ -1,4 +1,4 @@
-#include "sheen/compile.h"
+#include "driver/compile.h"
 
 #include <array>
 #include <optional>
@@ -28,6 +28,7 @@ hlsl::LanguageOptions language_options(const Options& options) {
   language.entry_point = options.entry_point;
   language.version = options.preprocess.target.language_version;
   language.is_vulkan = options.target == Target::Spirv;
+  language.is_kernel = options.target == Target::Cpu;
   language.has_native_16bit = options.has_native_16bit;
   language.is_row_major = options.is_row_major;
   language.has_raw_rows = options.has_raw_rows;
@@ -39,7 +40,7 @@ hlsl::LanguageOptions language_options(const Options& options) {
 // One run, from arguments to result. It holds the source text for as long as diagnostics point into it.
 class Compilation {
  public:
-  explicit Compilation(FileSource& files) : files_(files) {}
+  Compilation(FileSource& files, KernelBackEnd* back_end) : files_(files), back_end_(back_end) {}
 
   CompileResult run(std::span<const std::string_view> arguments) {
     try {
@@ -90,6 +91,8 @@ class Compilation {
   }
 
   void compile() {
+    result_.needs_kernel_back_end = options_.target == Target::Cpu && back_end_ == nullptr && !options_.emit_ir;
+    if (result_.needs_kernel_back_end) diagnostics_.fatal({}, "--target cpu needs the program sheen-run");
     Observer observer(options_, result_, diagnostics_);
     ir::Module module;
     options_.input_is_ir() ? read_ir(module) : read_hlsl(module, observer);
@@ -101,10 +104,21 @@ class Compilation {
     observer.after_all_passes(module);
     if (options_.emit_ir) return;
 
-    result_.object = options_.target == Target::Spirv ? as_bytes(spirv::write(module, options_.spirv, diagnostics_))
-                                                      : as_bytes(dxil::write(module, options_.dxil, diagnostics_));
+    write(module);
     observer.after_phase("write");
     if (options_.times_phases) time_report_ = observer.time_report();
+  }
+
+  void write(ir::Module& module) {
+    if (options_.target == Target::Cpu) {
+      KernelFiles kernel = back_end_->finish(module, options_, diagnostics_);
+      result_.object = std::move(kernel.object);
+      header_ = std::move(kernel.header);
+      return;
+    }
+    result_.object = options_.target == Target::Spirv ? as_bytes(spirv::write(module, options_.spirv, diagnostics_))
+                                                      : as_bytes(dxil::write(module, options_.dxil, diagnostics_));
+    if (!options_.header_path.empty()) header_ = header_text(options_.header_variable, result_.object);
   }
 
   void run_passes(ir::Module& module, Observer& observer) {
@@ -173,9 +187,7 @@ class Compilation {
     std::vector<OutputFile>& files = result_.files;
     if (!result_.object.empty() && !options_.object_path.empty())
       files.push_back({options_.object_path, result_.object});
-    if (!result_.object.empty() && !options_.header_path.empty()) {
-      files.push_back({options_.header_path, header_text(options_.header_variable, result_.object)});
-    }
+    if (!result_.object.empty() && !options_.header_path.empty()) files.push_back({options_.header_path, header_});
     if (result_.dependencies.empty()) return;
     if (!options_.depfile_path.empty()) {
       files.push_back({options_.depfile_path, depfile_text(make_targets(), result_.dependencies)});
@@ -193,20 +205,27 @@ class Compilation {
   }
 
   FileSource& files_;
+  KernelBackEnd* back_end_;
   Options options_;
   SourceMap sources_;
   Diagnostics diagnostics_;
   std::optional<hlsl::Preprocessor> preprocessor_;
   File ir_file_;
+  std::string header_;
   std::string time_report_;
   CompileResult result_;
 };
 
 }  // namespace
+
+CompileResult compile(std::span<const std::string_view> arguments, FileSource& files, KernelBackEnd& back_end) {
+  return Compilation(files, &back_end).run(arguments);
+}
+
 }  // namespace driver
 
 CompileResult compile(std::span<const std::string_view> arguments, FileSource& files) {
-  return driver::Compilation(files).run(arguments);
+  return driver::Compilation(files, nullptr).run(arguments);
 }
 
 }  // namespace sheen

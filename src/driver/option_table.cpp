@@ -93,7 +93,19 @@ bool store_language_version(Options& options, OptionValues values) {
 bool store_denormals(Options& options, OptionValues values) {
   const std::initializer_list<std::string_view> modes = {"any", "preserve", "ftz"};
   return read_choice(values[0], modes, options.dxil.denormals) &&
-         read_choice(values[0], modes, options.spirv.denormals);
+         read_choice(values[0], modes, options.spirv.denormals) && read_choice(values[0], modes, options.cpu.denormals);
+}
+
+bool store_target(Options& options, OptionValues values) {
+  return read_choice(values[0], {"dxil", "spirv", "cpu"}, options.target);
+}
+
+bool store_wave_size(Options& options, OptionValues values) {
+  return read_number(values[0], options.cpu.wave_size) && options.cpu.wave_size != 0;
+}
+
+bool store_isa(Options& options, OptionValues values) {
+  return read_choice(values[0], {"host", "sse4", "avx2", "avx512", "neon"}, options.cpu.isa);
 }
 
 bool store_binding_space(Options& options, OptionValues values) {
@@ -155,6 +167,7 @@ constexpr OptionInfo kOptions[] = {
     {Common, "D", " NAME[=VALUE]", "Define a macro", append<&Preprocess::defines>},
     {Common, "I", " DIRECTORY", "Search a directory for includes", append<&Preprocess::include_directories>},
     {Common, "spirv", "", "Write SPIR-V for Vulkan, not DXIL", set<&Options::target, Target::Spirv>},
+    {Common, "-target", " NAME", "dxil (the default), spirv, or cpu: an object file to link into a program", store_target},
     {Common, "O3 O2 O1", "", "Optimise; the default", set<&Options::is_optimizing>},
     {Common, "Od O0", "", "Do only what a legal shader needs", set<&Options::is_optimizing, false>},
     {Common, "-help help ? -help-hidden", "", "Print this text", set<&Options::action, Action::Help>},
@@ -233,6 +246,9 @@ constexpr OptionInfo kOptions[] = {
     {Spirv, "fspv-enable-maximal-reconvergence", "", "Ask for maximal reconvergence", set<&SpirvOptions::maximal_reconvergence>},
     {Spirv, "ffinite-math-only", "", "Assume that there are no NaNs or infinities", set<&SpirvOptions::finite_math_only>},
     {Spirv, "fno-finite-math-only", "", "Allow for NaNs and infinities; the default", set<&SpirvOptions::finite_math_only, false>},
+
+    {Cpu, "-wave-size", " LANES", "4 to 128; by default the shader's [WaveSize], or 32", store_wave_size},
+    {Cpu, "-isa", " NAME", "host (the default), sse4, avx2, avx512 or neon", store_isa},
 
     {Developer, "-emit-ir", "[=PASS]", "Print the IR after lowering, or after PASS, 'all' or 'final'", store<&Options::emit_ir>},
     {Developer, "-passes", "=A,B", "Run these passes in place of the pipeline", store<&Options::passes>},

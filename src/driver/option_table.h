@@ -10,7 +10,18 @@
 
 namespace sheen::driver {
 
-enum class OptionGroup : uint8_t { Common, Output, Language, Diagnostics, Dxil, Spirv, Developer, Ignored, NotBuilt };
+enum class OptionGroup : uint8_t {
+  Common,
+  Output,
+  Language,
+  Diagnostics,
+  Dxil,
+  Spirv,
+  Cpu,
+  Developer,
+  Ignored,
+  NotBuilt
+};
 
 using OptionValues = std::span<const std::string_view>;
 

@@ -9,6 +9,7 @@
 #include "driver/pipeline.h"
 #include "dxil/write.h"
 #include "hlsl/preprocess/preprocessor.h"
+#include "kernel/cpu/options.h"
 #include "spirv/write.h"
 
 namespace sheen::driver {
@@ -39,6 +40,7 @@ struct Options {
   hlsl::PreprocessOptions preprocess;
   dxil::Options dxil;
   spirv::Options spirv;
+  kernel::cpu::Options cpu;
 
   std::string object_path;
   std::string header_path;

@@ -13,6 +13,7 @@ struct LanguageOptions {
   std::string_view entry_point = "main";
   uint32_t version = 2021;            // -HV; 202x is 2029.
   bool is_vulkan = false;             // -spirv
+  bool is_kernel = false;             // --target cpu
   bool has_native_16bit = false;      // -enable-16bit-types
   bool is_row_major = false;          // -Zpr
   bool has_raw_rows = false;          // -fspv-use-legacy-buffer-matrix-order

@@ -129,6 +129,10 @@ ValueId fold_select(Builder& builder, const Instruction& select) {
   if (is_undefined(builder, select[0]) || is_undefined(builder, select[1])) return select[2];
   const Instruction condition = builder[select[0]];
   if (condition.op == Op::Construct && is_constant(select[0])) {
+    if (const ValueId truth = uniform_constant(builder.module(), select[0])) {
+      return select[builder.module().bits(truth) == 1 ? 1 : 2];
+    }
+    if (condition.count > 4) return {};  // A long vector is better blended than taken apart.
     ValueList chosen;
     for (uint32_t i = 0; i < condition.count; ++i) {
       chosen.push_back(builder.extract(select[builder.module().bits(condition[i]) == 1 ? 1 : 2], i));

@@ -20,13 +20,24 @@ class Generator {
     const TypeId array = types_.array(kU32, 5);
     const std::vector<Field> fields{{"a", kU32}, {"b", vector}, {"c", array}, {"d", kBool}};
     const TypeId record = types_.add_struct({"Record", module.arena.copy(fields)});
-    value_types_ = {kU32, kU32, kU32, kBool, vector, array, record, types_.matrix(Scalar::U32, 2, 3),
-                    types_.array(vector, 2), types_.array(record, 2), types_.array(array, 2)};
+    value_types_ = {kU32,
+                    kU32,
+                    kU32,
+                    kBool,
+                    vector,
+                    array,
+                    record,
+                    types_.matrix(Scalar::U32, 2, 3),
+                    types_.array(vector, 2),
+                    types_.array(record, 2),
+                    types_.array(array, 2)};
   }
 
-  void run() {
-    input_ = global("input", Space::Input, types_.array(kU32, 4));
-    globals_ = {global("one", Space::Private, pick(value_types_)), global("two", Space::Workgroup, pick(value_types_))};
+  void run(bool has_only_statics) {
+    const auto space = [&](Space usual) { return has_only_statics ? Space::Private : usual; };
+    input_ = global("input", space(Space::Input), types_.array(kU32, 4));
+    globals_ = {global("one", Space::Private, pick(value_types_)),
+                global("two", space(Space::Workgroup), pick(value_types_))};
     for (uint32_t count = below(4); count != 0; --count) function(false);
     module_.entry_points.push_back({.name = "main", .stage = Stage::Compute, .function = function(true)});
   }
@@ -57,7 +68,8 @@ class Generator {
 
   ValueId constant(TypeId type) {
     if (type == kBool) return module_.boolean(below(2) == 0);
-    if (types_[type].kind == TypeKind::Scalar) return module_.integer(type, pick<int>({0, 0, 1, 1, 2, 3, 4, 7, 31, -1}));
+    if (types_[type].kind == TypeKind::Scalar)
+      return module_.integer(type, pick<int>({0, 0, 1, 1, 2, 3, 4, 7, 31, -1}));
     List parts;
     for (uint32_t i = 0; i < types_[type].count; ++i) parts.push_back(constant(types_.part(type, i)));
     return module_.composite(type, parts);
@@ -80,7 +92,8 @@ class Generator {
   ValueId place(TypeId type, int depth) {
     for (int attempt = 0; attempt < 6; ++attempt) {
       ValueId pointer = pick(pointers_);
-      while (pointee(pointer) != type && types_[pointee(pointer)].kind != TypeKind::Scalar) pointer = access(pointer, depth);
+      while (pointee(pointer) != type && types_[pointee(pointer)].kind != TypeKind::Scalar)
+        pointer = access(pointer, depth);
       if (pointee(pointer) == type) return pointer;
     }
     return declare(type, constant(type));
@@ -117,8 +130,8 @@ class Generator {
 
   ValueId arithmetic(TypeId type, int depth) {
     using enum Op;
-    const Op op = pick<Op>({Add, Add, Sub, Sub, Mul, And, And, Or, Xor, Shl, UShr, SShr, UDiv, URem, SDiv, SRem, UMin,
-                            UMax, SMin, SMax, Not, UMad, UConvert, FToS});
+    const Op op = pick<Op>({Add,  Add,  Sub,  Sub,  Mul,  And,  And,  Or,   Xor, Shl,  UShr,     SShr,
+                            UDiv, URem, SDiv, SRem, UMin, UMax, SMin, SMax, Not, UMad, UConvert, FToS});
     if (op == UConvert) return type == kU32 ? add(op, type, {expression(kBool, depth)}) : constant(type);
     if (op == FToS) return type == kU32 ? add(op, type, {real(2)}) : constant(type);
     List operands{expression(type, depth)};
@@ -201,8 +214,10 @@ class Generator {
   ValueId loop(int depth) {
     const bool is_counted = below(3) != 0;
     const ValueId counter = declare(kU32, module_.u32(0));
-    const ValueId limit = is_counted ? module_.u32(below(4)) : add(Op::And, kU32, {expression(kU32, 1), module_.u32(3)});
-    const ValueId label = add(Op::Loop, kVoid, {ValueId{}}, is_counted && below(2) == 0 ? InstructionFlag::Unroll : InstructionFlags{});
+    const ValueId limit =
+        is_counted ? module_.u32(below(4)) : add(Op::And, kU32, {expression(kU32, 1), module_.u32(3)});
+    const ValueId label =
+        add(Op::Loop, kVoid, {ValueId{}}, is_counted && below(2) == 0 ? InstructionFlag::Unroll : InstructionFlags{});
     const ValueId count = add(Op::Load, kU32, {counter});
     const ValueId test = add(Op::If, kVoid, {add(Op::ULt, kBool, {count, limit})});
     add(Op::Break, kVoid, {test});
@@ -277,7 +292,8 @@ class Generator {
       add(Op::Print, kVoid, {module_.u32(0), value});
       return;
     }
-    for (uint32_t i = 0; i < types_[type].count; ++i) print_all(add(Op::Extract, types_.part(type, i), {value, module_.u32(i)}));
+    for (uint32_t i = 0; i < types_[type].count; ++i)
+      print_all(add(Op::Extract, types_.part(type, i), {value, module_.u32(i)}));
   }
 
   FunctionId function(bool is_entry) {
@@ -289,7 +305,8 @@ class Generator {
       add(Op::Parameter, parameters.back());
     }
     for (uint32_t i = 0; i < parameters.size(); ++i) {
-      pointers_.push_back(types_[parameters[i]].kind == TypeKind::Pointer ? ValueId{i} : declare(parameters[i], ValueId{i}));
+      pointers_.push_back(types_[parameters[i]].kind == TypeKind::Pointer ? ValueId{i}
+                                                                          : declare(parameters[i], ValueId{i}));
     }
     if (is_entry) {
       for (const ValueId pointer : globals_) add(Op::Store, kVoid, {pointer, constant(pointee(pointer))});
@@ -322,9 +339,9 @@ class Generator {
 
 }  // namespace
 
-void make_random_program(Module& module, uint32_t seed) {
+void make_random_program(Module& module, uint32_t seed, bool has_only_statics) {
   module.strings.emplace_back("%u");
-  Generator(module, seed).run();
+  Generator(module, seed).run(has_only_statics);
 }
 
 }  // namespace sheen::testing

@@ -87,7 +87,9 @@ const StringExpression* string_of(const Expression* expression) {
 }
 
 ValueId lower_print(const Invocation& call) {
-  if (!call.function.options.is_vulkan) return call.error("'{}' needs -spirv: DXIL has no such operation");
+  if (!call.function.options.is_vulkan && !call.function.options.is_kernel) {
+    return call.error("'{}' needs -spirv: DXIL has no such operation");
+  }
   const StringExpression* text = string_of(call.expression.arguments[0]);
   if (!text) return call.error("the format of '{}' must be a string literal");
   ValueList operands{call.module.u32(static_cast<uint32_t>(call.module.strings.size()))};

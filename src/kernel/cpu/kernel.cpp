@@ -1,10 +1,57 @@
 #include "kernel/cpu/kernel.h"
 
-namespace sheen::kernel::cpu {
+#include <llvm-c/Core.h>
+#include <llvm-c/LLJIT.h>
 
-std::unique_ptr<Kernel> Kernel::compile(ir::Module& /*module*/, const Options& /*options*/, Diagnostics& diagnostics) {
-  diagnostics.error({}, "the CPU back end is not built yet");
-  return nullptr;
+#include "kernel/cpu/dispatch.h"
+#include "kernel/cpu/machine.h"
+
+namespace sheen::kernel::cpu {
+namespace {
+
+constexpr const char* kSymbol = "sheen_kernel";
+
+void dispose_jit(LLVMOrcLLJITRef jit) { LLVMConsumeError(LLVMOrcDisposeLLJIT(jit)); }
+
+class LoadedKernel final : public Kernel {
+ public:
+  LoadedKernel(Object object, Diagnostics& diagnostics) : object_(std::move(object)) {
+    LLVMOrcLLJITRef jit = nullptr;
+    check(LLVMOrcCreateLLJIT(&jit, nullptr), diagnostics);
+    jit_.reset(jit);
+    LLVMOrcJITDylibRef library = LLVMOrcLLJITGetMainJITDylib(jit);
+    LLVMOrcDefinitionGeneratorRef sleef = nullptr;
+    check(LLVMOrcCreateDynamicLibrarySearchGeneratorForPath(&sleef, SHEEN_SLEEF_PATH, LLVMOrcLLJITGetGlobalPrefix(jit),
+                                                            nullptr, nullptr),
+          diagnostics);
+    LLVMOrcJITDylibAddGenerator(library, sleef);
+
+    const std::string bytes = std::exchange(object_.bytes, {});
+    LLVMMemoryBufferRef file = LLVMCreateMemoryBufferWithMemoryRangeCopy(bytes.data(), bytes.size(), kSymbol);
+    check(LLVMOrcLLJITAddObjectFile(jit, library, file), diagnostics);
+    LLVMOrcExecutorAddress address = 0;
+    check(LLVMOrcLLJITLookup(jit, &address, kSymbol), diagnostics);
+    entry_ = reinterpret_cast<Entry*>(address);
+  }
+
+  std::span<const Binding> bindings() const override { return object_.program.bindings; }
+  uint32_t wave_size() const override { return object_.program.wave_size; }
+  DispatchResult dispatch(const Dispatch& dispatch) const override { return run_groups(object_, entry_, dispatch); }
+
+ private:
+  Object object_;
+  Owned<LLVMOrcLLJITRef, dispose_jit> jit_;
+  Entry* entry_ = nullptr;
+};
+
+}  // namespace
+
+std::unique_ptr<Kernel> Kernel::compile(ir::Module& module, const Options& options, Diagnostics& diagnostics) {
+  try {
+    return std::make_unique<LoadedKernel>(make_object(module, options, kSymbol, true, diagnostics), diagnostics);
+  } catch (const CompileAborted&) {
+    return nullptr;
+  }
 }
 
 }  // namespace sheen::kernel::cpu

@@ -9,15 +9,9 @@
 #include <vector>
 
 #include "base/diagnostics.h"
-#include "kernel/abi.h"
+#include "kernel/cpu/options.h"
 
 namespace sheen::kernel::cpu {
-
-enum class Isa : uint8_t { Host, Sse4, Avx2, Avx512, Neon };
-
-struct Options : kernel::Options {
-  Isa isa = Isa::Host;
-};
 
 struct Dispatch {
   Grid grid;

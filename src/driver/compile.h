@@ -1,0 +1,26 @@
+// A compile whose last step is the caller's: how sheen-run brings LLVM, which the compiler itself does not link.
+#pragma once
+
+#include "base/diagnostics.h"
+#include "driver/options.h"
+#include "sheen/compile.h"
+
+namespace sheen::driver {
+
+// What -Fo and -Fh write.
+struct KernelFiles {
+  std::string object;
+  std::string header;
+};
+
+class KernelBackEnd {
+ public:
+  virtual ~KernelBackEnd() = default;
+  // Is given the optimised module under `--target cpu`, and may move it away.
+  virtual KernelFiles finish(ir::Module& module, const Options& options, Diagnostics& diagnostics) = 0;
+};
+
+// As sheen::compile does.
+CompileResult compile(std::span<const std::string_view> arguments, FileSource& files, KernelBackEnd& back_end);
+
+}  // namespace sheen::driver

@@ -1,0 +1,146 @@
+#include "kernel/cpu/dispatch.h"
+
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+
+#include <algorithm>
+#include <atomic>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+#include <tuple>
+
+#include "base/format.h"
+
+namespace sheen::kernel::cpu {
+namespace {
+
+constexpr uint32_t kMostGroups = 65'535;  // Along one axis, in Direct3D.
+constexpr size_t kMostPrints = 1U << 20;
+constexpr uint32_t kMostWorkers = 1024;
+// Each worker takes this many batches of groups, if all groups cost the same.
+constexpr uint64_t kBatchesPerWorker = 32;
+
+// Raises a flag if it is still alive when the time is up.
+class Watchdog {
+ public:
+  explicit Watchdog(std::chrono::milliseconds timeout)
+      : thread_([this, timeout] {
+          std::unique_lock lock(mutex_);
+          const auto longest = std::chrono::milliseconds(std::chrono::years(1));
+          if (!wake_.wait_for(lock, std::min(timeout, longest), [this] { return is_dismissed_; })) flag_ = 1;
+        }) {}
+  Watchdog(const Watchdog&) = delete;
+  Watchdog& operator=(const Watchdog&) = delete;
+  ~Watchdog() {
+    {
+      const std::lock_guard lock(mutex_);
+      is_dismissed_ = true;
+    }
+    wake_.notify_one();
+    thread_.join();
+  }
+
+  const std::atomic<uint32_t>& flag() const { return flag_; }
+
+ private:
+  alignas(kMemoryAlignment) std::atomic<uint32_t> flag_ = 0;
+  alignas(kMemoryAlignment) std::mutex mutex_;
+  std::condition_variable wake_;
+  bool is_dismissed_ = false;
+  std::thread thread_;
+};
+
+struct Printed {
+  uint64_t group;
+  uint32_t thread;
+  std::string text;
+};
+
+// A worker runs its groups in order, and keeps its first lines. So the first lines of all are always among those kept.
+struct Worker {
+  struct alignas(kMemoryAlignment) Line {
+    std::byte bytes[kMemoryAlignment];
+  };
+
+  const Program* program = nullptr;
+  std::vector<Line> scratch;
+  std::vector<Printed> printed;
+  bool is_full = false;
+
+  static void print(void* sink, uint64_t group, uint32_t thread, uint32_t site, const uint64_t* components) {
+    Worker& self = *static_cast<Worker*>(sink);
+    self.is_full |= self.printed.size() == kMostPrints;
+    if (self.is_full) return;
+    const PrintSite& call = self.program->prints[site];
+    self.printed.push_back({group, thread, format_print(call, {components, call.components.size()})});
+  }
+};
+
+std::string objection(const Program& program, const Dispatch& dispatch) {
+  if (dispatch.arguments.size() != program.bindings.size()) {
+    return format("the kernel takes {} arguments, not {}", program.bindings.size(), dispatch.arguments.size());
+  }
+  if (std::ranges::max(dispatch.grid.groups) > kMostGroups) {
+    return format("a dispatch has at most {} groups along each axis", kMostGroups);
+  }
+  for (size_t i = 0; i < program.bindings.size(); ++i) {
+    const Descriptor& argument = dispatch.arguments[i];
+    const Binding& binding = program.bindings[i];
+    if (argument.size > Descriptor::kMaxSize) return format("'{}' is larger than 2 GB", binding.name);
+    if (argument.size != 0 && argument.data == nullptr) return format("'{}' has a size but no memory", binding.name);
+    if (binding.kind != BindingKind::Single && argument.size % sizeof(Descriptor) != 0) {
+      return format("'{}' must hold whole descriptors", binding.name);
+    }
+  }
+  return {};
+}
+
+void gather_prints(std::vector<Worker>& workers, DispatchResult& result) {
+  std::vector<Printed> all;
+  for (Worker& worker : workers) {
+    std::ranges::move(worker.printed, std::back_inserter(all));
+    result.is_print_truncated |= worker.is_full;
+  }
+  std::ranges::stable_sort(all, {}, [](const Printed& line) { return std::tuple(line.group, line.thread); });
+  result.is_print_truncated |= all.size() > kMostPrints;
+  for (size_t i = 0; i < std::min(all.size(), kMostPrints); ++i) result.printed.push_back(std::move(all[i].text));
+}
+
+}  // namespace
+
+DispatchResult run_groups(const Object& object, Entry* entry, const Dispatch& dispatch) {
+  DispatchResult result{.error = objection(object.program, dispatch)};
+  if (!result.error.empty()) result.status = DispatchResult::Status::Refused;
+  const auto [x, y, z] = dispatch.grid.groups;
+  const uint64_t groups = uint64_t{x} * y * z;
+  if (!result.error.empty() || groups == 0) return result;
+
+  const uint32_t asked = dispatch.thread_count != 0 ? dispatch.thread_count : tbb::this_task_arena::max_concurrency();
+  std::vector<Worker> workers(std::min<uint64_t>({asked, groups, kMostWorkers}), Worker{&object.program});
+  const uint64_t batch = std::max<uint64_t>(groups / (workers.size() * kBatchesPerWorker), 1);
+  const Watchdog watchdog(dispatch.timeout);
+  std::atomic<uint64_t> next = 0;
+  const auto work = [&](size_t index) {
+    Worker& worker = workers[index];
+    worker.scratch.resize(object.scratch_size / kMemoryAlignment);
+    const Launch launch{dispatch.arguments.data(), &watchdog.flag(), Worker::print, &worker, dispatch.grid};
+    for (uint64_t first = 0; watchdog.flag() == 0 && (first = next.fetch_add(batch)) < groups;) {
+      entry(&launch, worker.scratch.data(), first, std::min(first + batch, groups));
+    }
+  };
+  if (workers.size() == 1) {
+    work(0);
+  } else {
+    tbb::parallel_for(size_t{0}, workers.size(), work);
+  }
+
+  if (watchdog.flag() != 0) {
+    result.status = DispatchResult::Status::TimedOut;
+    result.error = format("the kernel was stopped after {} ms", dispatch.timeout.count());
+  }
+  gather_prints(workers, result);
+  return result;
+}
+
+}  // namespace sheen::kernel::cpu

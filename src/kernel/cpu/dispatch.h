@@ -1,0 +1,12 @@
+// Spreads a dispatch's groups over the cores, watches the clock, and gathers what is printed.
+#pragma once
+
+#include "kernel/cpu/kernel.h"
+#include "kernel/cpu/launch.h"
+#include "kernel/cpu/object.h"
+
+namespace sheen::kernel::cpu {
+
+DispatchResult run_groups(const Object& object, Entry* entry, const Dispatch& dispatch);
+
+}  // namespace sheen::kernel::cpu

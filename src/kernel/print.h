@@ -1,0 +1,25 @@
+// The text of a shader's `printf`.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ir/types.h"
+
+namespace sheen::kernel {
+
+// One call. A kernel passes each component of its arguments in 64 bits: an integer's are zero-extended, and a float
+// is a double.
+struct PrintSite {
+  std::string_view format;
+  std::vector<ir::Scalar> components;
+};
+
+// As C does, but for `%v3f` and its kin, which print a vector. A value of the wrong kind is converted, and a
+// conversion that is unknown or lacks its value is printed as it stands.
+std::string format_print(const PrintSite& site, std::span<const uint64_t> components);
+
+}  // namespace sheen::kernel
