@@ -155,7 +155,8 @@ ValueId convert(Function& function, ValueId value, const Type* from, const Type*
   if (is_object(from, ObjectFamily::HeapElement)) {
     return function.builder.emit(Op::HeapHandle, function.types.value(to), {value});
   }
-  if (to->is(TypeKind::Array) && to->count == 0) return value;  // An argument keeps its size.
+  // An argument keeps its size, or its lack of one.
+  if (from->is(TypeKind::Array) && to->is(TypeKind::Array) && (from->count == 0 || to->count == 0)) return value;
   if (has_components(from) && has_components(to)) {
     if (const ValueId converted = convert_numeric(function, value, from, to)) return converted;
   }

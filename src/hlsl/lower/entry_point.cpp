@@ -94,9 +94,10 @@ class EntryLowering {
     const FunctionDeclaration& entry = main_.function;
     ir::EntryPoint& result = module_.entry_points.emplace_back();
     result = {.name = module_.arena.copy_text(entry.text()), .stage = stage_, .loc = entry.loc, .settings = settings_};
-    if (const Attribute* attribute = find_attribute(entry.annotations->attributes, AttributeKind::RootSignature)) {
-      result.root_signature = module_.arena.copy_text(attribute->text);
-      result.root_signature_loc = attribute->loc;
+    for (const Attribute& attribute : entry.annotations->attributes) {
+      if (attribute.kind != AttributeKind::RootSignature) continue;
+      result.root_signature = module_.arena.copy_text(attribute.text);
+      result.root_signature_loc = attribute.loc;
     }
     declare(main_);
     if (stage_ == Stage::Geometry && shader_.options.is_vulkan && settings_.input_primitive == ir::Primitive::None) {
