@@ -1,7 +1,9 @@
 // Assumes that everything is dead, marks what the side effects need, and closes the gaps in place.
+#include <algorithm>
 #include <vector>
 
 #include "base/small_vector.h"
+#include "passes/data_flow.h"
 #include "passes/passes.h"
 
 namespace sheen::passes {
@@ -38,6 +40,7 @@ class Sweeper {
     ValueId next_dependent;
     ValueId copy;          // While linking, the value that replaces it; while compacting, its new position.
     ValueId first_result;  // Of a region.
+    uint32_t newest_poll = 0;  // The position of the latest load of shared memory, inside a loop, that it depends on.
     Components live = 0;
     bool is_left = false;  // A region, by some exit.
   };
@@ -65,7 +68,7 @@ class Sweeper {
   }
 
   ValueId variable_of(ValueId pointer) const {
-    while (is_local(pointer) && code_[pointer].op == Op::Access) pointer = code_[pointer][0];
+    pointer = root_of(code_, pointer);
     return is_local(pointer) && code_[pointer].op == Op::Variable ? pointer : ValueId{};
   }
 
@@ -77,20 +80,23 @@ class Sweeper {
 
   void link() {
     SmallVector<ValueId> open{ValueId{}};
+    SmallVector<ValueId> loops;
     ValueId ended;
     for (const ValueId id : code_.ids()) {
       const Instruction& instruction = code_[id];
       nodes_[id].region = open.back();
+      if (!loops.empty()) keep_if_waiting(loops.back(), id);
       switch (instruction.op) {
+        case Op::Loop: loops.push_back(id); [[fallthrough]];
         case Op::Block:
         case Op::If:
-        case Op::Switch:
-        case Op::Loop: open.push_back(id); break;
+        case Op::Switch: open.push_back(id); break;
         case Op::End:
           open.pop_back();
           ended = instruction[0];
           nodes_[ended].first_result = ValueId{id.index + 1};
           if (code_[ended].op != Op::Loop) break;
+          loops.pop_back();
           replace_invariant_parameters(ended);
           // A loop with no way out is kept, for a back end to report.
           if (!nodes_[ended].is_left) mark(ended);
@@ -120,6 +126,20 @@ class Sweeper {
           if (info(instruction.op).effect == Effect::Writes) mark(id);
       }
     }
+  }
+
+  // A loop that does nothing but read may be waiting for another thread to write.
+  void keep_if_waiting(ValueId loop, ValueId id) {
+    const Instruction& instruction = code_[id];
+    uint32_t& newest = nodes_[id].newest_poll;
+    if (info(instruction.op).effect == Effect::Loads && module_.effect(code_, instruction) == Effect::Reads &&
+        !variable_of(instruction[0])) {
+      newest = id.index;
+    }
+    for (const ValueId operand : instruction.operands()) {
+      if (is_local(operand)) newest = std::max(newest, nodes_[operand].newest_poll);
+    }
+    if (info(instruction.op).effect == Effect::Control && newest > loop.index) mark(loop);
   }
 
   void replace_invariant_parameters(ValueId loop) {

@@ -6,6 +6,9 @@ namespace sheen::passes {
 
 using namespace ir;
 
+// A longer array is not worth a slot for each element.
+constexpr uint32_t kMostParts = 4096;
+
 VariableParts::VariableParts(const Module& module, const Code& code)
     : module_(module), code_(code), places_(code.size()) {
   find_uses();
@@ -41,7 +44,7 @@ Place VariableParts::descend(const Instruction& access) {
   const TypeId type = parts_[outer.part].type;
   const Type shape = module_.types[type];
   const uint64_t index = module_.bits(access[1]).value_or(UINT64_MAX);
-  if (!shape.is_aggregate() || index >= shape.count) {
+  if (!shape.is_aggregate() || index >= shape.count || shape.count > kMostParts) {
     parts_[outer.part].is_indexed |= shape.kind == TypeKind::Array;
     return {outer.part, false};
   }
