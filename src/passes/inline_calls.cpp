@@ -11,7 +11,7 @@ namespace {
 
 using namespace ir;
 
-constexpr uint32_t kMostInstructions = 1U << 24;
+constexpr uint32_t kLargestInlined = 1U << 24;
 constexpr uint32_t kDeepestCall = 1024;
 
 class Inliner {
@@ -66,7 +66,7 @@ class Inliner {
           !(can_enter(callee, instruction, depth) && prepare(callee, depth + 1))) {
         return false;
       }
-      size = std::min(size + callees_[callee].inlined_size, kMostInstructions);
+      size = std::min(size + callees_[callee].inlined_size, kLargestInlined);
     }
     callees_[id] = {State::Ready, size};
     return true;
@@ -100,7 +100,7 @@ class Inliner {
 
   ValueId inline_call(Builder& builder, FunctionId callee, Values operands) {
     const Function& function = module_.functions[callee];
-    if (++inlined_calls_ + builder.code().size() > kMostInstructions) {
+    if (++inlined_calls_ + builder.code().size() > kLargestInlined) {
       diagnostics_.fatal(module_.source_loc(builder.location), "the shader is too large once '{}' is inlined",
                          function.name);
     }

@@ -49,7 +49,7 @@ class Promoter {
   bool follow_memory(ValueId id, const Instruction& instruction) {
     const bool makes_pointer = instruction.op == Op::Variable || instruction.op == Op::Access;
     if (!makes_pointer && instruction.op != Op::Load && instruction.op != Op::Store) return false;
-    const Place place = parts_.place_of(makes_pointer ? id : instruction[0]);
+    const PartPointer place = parts_.place_of(makes_pointer ? id : instruction[0]);
     if (!place.part || (parts_[place.part].stays_in_memory() && !(makes_pointer && place.is_whole))) return false;
     rewriter_.adopt(instruction);
     if (makes_pointer) {

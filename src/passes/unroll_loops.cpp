@@ -14,7 +14,7 @@ namespace {
 using namespace ir;
 
 constexpr uint32_t kMostIterations = 1U << 16;
-constexpr uint32_t kMostInstructions = 1U << 22;
+constexpr uint32_t kLargestUnrolled = 1U << 22;
 
 struct Loop {
   ValueId next_iteration;       // While it is being unrolled: the block that a `continue` leaves.
@@ -166,7 +166,7 @@ class Unroller {
     const ValueId exit = builder_.begin_block();
     rewriter_.set(loop, exit);
     ValueList carried(Values(rewriter_.operands(instruction)).subspan(1));
-    for (uint32_t count = 1; count <= most && builder_.code().size() < kMostInstructions; ++count) {
+    for (uint32_t count = 1; count <= most && builder_.code().size() < kLargestUnrolled; ++count) {
       rewriter_.set_following(loop, carried);
       loops_[loop.index].next_iteration = builder_.begin_block();
       const bool is_last = test.branch && count == limit + (test.is_first ? 1 : 0);

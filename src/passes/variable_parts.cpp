@@ -30,7 +30,7 @@ void VariableParts::find_uses() {
       default:
         if (info(instruction.op).effect != Effect::Writes) break;
         for (const ValueId operand : instruction.operands()) {
-          const Place place = place_of(operand);
+          const PartPointer place = place_of(operand);
           if (place.part) parts_[place.part].escapes = true;
           mark_stored(place);
         }
@@ -38,8 +38,8 @@ void VariableParts::find_uses() {
   }
 }
 
-Place VariableParts::descend(const Instruction& access) {
-  const Place outer = place_of(access[0]);
+PartPointer VariableParts::descend(const Instruction& access) {
+  const PartPointer outer = place_of(access[0]);
   if (!outer.is_whole) return outer;
   const TypeId type = parts_[outer.part].type;
   const Type shape = module_.types[type];
@@ -55,7 +55,7 @@ Place VariableParts::descend(const Instruction& access) {
   return {parts_[outer.part].child(static_cast<uint32_t>(index)), true};
 }
 
-void VariableParts::mark_stored(Place place) {
+void VariableParts::mark_stored(PartPointer place) {
   PartId id = place.is_whole ? parts_[place.part].parent : place.part;
   for (; id && !parts_[id].is_stored_in_part; id = parts_[id].parent) parts_[id].is_stored_in_part = true;
 }
@@ -69,7 +69,7 @@ void VariableParts::find_slots() {
     switch (instruction.op) {
       case Op::Variable: number_slots(places_[id.index].part, id); break;
       case Op::Access:
-        if (const Place outer = place_of(instruction[0]);
+        if (const PartPointer outer = place_of(instruction[0]);
             outer.part && !(outer.is_whole && parts_[outer.part].is_split())) {
           places_[id.index] = {outer.part, false};
         }
@@ -96,7 +96,7 @@ void VariableParts::number_slots(PartId id, ValueId variable) {
 }
 
 void VariableParts::note_access(ValueId id, const Instruction& instruction, std::vector<uint32_t>& log) {
-  const Place place = place_of(instruction[0]);
+  const PartPointer place = place_of(instruction[0]);
   if (!place.part) return;
   for (uint32_t slot = parts_[place.part].first_slot; slot < parts_[place.part].end_slot; ++slot) {
     if (instruction.op == Op::Store) log.push_back(slot);

@@ -29,7 +29,7 @@ struct Part {
 };
 
 // Where a pointer points: at a part, or else somewhere inside it.
-struct Place {
+struct PartPointer {
   PartId part;  // None unless the pointer comes from a `variable`.
   bool is_whole = false;
 };
@@ -47,7 +47,9 @@ class VariableParts {
   bool divides_anything() const { return divides_anything_; }
   uint32_t part_count() const { return parts_.size(); }
   const Part& operator[](PartId id) const { return parts_[id]; }
-  Place place_of(ir::ValueId pointer) const { return ir::is_local(pointer) ? places_[pointer.index] : Place{}; }
+  PartPointer place_of(ir::ValueId pointer) const {
+    return ir::is_local(pointer) ? places_[pointer.index] : PartPointer{};
+  }
   const std::vector<Slot>& slots() const { return slots_; }
   // The slots of outer variables that a region stores to.
   std::span<const uint32_t> stored_in(ir::ValueId label) const {
@@ -62,8 +64,8 @@ class VariableParts {
   };
 
   void find_uses();
-  Place descend(const ir::Instruction& access);
-  void mark_stored(Place place);
+  PartPointer descend(const ir::Instruction& access);
+  void mark_stored(PartPointer place);
   void find_slots();
   void number_slots(PartId id, ir::ValueId variable);
   void note_access(ir::ValueId id, const ir::Instruction& instruction, std::vector<uint32_t>& log);
@@ -72,7 +74,7 @@ class VariableParts {
   const ir::Module& module_;
   const ir::Code& code_;
   Table<PartId, Part> parts_;
-  std::vector<Place> places_;
+  std::vector<PartPointer> places_;
   std::vector<Slot> slots_;
   std::vector<ir::ValueId> listed_for_;  // By slot: the last region that listed it.
   std::vector<Range> stored_ranges_;
