@@ -7,6 +7,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
+option(CMAKE_UNITY_BUILD "Compile each folder as one translation unit" ON)
 option(SHEEN_STATIC "Link the program statically, so that it starts sooner" ON)
 option(SHEEN_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(SHEEN_WERROR "Treat compiler warnings as errors" ${PROJECT_IS_TOP_LEVEL})
@@ -17,18 +18,26 @@ find_package(utf8cpp REQUIRED)
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${SHEEN_WERROR}>:-Werror>)
 
+# Each folder is one translation unit, since parsing headers is most of a file's cost. So a name in an anonymous
+# namespace must be unique in its folder.
+function(sheen_group_by_folder target)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP in_${group})
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+endfunction()
+
 # One library for each folder of src. It may include only the folders named after USES, and theirs.
 function(sheen_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" USES)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${name}/*.cpp)
   list(FILTER sources EXCLUDE REGEX /src/kernel/cpu/)
   list(TRANSFORM arg_USES PREPEND sheen_)
-  if(NOT sources)
-    add_library(sheen_${name} INTERFACE)
-    target_link_libraries(sheen_${name} INTERFACE ${arg_USES})
-    return()
-  endif()
   add_library(sheen_${name} STATIC ${sources})
+  sheen_group_by_folder(sheen_${name})
   target_link_libraries(sheen_${name} PUBLIC ${arg_USES})
   target_include_directories(sheen_${name} PUBLIC src include)
 endfunction()
@@ -41,7 +50,7 @@ sheen_library(dxil USES passes)
 sheen_library(spirv USES passes)
 sheen_library(kernel USES hlsl dxil)
 sheen_library(driver USES hlsl dxil spirv kernel)
-set_source_files_properties(src/driver/compile.cpp PROPERTIES COMPILE_DEFINITIONS SHEEN_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(sheen_driver PRIVATE SHEEN_VERSION="${PROJECT_VERSION}")
 
 add_subdirectory(src/kernel/cpu)
 

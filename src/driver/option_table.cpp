@@ -198,11 +198,11 @@ constexpr OptionInfo kOptions[] = {
     {Language, "flegacy-macro-expansion", "", "Expand macro arguments before ##, as FXC does", set<&Preprocess::expands_pasted_arguments>},
     {Language, "ignore-line-directives", "", "Ignore #line", set<&Preprocess::ignores_line_directives>},
 
-    {Diagnostics, "WX", "", "Treat warnings as errors", add_warning_mode<true>},
-    {Diagnostics, "no-warnings", "", "Give no warnings", add_warning_mode<false>},
-    {Diagnostics, "W", "[no-|error=]NAME", "Turn a warning on or off, or make it an error", append<&Options::warnings>},
-    {Diagnostics, "Qunused-arguments", "", "Ignore unknown options", set<&Options::allows_unknown_options>},
-    {Diagnostics, "fdiagnostics-format", "=clang", "Format of messages; no other is built yet", accept_clang_format},
+    {Messages, "WX", "", "Treat warnings as errors", add_warning_mode<true>},
+    {Messages, "no-warnings", "", "Give no warnings", add_warning_mode<false>},
+    {Messages, "W", "[no-|error=]NAME", "Turn a warning on or off, or make it an error", append<&Options::warnings>},
+    {Messages, "Qunused-arguments", "", "Ignore unknown options", set<&Options::allows_unknown_options>},
+    {Messages, "fdiagnostics-format", "=clang", "Format of messages; no other is built yet", accept_clang_format},
 
     {Dxil, "rootsig-define", " MACRO", "Take the root signature from a macro, if it is defined", store<&Options::root_signature_macro>},
     {Dxil, "force-rootsig-ver force_rootsig_ver", " VERSION", "rootsig_1_0, or rootsig_1_1 (the default)", store_root_signature_version},

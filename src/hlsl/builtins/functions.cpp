@@ -304,13 +304,13 @@ constexpr Intrinsic kFunctions[] = {
 };
 // clang-format on
 
-constexpr NameIndex kIndex(kFunctions);
+constexpr NameIndex kFunctionIndex(kFunctions);
 
 }  // namespace
 }  // namespace sheen::hlsl::patterns
 
 namespace sheen::hlsl {
 
-std::span<const Intrinsic> find_functions(std::string_view name) { return patterns::kIndex.find(name); }
+std::span<const Intrinsic> find_functions(std::string_view name) { return patterns::kFunctionIndex.find(name); }
 
 }  // namespace sheen::hlsl

@@ -258,14 +258,14 @@ constexpr Intrinsic kMethods[] = {
 };
 // clang-format on
 
-constexpr NameIndex kIndex(kMethods);
+constexpr NameIndex kMethodIndex(kMethods);
 
 }  // namespace
 }  // namespace sheen::hlsl::patterns
 
 namespace sheen::hlsl {
 
-std::span<const Intrinsic> find_methods(std::string_view name) { return patterns::kIndex.find(name); }
+std::span<const Intrinsic> find_methods(std::string_view name) { return patterns::kMethodIndex.find(name); }
 
 PatternList parameters_of(const Intrinsic& intrinsic, const Type* receiver) {
   PatternList list;

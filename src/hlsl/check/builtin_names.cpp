@@ -7,8 +7,6 @@
 namespace sheen::hlsl {
 namespace {
 
-using Kind = BuiltinName::Kind;
-
 constexpr uint32_t kLeastMinorWithHeaps = 6;
 
 // Why these options lack the name, as the end of a message; empty if they have it.
@@ -19,11 +17,14 @@ std::string_view obstacle(const LanguageOptions& options, const ScalarName& scal
 }
 
 std::string_view obstacle(const LanguageOptions& options, const BuiltinName& builtin) {
-  if (builtin.kind == Kind::NotYet) return "is not supported yet";
-  if (builtin.kind == Kind::Obsolete) return "is not in Shader Model 6: use a texture object and its methods";
-  if (builtin.kind == Kind::Heap && options.profile.minor < kLeastMinorWithHeaps) return "needs Shader Model 6.6";
+  if (builtin.kind == BuiltinName::Kind::NotYet) return "is not supported yet";
+  if (builtin.kind == BuiltinName::Kind::Obsolete)
+    return "is not in Shader Model 6: use a texture object and its methods";
+  if (builtin.kind == BuiltinName::Kind::Heap && options.profile.minor < kLeastMinorWithHeaps)
+    return "needs Shader Model 6.6";
   const ObjectInfo& object = info(builtin.object);
-  const bool is_for_vulkan = builtin.kind == Kind::VulkanNamespace || builtin.kind == Kind::VulkanConstant ||
+  const bool is_for_vulkan = builtin.kind == BuiltinName::Kind::VulkanNamespace ||
+                             builtin.kind == BuiltinName::Kind::VulkanConstant ||
                              object.family == ObjectFamily::Subpass || object.has_own_sampler;
   return is_for_vulkan && !options.is_vulkan ? "needs -spirv" : "";
 }
@@ -84,22 +85,26 @@ void declare_struct(Context& context, Identifier* name, std::span<const BuiltinF
 void declare_name(Context& context, Identifier* name, const BuiltinName& builtin) {
   const Type* uint = context.types.scalar(ScalarKind::Uint);
   switch (builtin.kind) {
-    case Kind::Object: declare_object(context, name, builtin.object); break;
-    case Kind::Heap:
+    case BuiltinName::Kind::Object: declare_object(context, name, builtin.object); break;
+    case BuiltinName::Kind::Heap:
       declare<VariableDeclaration>(context, name, context.types.object(builtin.object))->storage = Storage::Uniform;
       break;
-    case Kind::Vector: declare<BuiltinTemplateDeclaration>(context, name, nullptr)->makes = TypeKind::Vector; break;
-    case Kind::Matrix: declare<BuiltinTemplateDeclaration>(context, name, nullptr)->makes = TypeKind::Matrix; break;
-    case Kind::String: declare<AliasDeclaration>(context, name, context.types.string()); break;
-    case Kind::Struct: declare_struct(context, name, builtin.fields); break;
-    case Kind::FlagType: declare<AliasDeclaration>(context, name, uint); break;
-    case Kind::Constant: declare<ConstantDeclaration>(context, name, uint)->value = builtin.value; break;
-    case Kind::VulkanNamespace: vulkan_scope(context); break;
-    case Kind::VulkanConstant:
+    case BuiltinName::Kind::Vector:
+      declare<BuiltinTemplateDeclaration>(context, name, nullptr)->makes = TypeKind::Vector;
+      break;
+    case BuiltinName::Kind::Matrix:
+      declare<BuiltinTemplateDeclaration>(context, name, nullptr)->makes = TypeKind::Matrix;
+      break;
+    case BuiltinName::Kind::String: declare<AliasDeclaration>(context, name, context.types.string()); break;
+    case BuiltinName::Kind::Struct: declare_struct(context, name, builtin.fields); break;
+    case BuiltinName::Kind::FlagType: declare<AliasDeclaration>(context, name, uint); break;
+    case BuiltinName::Kind::Constant: declare<ConstantDeclaration>(context, name, uint)->value = builtin.value; break;
+    case BuiltinName::Kind::VulkanNamespace: vulkan_scope(context); break;
+    case BuiltinName::Kind::VulkanConstant:
       declare<ConstantDeclaration>(context, vulkan_scope(context), name, uint)->value = builtin.value;
       break;
-    case Kind::NotYet:
-    case Kind::Obsolete: break;
+    case BuiltinName::Kind::NotYet:
+    case BuiltinName::Kind::Obsolete: break;
   }
 }
 

@@ -101,7 +101,7 @@ const Type* make_array(Context& context, const Type* element, const Expression* 
   const TemplateArgument parts[] = {
       {TemplateArgument::Kind::Type, element},
       size ? value_argument(context, size, "an array's size") : TemplateArgument{TemplateArgument::Kind::Value}};
-  if (is_dependent(parts)) return make_pattern(context, Pattern::Form::Array, nullptr, parts);
+  if (is_dependent(parts)) return make_pattern(context, TypePattern::Form::Array, nullptr, parts);
   const int64_t count = parts[1].value;
   if (size && count <= 0) return context.error(size->loc, "an array's size must be positive, not {}", count)->type;
   if (element->is(TypeKind::Void) || (element->is(TypeKind::Array) && element->count == 0)) {

@@ -7,23 +7,25 @@
 #include "hlsl/check/conversions.h"
 
 namespace sheen::hlsl {
-namespace {
-
-using Kind = Pattern::Kind;
-using Shape = Pattern::Shape;
 
 // What matching knows of an argument.
-struct Argument {
+struct IntrinsicArgument {
   const Type* type = nullptr;
   // For an integer literal, the narrowest that holds it of Int (if negative or not known), Uint, Int64.
   ScalarKind holder = ScalarKind::LiteralInt;
   bool fits_int = true;
 
-  bool operator==(const Argument&) const = default;
+  bool operator==(const IntrinsicArgument&) const = default;
 };
-using Arguments = std::span<const Argument>;
 
-Argument summarize(const Expression* expression) {
+namespace {
+
+using Kind = Pattern::Kind;
+using Shape = Pattern::Shape;
+
+using Arguments = std::span<const IntrinsicArgument>;
+
+IntrinsicArgument summarize(const Expression* expression) {
   const Type* type = expression->type;
   if (!type->is_numeric() || type->scalar != ScalarKind::LiteralInt) return {type};
   const int64_t value = evaluate_integer(expression).value_or(-1);
@@ -77,7 +79,7 @@ class Matcher {
  private:
   static constexpr uint32_t kUnbound = UINT32_MAX;
 
-  bool accept(const Pattern& pattern, const Argument& argument) {
+  bool accept(const Pattern& pattern, const IntrinsicArgument& argument) {
     const Type* type = argument.type;
     if (pattern.is_numeric()) return is_number(type) && accept_shape(pattern, type) && accept_scalar(pattern, argument);
     switch (pattern.kind) {
@@ -116,7 +118,7 @@ class Matcher {
     return size >= size_of(extent);
   }
 
-  bool accept_scalar(const Pattern& pattern, const Argument& argument) {
+  bool accept_scalar(const Pattern& pattern, const IntrinsicArgument& argument) {
     const ScalarKind kind = scalar_of(argument.type);
     if (pattern.kind == Kind::Unsigned) {
       return kind == ScalarKind::Uint || kind == ScalarKind::Uint64 || is_literal(kind);
@@ -259,7 +261,7 @@ bool serves(const Intrinsic& intrinsic, const Expression* receiver) {
 const IntrinsicMatch* find_match(Context& context, const IntrinsicUse& use) {
   const Type* receiver = use.receiver ? use.receiver->type : nullptr;
   const Type* given = given_type(use);
-  SmallVector<Argument, 8> arguments;
+  SmallVector<IntrinsicArgument, 8> arguments;
   uint64_t hash = hash_pointer(hash_pointer(0, use.name), receiver);
   for (const Expression* argument : use.arguments) {
     arguments.push_back(summarize(argument));

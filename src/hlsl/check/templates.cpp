@@ -12,7 +12,6 @@
 namespace sheen::hlsl {
 namespace {
 
-using Kind = TemplateArgument::Kind;
 using ArgumentList = SmallVector<TemplateArgument, 8>;
 
 constexpr uint32_t kDeepestInstantiation = 256;
@@ -32,7 +31,7 @@ Context::Position inside(Context& context, const TemplateDeclaration& generic, T
 // Gives a value its parameter's type, and a type its plain form. False if it is the wrong kind of argument.
 bool normalize(const TemplateParameter& parameter, TemplateArguments earlier, TemplateArgument& argument) {
   const Type* type = parameter.value_type;
-  if (argument.kind != (type ? Kind::Value : Kind::Type)) return false;
+  if (argument.kind != (type ? TemplateArgument::Kind::Value : TemplateArgument::Kind::Type)) return false;
   if (!type) {
     argument.type = argument.type->plain;
     return !argument.type->is_error() &&
@@ -42,7 +41,8 @@ bool normalize(const TemplateParameter& parameter, TemplateArguments earlier, Te
     type = type->count < earlier.size() && !type->declaration ? earlier[type->count].type : argument.type;
   if (!type->is(TypeKind::Scalar) && !type->is(TypeKind::Enum)) return false;
   if (info(type->scalar).is_float()) return false;
-  argument = {Kind::Value, type->plain, convert_number({argument.value}, ScalarKind::Int64, type->scalar).integer};
+  argument = {TemplateArgument::Kind::Value, type->plain,
+              convert_number({argument.value}, ScalarKind::Int64, type->scalar).integer};
   return true;
 }
 
@@ -56,7 +56,7 @@ bool complete_arguments(Context& context, const TemplateDeclaration& generic, Ar
   for (uint32_t i = 0; i < arguments.size(); ++i) {
     const TemplateParameter& parameter = generic.parameters[i];
     const TemplateArguments earlier{arguments.data(), i};
-    if (arguments[i].kind == Kind::Unknown && parameter.default_argument) {
+    if (arguments[i].kind == TemplateArgument::Kind::Unknown && parameter.default_argument) {
       const Override detour{context.at, inside(context, generic, earlier, loc, context.at.failures)};
       arguments[i] = context.instantiator->replay_argument(parameter.default_argument);
     }
@@ -91,7 +91,7 @@ std::string spell(const TemplateInstance& instance) {
   std::string list;
   for (const TemplateArgument& argument : instance.arguments) {
     list += list.empty() ? "" : ", ";
-    list += argument.kind == Kind::Type ? describe(argument.type) : format("{}", argument.value);
+    list += argument.kind == TemplateArgument::Kind::Type ? describe(argument.type) : format("{}", argument.value);
   }
   return format("{}<{}{}>", instance.generic->text(), list, list.ends_with('>') ? " " : "");
 }
@@ -173,7 +173,7 @@ Scope* bind_arguments(Context& context, const TemplateDeclaration& generic, Temp
 }
 
 const Type* instantiate_type(Context& context, Declaration& generic, TemplateArguments arguments, SourceLoc loc) {
-  if (is_dependent(arguments)) return make_pattern(context, Pattern::Form::Instance, &generic, arguments);
+  if (is_dependent(arguments)) return make_pattern(context, TypePattern::Form::Instance, &generic, arguments);
   if (const auto* builtin = as<BuiltinTemplateDeclaration>(&generic))
     return instantiate_builtin(context, *builtin, arguments, loc);
   auto& user = *as<TemplateDeclaration>(&generic);
@@ -227,11 +227,12 @@ FunctionDeclaration* deduce_function(Context& context, TemplateDeclaration& gene
     if (!generic.pattern[i].type->is(TypeKind::Dependent)) continue;
     // What was written is not deduced: an argument may convert to it.
     ArgumentList found(arguments.size(), {});
-    const TemplateArgument given{Kind::Type, without_literals(context, argument_types[i])};
+    const TemplateArgument given{TemplateArgument::Kind::Type, without_literals(context, argument_types[i])};
     if (!match_pattern(context, generic.pattern.subspan(i, 1), {&given, 1}, found)) continue;
     for (size_t k = written.size(); k < arguments.size(); ++k) {
-      if (arguments[k].kind == Kind::Unknown) arguments[k] = found[k];
-      if (found[k].kind != Kind::Unknown && !are_same_patterns({&found[k], 1}, {&arguments[k], 1})) return nullptr;
+      if (arguments[k].kind == TemplateArgument::Kind::Unknown) arguments[k] = found[k];
+      if (found[k].kind != TemplateArgument::Kind::Unknown && !are_same_patterns({&found[k], 1}, {&arguments[k], 1}))
+        return nullptr;
     }
   }
   uint32_t failures = 0;

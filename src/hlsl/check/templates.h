@@ -32,8 +32,8 @@ struct TemplateDeclaration : Declaration {
   bool is_defined = false;
   uint32_t horizon = UINT32_MAX;
   std::span<TemplateParameter> parameters;
-  const Token* tokens = nullptr;  // What follows `template<...>`; for a struct or alias, what follows its name.
-  TemplateArguments pattern;      // A function's parameter types, or a partial specialisation's arguments.
+  const Token* tokens = nullptr;          // What follows `template<...>`; for a struct or alias, what follows its name.
+  TemplateArguments pattern;              // A function's parameter types, or a partial specialisation's arguments.
   const Token* pattern_tokens = nullptr;  // A partial specialisation's `<...>`.
   TemplateInstance* newest_instance = nullptr;
   // The list of a struct's partial specialisations.
@@ -41,7 +41,7 @@ struct TemplateDeclaration : Declaration {
 };
 
 // A type of kind Dependent: one parameter, or something made of them.
-struct Pattern : Type {
+struct TypePattern : Type {
   enum class Form : uint8_t { Parameter, Array, Instance };
 
   Form form = Form::Parameter;  // For a Parameter, `count` is its index. An Instance's `declaration` is its template.
@@ -70,7 +70,8 @@ class Instantiator {
   ~Instantiator() = default;
 };
 
-const Type* make_pattern(Context& context, Pattern::Form form, const Declaration* generic, TemplateArguments arguments);
+const Type* make_pattern(Context& context, TypePattern::Form form, const Declaration* generic,
+                         TemplateArguments arguments);
 // A constant integer, or what stands for it in a pattern. Anything else is an error that begins with `what`.
 TemplateArgument value_argument(Context& context, const Expression* expression, std::string_view what);
 bool is_dependent(TemplateArguments arguments);
@@ -83,7 +84,8 @@ void bind_placeholder(Context& context, const TemplateParameter& parameter, uint
 // A scope inside the template's own, with its parameters bound.
 Scope* bind_arguments(Context& context, const TemplateDeclaration& generic, TemplateArguments arguments);
 // Fills in what `pattern` says of the template's parameters. False if `given` does not have its form.
-bool match_pattern(Context& context, TemplateArguments pattern, TemplateArguments given, std::span<TemplateArgument> deduced);
+bool match_pattern(Context& context, TemplateArguments pattern, TemplateArguments given,
+                   std::span<TemplateArgument> deduced);
 
 // The type that `generic<arguments>` names, be it built in, a struct or an alias.
 const Type* instantiate_type(Context& context, Declaration& generic, TemplateArguments arguments, SourceLoc loc);
