@@ -1,0 +1,26 @@
+// Reads any compiler's DXIL container. Damage is an error that names the part and the offset.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/diagnostics.h"
+#include "ir/module.h"
+
+namespace sheen::dxil {
+
+constexpr bool is_container(std::string_view bytes) { return bytes.starts_with("DXBC"); }
+
+// What a shader says of itself that the IR leaves to options.
+struct LiftedSettings {
+  std::string_view denormal_mode;  // As -denorm spells it, or empty.
+};
+
+// Fills an empty module, which is then ready for `driver::optimize`. Debug locations name files that are added to
+// `sources`, and whose text lives in the module's arena. Errors are fatal.
+LiftedSettings lift(std::string_view container, ir::Module& module, SourceMap& sources, Diagnostics& diagnostics);
+
+// What `dxc -dumpbin` prints. Errors are fatal.
+std::string listing(std::string_view container, Diagnostics& diagnostics);
+
+}  // namespace sheen::dxil
