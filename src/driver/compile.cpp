@@ -29,6 +29,7 @@ hlsl::LanguageOptions language_options(const Options& options) {
   language.version = options.preprocess.target.language_version;
   language.is_vulkan = options.target == Target::Spirv;
   language.is_kernel = options.target == Target::Cpu;
+  language.keeps_unused_resources = language.is_vulkan && options.spirv.preserve_bindings;
   language.has_native_16bit = options.has_native_16bit;
   language.is_row_major = options.is_row_major;
   language.has_raw_rows = options.has_raw_rows;

@@ -64,6 +64,8 @@ struct Varying {
   std::optional<uint32_t> vulkan_component;
   std::optional<uint32_t> vulkan_index;
   std::string_view vulkan_builtin;
+  bool is_parameter = false;  // Rather than a field or the result. Set only for Vulkan's outputs.
+  bool shows_index_zero = false;  // `TEXCOORD0` rather than `TEXCOORD`, which only Vulkan's reflection tells apart.
 };
 
 struct Binding {
@@ -88,6 +90,19 @@ enum class Domain : uint8_t { None, Isoline, Triangle, Quad };
 enum class Partitioning : uint8_t { None, Integer, Pow2, FractionalOdd, FractionalEven };
 enum class TessellatorOutput : uint8_t { None, Point, Line, TriangleClockwise, TriangleCounterclockwise };
 
+// What a pixel shader's `vk::` attributes say of its depth and stencil tests.
+enum class FragmentTest : uint8_t {
+  PostDepthCoverage,
+  EarlyAndLate,
+  DepthUnchanged,
+  StencilUnchangedFront,
+  StencilGreaterFront,
+  StencilLessFront,
+  StencilUnchangedBack,
+  StencilGreaterBack,
+  StencilLessBack,
+};
+
 struct StageSettings {
   // Compute.
   std::array<uint32_t, 3> threads{};
@@ -95,6 +110,7 @@ struct StageSettings {
   // Pixel.
   bool early_depth_stencil = false;
   bool wave_ops_include_helper_lanes = false;
+  Flags<FragmentTest> fragment_tests;
   // Geometry.
   Primitive input_primitive = Primitive::None;
   Primitive output_primitive = Primitive::None;

@@ -101,6 +101,23 @@ void read(Shader& shader, const Attribute& attribute, ir::StageSettings& setting
   }
 }
 
+void read_fragment_tests(Shader& shader, const FunctionDeclaration& entry, ir::StageSettings& settings) {
+  using enum ir::FragmentTest;
+  constexpr Flags<ir::FragmentTest> kFaces[] = {{StencilUnchangedFront, StencilGreaterFront, StencilLessFront},
+                                                {StencilUnchangedBack, StencilGreaterBack, StencilLessBack}};
+  for (const Attribute& attribute : entry.annotations->attributes) {
+    if (attribute.kind < AttributeKind::VkPostDepthCoverage || attribute.kind > AttributeKind::VkStencilLessBack)
+      continue;
+    const auto test = static_cast<ir::FragmentTest>(static_cast<int>(attribute.kind) -
+                                                    static_cast<int>(AttributeKind::VkPostDepthCoverage));
+    for (const Flags<ir::FragmentTest> face : kFaces) {
+      if (!face.has(test) || !settings.fragment_tests.has_any(face)) continue;
+      shader.diagnostics.error(attribute.loc, "a face can have only one 'vk::stencil_ref' attribute");
+    }
+    settings.fragment_tests.add(test);
+  }
+}
+
 }  // namespace
 
 ir::StageSettings read_stage_attributes(Shader& shader, const FunctionDeclaration& entry) {
@@ -135,6 +152,7 @@ ir::StageSettings read_stage_attributes(Shader& shader, const FunctionDeclaratio
       diagnostics.error(attribute->loc, "a {} shader cannot have attribute '{}'", stage_name, name);
     }
   }
+  if (stage == Stage::Pixel) read_fragment_tests(shader, entry, settings);
   return settings;
 }
 

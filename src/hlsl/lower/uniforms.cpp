@@ -148,7 +148,9 @@ class Uniforms {
            (!has_objects(variable.type) || holds_numbers(variable.type));
   }
 
-  bool is_used(uint32_t global) const { return shader_.usage.globals[global].is_used; }
+  bool is_used(uint32_t global) const {
+    return shader_.options.keeps_unused_resources || shader_.usage.globals[global].is_used;
+  }
 
   ir::GlobalId add(std::string_view name, TypeId type, SourceLoc loc, const ir::Binding& binding) {
     return module_.globals.add({.name = module_.arena.copy_text(name),

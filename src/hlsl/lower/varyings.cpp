@@ -17,11 +17,12 @@ using Counts = SmallVector<uint32_t, 4>;
 struct Semantic {
   std::string_view name;
   uint32_t index = 0;
+  bool has_digits = false;
 };
 
 Semantic split(std::string_view text) {
   const size_t digits = text.find_last_not_of("0123456789") + 1;
-  Semantic semantic{text.substr(0, digits)};
+  Semantic semantic{.name = text.substr(0, digits), .has_digits = digits != text.size()};
   std::from_chars(text.data() + digits, text.data() + text.size(), semantic.index);
   return semantic;
 }
@@ -167,6 +168,7 @@ class PortDeclarer {
     }
     varying.semantic = module_.arena.copy_text(semantic_.name);
     varying.semantic_index = semantic_.index;
+    varying.shows_index_zero = shader_.options.is_vulkan && semantic_.has_digits && semantic_.index == 0;
     for (const LegacySemantic& legacy : kLegacySemantics) {
       const bool applies = legacy.stage == module_.profile.stage && legacy.space == source_.space;
       if (shader_.options.is_legacy_compatible && applies && equal_ignoring_case(legacy.name, semantic_.name)) {
@@ -195,6 +197,7 @@ class PortDeclarer {
       if (attribute.kind == AttributeKind::VkBuiltIn) varying.vulkan_builtin = module_.arena.copy_text(attribute.text);
     }
     name_semantic(declaration, varying);
+    varying.is_parameter = shader_.options.is_vulkan && source_.space == ir::Space::Output && &declaration == source_.parameter;
     const uint32_t rows = row_count(type);
     varying.semantic_indices = semantic_indices(rows);
     semantic_.index += rows;

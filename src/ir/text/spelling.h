@@ -55,6 +55,11 @@ template <>
 inline constexpr auto kWords<Interpolation> = listed("linear", "centroid", "nointerpolation", "noperspective",
                                                      "sample");
 template <>
+inline constexpr auto kWords<FragmentTest> = listed("post_depth_coverage", "early_and_late", "depth_unchanged",
+                                                    "stencil_unchanged_front", "stencil_greater_front",
+                                                    "stencil_less_front", "stencil_unchanged_back",
+                                                    "stencil_greater_back", "stencil_less_back");
+template <>
 inline constexpr auto kWords<Primitive> = listed("none", "point", "line", "triangle", "line_adjacency",
                                                  "triangle_adjacency");
 template <>
@@ -141,7 +146,9 @@ inline constexpr auto kAttributes<Varying> = attributes(
     Attribute{"vulkan_location", &Varying::vulkan_location},
     Attribute{"vulkan_component", &Varying::vulkan_component},
     Attribute{"vulkan_index", &Varying::vulkan_index},
-    Attribute{"vulkan_builtin", &Varying::vulkan_builtin});
+    Attribute{"vulkan_builtin", &Varying::vulkan_builtin},
+    Attribute{"parameter", &Varying::is_parameter},
+    Attribute{"shows_index_zero", &Varying::shows_index_zero});
 
 template <>
 inline constexpr auto kAttributes<Binding> = attributes(
@@ -178,6 +185,7 @@ inline constexpr auto kAttributes<StageSettings> = attributes(
     Attribute{"wave_size", &StageSettings::wave_size},
     Attribute{"early_depth_stencil", &StageSettings::early_depth_stencil},
     Attribute{"wave_ops_include_helper_lanes", &StageSettings::wave_ops_include_helper_lanes},
+    Attribute{"fragment_tests", &StageSettings::fragment_tests},
     Attribute{"input_primitive", &StageSettings::input_primitive},
     Attribute{"output_primitive", &StageSettings::output_primitive},
     Attribute{"stream_count", &StageSettings::stream_count},

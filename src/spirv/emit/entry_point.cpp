@@ -1,5 +1,7 @@
 #include "spirv/emit/entry_point.h"
 
+#include <iterator>
+
 namespace sheen::spirv {
 namespace {
 
@@ -25,6 +27,10 @@ constexpr Mode kDomains[] = {kNoMode, Mode::Isolines, Mode::Triangles, Mode::Qua
 constexpr Mode kPartitionings[] = {kNoMode, Mode::SpacingEqual, kNoMode, Mode::SpacingFractionalOdd,
                                    Mode::SpacingFractionalEven};
 constexpr Mode kTessellatorOutputs[] = {kNoMode, Mode::PointMode, kNoMode, Mode::VertexOrderCw, Mode::VertexOrderCcw};
+constexpr Mode kFragmentTests[] = {
+    Mode::PostDepthCoverage,           Mode::EarlyAndLateFragmentTestsAMD, Mode::DepthUnchanged,
+    Mode::StencilRefUnchangedFrontAMD, Mode::StencilRefGreaterFrontAMD,    Mode::StencilRefLessFrontAMD,
+    Mode::StencilRefUnchangedBackAMD,  Mode::StencilRefGreaterBackAMD,     Mode::StencilRefLessBackAMD};
 
 class ModeWriter {
  public:
@@ -79,6 +85,7 @@ class ModeWriter {
     if (raises_depth || lowers_depth || varyings_.declares(SystemValue::Depth)) add(Mode::DepthReplacing);
     if (raises_depth) add(Mode::DepthGreater);
     if (lowers_depth) add(Mode::DepthLess);
+    fragment_tests();
     if (includes_helper_lanes()) add(kQuadControl, kRequireFullQuads);
     if (!lowered_.uses_interlock) return;
     if (varyings_.declares(SystemValue::SampleIndex)) {
@@ -87,6 +94,20 @@ class ModeWriter {
       add(Capability::FragmentShaderShadingRateInterlockEXT, Mode::ShadingRateInterlockOrderedEXT);
     } else {
       add(Capability::FragmentShaderPixelInterlockEXT, Mode::PixelInterlockOrderedEXT);
+    }
+  }
+
+  void fragment_tests() {
+    using enum ir::FragmentTest;
+    for (size_t i = 0; i < std::size(kFragmentTests); ++i) {
+      const auto test = static_cast<ir::FragmentTest>(i);
+      if (!settings_.fragment_tests.has(test)) continue;
+      const bool is_stencil = test >= StencilUnchangedFront;
+      if (test == PostDepthCoverage) out_.features.require(Capability::SampleMaskPostDepthCoverage);
+      if (is_stencil) out_.features.require(Capability::StencilExportEXT);
+      if (is_stencil || test == EarlyAndLate)
+        out_.features.require(Extension::EarlyAndLateTests, "early and late tests");
+      add(kFragmentTests[i]);
     }
   }
 

@@ -54,6 +54,7 @@ class FunctionWriter {
     bool is_deferred = false;
     bool is_non_uniform = false;
     bool is_sparse = false;
+    bool is_specialized = false;  // A constant, once the pipeline has been made.
   };
 
   // A component of a vector that is being built: a constant, a lane of another vector, or a scalar.
@@ -110,6 +111,7 @@ class FunctionWriter {
   void write_conversion(ValueId id, const Instruction& it);
   void write_target(ValueId id, const Instruction& it);
   Word special_operation(const Instruction& it, Sign sign);
+  bool specialize(ValueId id, const Instruction& it);
   Word shift_count(ValueId count);
   void finish_operation(ValueId id, const Instruction& it, Word result, Sign sign);
 

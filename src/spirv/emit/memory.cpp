@@ -182,7 +182,10 @@ void FunctionWriter::write_load(ValueId id, const Instruction& it) {
   const Space space = shape_of(it[0]).space;
   if (space == Space::Resource) return defer(id);
   const Sign sign = memory_sign(it[0]);
-  if (space == Space::Specialization) return define(id, value(it[0]), sign);
+  if (space == Space::Specialization) {
+    values_[id].is_specialized = true;
+    return define(id, value(it[0]), sign);
+  }
 
   const bool is_word = holds_bools_as_words(it[0]);
   const TypeId stored = is_word ? module_.types.with_scalar(it.type, ir::Scalar::U32) : it.type;

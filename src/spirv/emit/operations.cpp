@@ -61,6 +61,7 @@ Opcode ignoring_nans(Op op) {
 
 void FunctionWriter::write_operation(ValueId id, const Instruction& it) {
   if (it.op >= Op::UConvert && it.op <= Op::UToF) return write_conversion(id, it);
+  if (specialize(id, it)) return;
   const Sign wanted = values_[id].sign;
   if (const Word result = special_operation(it, wanted)) return finish_operation(id, it, result, wanted);
   if (operation_of(it.op).code) return write_simple(id, it);
@@ -104,6 +105,23 @@ void FunctionWriter::write_simple(ValueId id, const Instruction& it) {
   }
   const Sign sign = operation.traits.has(Trait::AnyResult) ? values_[id].sign : Sign::Unsigned;
   finish_operation(id, it, compute(code, types_.of(it.type, sign), operands), sign);
+}
+
+// Integer arithmetic on specialisation constants is done once, when the pipeline is made.
+bool FunctionWriter::specialize(ValueId id, const Instruction& it) {
+  const bool is_listed = (it.op >= Op::Add && it.op <= Op::UShr) || (it.op >= Op::Eq && it.op <= Op::ULe);
+  if (!is_listed || it.count != 2 || module_.types[it.type].kind != ir::TypeKind::Scalar) return false;
+  const auto is_specialized = [&](ValueId operand) { return ir::is_local(operand) && values_[operand].is_specialized; };
+  const auto is_fixed = [&](ValueId operand) { return is_specialized(operand) || module_.bits(operand); };
+  const Operation& operation = operation_of(it.op);
+  if (!is_fixed(it[0]) || !is_fixed(it[1]) || (operation.traits.has(Trait::Shifts) && is_specialized(it[1]))) return false;
+  // A cast is no constant.
+  const bool is_signed = sign_of(it[0]) == Sign::Signed || sign_of(it[1]) == Sign::Signed;
+  if (is_signed && !operation.traits.has(Trait::AnyOperands)) return false;
+
+  const Opcode code = shape_of(it[0]).scalar == Scalar::Bool ? logical(it.op) : operation.code;
+  define(id, out_.declare(OpSpecConstantOp, {types_.of(it.type), code.bits, any_sign(it[0]), any_sign(it[1])}));
+  return values_[id].is_specialized = true;
 }
 
 // Gives zero if the operation has no better form than its row's.

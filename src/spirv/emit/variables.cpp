@@ -140,8 +140,6 @@ void VariableWriter::declare_resource(const ir::Global& global, Variable& variab
   }
   variable.id = add_variable(variable.storage, in_arrays(variable.descriptor_type, global.type));
 
-  if (binding.is_push_constant && std::exchange(has_push_constants_, true))
-    context_.error("a shader can have only one block of push constants");
   if (binding.is_coherent && !context_.options.vulkan_memory_model) out_.decorate(variable.id, Decoration::Coherent);
   if (binding.input_attachment) out_.decorate(variable.id, Decoration::InputAttachmentIndex, *binding.input_attachment);
   if (variable.image_type != 0 && resource.element && ir::info(module_.types[resource.element].scalar).is_minimum) {
@@ -184,8 +182,7 @@ void VariableWriter::declare_unused(std::span<const DerivedResource> derived) {
   if (!context_.options.preserve_bindings) return;
   for (const GlobalId id : module_.globals.ids()) {
     const ir::Global& global = module_.globals[id];
-    if (!needs_descriptor(module_, id) || std::ranges::find(derived, id, &DerivedResource::array) != derived.end())
-      continue;
+    if (!needs_descriptor(global) || std::ranges::find(derived, id, &DerivedResource::array) != derived.end()) continue;
     if (!global.binding.is_combined_sampler || !is_sampler(module_.types, global)) of(id);
     if (always_has_counter(module_, id)) counter_of(id);
   }
@@ -222,8 +219,7 @@ OperandList VariableWriter::finish(std::span<const DerivedResource> derived) {
   declare_unused(derived);
   const Table<GlobalId, ResourceBinding> bindings = assign_bindings(context_, derived, counted_);
   for (const GlobalId id : module_.globals.ids()) {
-    const ir::Global& global = module_.globals[id];
-    if (global.space == Space::Resource && !global.binding.is_push_constant) bind(id, bindings[id]);
+    if (needs_descriptor(module_.globals[id])) bind(id, bindings[id]);
   }
   check_combined_samplers(bindings);
   return interface_;

@@ -50,7 +50,6 @@ class VariableWriter {
   Table<ir::GlobalId, Variable> variables_;
   std::vector<ir::GlobalId> counted_;
   OperandList interface_;
-  bool has_push_constants_ = false;
 };
 
 }  // namespace sheen::spirv

@@ -65,10 +65,10 @@ Word FunctionWriter::wave_operation(const Instruction& it) {
 
 Word FunctionWriter::wave_arithmetic(const Instruction& it, GroupOperation operation) {
   OperandList operands{types_.of(it.type), out_.u32(spv::Scope::Subgroup), operation, value(it[0])};
-  if (it.op == Op::WaveMultiPrefix) {
-    out_.features.require(spv::Capability::GroupNonUniformPartitionedNV);
-    operands.push_back(value(it[2]));
-  }
+  const bool is_partitioned = it.op == Op::WaveMultiPrefix;
+  out_.features.require(is_partitioned ? spv::Capability::GroupNonUniformPartitionedNV
+                                       : spv::Capability::GroupNonUniformArithmetic);
+  if (is_partitioned) operands.push_back(value(it[2]));
   const ReductionRow& row = kReductions[immediate(it[1])];
   const ir::Scalar scalar = module_.types[it.type].scalar;
   return compute(scalar == ir::Scalar::Bool  ? row.bools

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <vector>
 
-#include "spirv/interface/layout.h"
-
 namespace sheen::spirv {
 namespace {
 
@@ -63,7 +61,8 @@ class Binder {
 
   void list_requests() {
     for (const GlobalId id : module_.globals.ids()) {
-      if (!needs_descriptor(module_, id) || std::ranges::count(derived_, id, &DerivedResource::global) != 0) continue;
+      if (!needs_descriptor(module_.globals[id]) || std::ranges::count(derived_, id, &DerivedResource::global) != 0)
+        continue;
       requests_.push_back({id});
       if (always_has_counter(module_, id)) requests_.push_back({id, true});
     }
@@ -171,7 +170,6 @@ class Binder {
     return *descriptor;
   }
 
-  // An array is one binding, unless it is flattened.
   uint32_t width(GlobalId id) const {
     return counts_elements_ ? std::max(resource_count(module_.types, module_.globals[id].type), 1U) : 1;
   }
@@ -229,8 +227,7 @@ uint32_t resource_count(const ir::Types& types, ir::TypeId type) {
   return count;
 }
 
-bool needs_descriptor(const ir::Module& module, GlobalId id) {
-  const ir::Global& global = module.globals[id];
+bool needs_descriptor(const ir::Global& global) {
   return global.space == ir::Space::Resource && !global.binding.is_push_constant;
 }
 

@@ -25,7 +25,7 @@ struct ResourceBinding {
 // How many resources a global is: zero if it is unbounded.
 uint32_t resource_count(const ir::Types& types, ir::TypeId type);
 
-bool needs_descriptor(const ir::Module& module, ir::GlobalId id);
+bool needs_descriptor(const ir::Global& global);
 // Another buffer has a counter only if it is used.
 bool always_has_counter(const ir::Module& module, ir::GlobalId resource);
 

@@ -107,6 +107,8 @@ class Locator {
   }
 
   bool place_beside_another(StageVariable& variable, uint32_t end) const {
+    const ir::Types& types = context_.module.types;
+    if (!types[types.innermost(source(variable).type)].is_numeric()) return false;
     const Footprint size = footprint_of(variable);
     for (variable.location = 0; variable.location + size.locations <= end; ++variable.location) {
       for (uint32_t first = size.alignment; first + size.components <= kComponents; first += size.alignment) {

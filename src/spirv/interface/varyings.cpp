@@ -52,8 +52,9 @@ void check_builtin_type(const Context& context, const ir::Global& varying, const
 }  // namespace
 
 std::string semantic_of(const ir::Varying& varying) {
-  return varying.semantic_index == 0 ? std::string(varying.semantic)
-                                     : format("{}{}", varying.semantic, varying.semantic_index);
+  return varying.semantic_index == 0 && !varying.shows_index_zero
+             ? std::string(varying.semantic)
+             : format("{}{}", varying.semantic, varying.semantic_index);
 }
 
 TypeId vertex_type(const ir::Types& types, const ir::Global& varying) {
@@ -110,7 +111,9 @@ Flags<Qualifier, uint8_t> Varyings::qualifiers_of(const ir::Global& global) cons
 
   const ir::ScalarInfo& scalar = ir::info(module_.types[module_.types.innermost(global.type)].scalar);
   const auto& modes = varying.interpolation;
-  if (!scalar.is_float || (is_input && scalar.bits == 64)) {
+  // Only an input must be flat. DXC marks some outputs too, which those who translate the module to GLSL rely on.
+  const bool is_marked_output = !varying.is_parameter && module_.types[global.type].kind != TypeKind::Array;
+  if (is_input ? !scalar.is_float || scalar.bits == 64 : !scalar.is_float && is_marked_output) {
     if (modes.has_any(
             {Interpolation::Linear, Interpolation::Centroid, Interpolation::NoPerspective, Interpolation::Sample})) {
       context_.error("'{}' cannot be interpolated, because of its type", semantic_of(varying));

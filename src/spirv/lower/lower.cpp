@@ -121,6 +121,9 @@ ValueId Lowering::rewrite(const Instruction& it) {
     case Op::SamplePosition: return it[0] ? sample_position(it) : unsupported(it, "GetRenderTargetSamplePosition");
     case Op::GatherRaw: return unsupported(it, "GatherRaw");
     case Op::WriteFeedback: return unsupported(it, "sampler feedback");
+    case Op::Discard:
+      if (context_.entry.stage != ir::Stage::Pixel) context_.error("only a pixel shader can discard");
+      return keep(it);
     case Op::IsHelperLane: return is_helper_lane();
     case Op::EvaluateCentroid:
     case Op::EvaluateSample:

@@ -103,9 +103,11 @@ ValueId Lowering::read_stage_variable(const Instruction& it, ValueId pointer) {
 }
 
 void Lowering::write_varying(const Instruction& it) {
-  if (builder_[it[1]].op == Op::Undefined) return;
   const Path path = path_of(it[0]);
   const GlobalId varying = module_.global_of(path.root);
+  // As with DXC, reflection counts an array as used whatever is stored in it.
+  const bool is_array = types_[vertex_type(types_, module_.globals[varying])].kind == TypeKind::Array;
+  if (builder_[it[1]].op == Op::Undefined && !is_array) return;
   const StageVariable variable = varyings_.variable_of(varying);
   const Scalar declared = types_[types_.innermost(module_.globals[varying].type)].scalar;
   const ValueId value =
@@ -143,7 +145,10 @@ ValueId Lowering::is_helper_lane() {
 }
 
 ValueId Lowering::wave(const Instruction& it) {
-  if (it.op >= Op::QuadReadLane) lowered_.uses_quads = true;
+  if (it.op >= Op::QuadReadLane) {
+    features_.check(spv::Capability::GroupNonUniformQuad);
+    lowered_.uses_quads = true;
+  }
   switch (it.op) {
     case Op::WaveLaneIndex: return load_builtin(BuiltIn::SubgroupLocalInvocationId, spv::Capability::GroupNonUniform);
     case Op::WaveLaneCount: return load_builtin(BuiltIn::SubgroupSize, spv::Capability::GroupNonUniform);
