@@ -40,10 +40,12 @@ enum class InstructionFlag : uint8_t {
   Coherent,    // heap_handle: `globallycoherent`
   Unorm,       // heap_handle
   Snorm,       // heap_handle
+  Half,        // heap_handle
 };
 using InstructionFlags = Flags<InstructionFlag, uint16_t>;
 
 constexpr Normalization normalization_of(InstructionFlags flags) {
+  if (flags.has(InstructionFlag::Half)) return Normalization::Half;
   if (flags.has(InstructionFlag::Unorm)) return Normalization::Unorm;
   return flags.has(InstructionFlag::Snorm) ? Normalization::Snorm : Normalization::None;
 }

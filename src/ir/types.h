@@ -84,7 +84,8 @@ inline constexpr ResourceKindInfo kResourceKinds[] = {
 constexpr const ResourceKindInfo& info(ResourceKind kind) { return kResourceKinds[static_cast<size_t>(kind)]; }
 
 enum class ResourceAccess : uint8_t { ReadOnly, ReadWrite, RasterizerOrdered };
-enum class Normalization : uint8_t { None, Unorm, Snorm };
+// `Half` marks texels that were declared `half` but have 32 bits. Vulkan gives those a 16-bit format.
+enum class Normalization : uint8_t { None, Unorm, Snorm, Half };
 
 struct ResourceType {
   ResourceKind kind = ResourceKind::Sampler;

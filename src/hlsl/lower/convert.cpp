@@ -139,10 +139,11 @@ uint64_t low_bits(uint32_t width) { return UINT64_MAX >> (64 - width); }
 
 ValueId heap_element(Function& function, ValueId index, const Type* type) {
   if (!info(type->object).is_resource()) return index;
-  const ir::Normalization normalization = type->element ? type->element->normalization : ir::Normalization::None;
+  const ir::Normalization normalization = function.types.normalization(type);
   ir::InstructionFlags flags;
   if (normalization == ir::Normalization::Unorm) flags.add(ir::InstructionFlag::Unorm);
   if (normalization == ir::Normalization::Snorm) flags.add(ir::InstructionFlag::Snorm);
+  if (normalization == ir::Normalization::Half) flags.add(ir::InstructionFlag::Half);
   return function.builder.emit(Op::HeapHandle, function.types.value(type), {&index, 1}, flags);
 }
 

@@ -6,13 +6,13 @@
 namespace sheen::hlsl::lowering {
 namespace {
 
-ir::ResourceType resource_type(const Type* type, ir::TypeId element) {
+ir::ResourceType resource_type(const Type* type, ir::Normalization normalization, ir::TypeId element) {
   const ObjectInfo& object = info(type->object);
   const bool has_parameter =
       object.parameters == ObjectParameters::TexelAndSamples || object.parameters == ObjectParameters::FeedbackKind;
   return {.kind = object.resource,
           .access = object.access,
-          .normalization = type->element ? type->element->normalization : ir::Normalization::None,
+          .normalization = normalization,
           .parameter = has_parameter ? type->count : 0,
           .element = element};
 }
@@ -57,12 +57,18 @@ ir::Field TypeMap::field(const VariableDeclaration& variable) {
 ir::TypeId TypeMap::without_contents(const Type* type) {
   if (type->is(TypeKind::Array)) return module_.types.array(without_contents(type->element), type->count);
   if (!type->element || !type->element->is(TypeKind::Struct)) return declared(type);
-  return module_.types.resource(resource_type(type, empty_struct()));
+  return module_.types.resource(resource_type(type, normalization(type), empty_struct()));
 }
 
 ir::TypeId TypeMap::empty_struct() {
   if (!empty_struct_) empty_struct_ = module_.types.add_struct({.name = "unused"});
   return empty_struct_;
+}
+
+ir::Normalization TypeMap::normalization(const Type* object) const {
+  const Type* element = object->element;
+  if (!element) return ir::Normalization::None;
+  return options_.is_vulkan && element->scalar == ScalarKind::Half ? ir::Normalization::Half : element->normalization;
 }
 
 bool TypeMap::ignores_orientation(const Type* object) const {
@@ -100,7 +106,7 @@ ir::TypeId TypeMap::object(const Type* type) {
   const ObjectInfo& object = info(type->object);
   if (object.is_resource()) {
     const Type* element = ignores_orientation(type) ? type->element->plain : type->element;
-    return types.resource(resource_type(type, element ? declared(element) : ir::TypeId{}));
+    return types.resource(resource_type(type, normalization(type), element ? declared(element) : ir::TypeId{}));
   }
   switch (object.family) {
     case ObjectFamily::Patch: return types.array(declared(type->element), type->count);

@@ -25,6 +25,7 @@ class TypeMap {
   ir::TypeId empty_struct();
   // For DXIL, DXC disregards the orientation in `StructuredBuffer<row_major float4x4>`.
   bool ignores_orientation(const Type* object) const;
+  ir::Normalization normalization(const Type* object) const;
 
  private:
   ir::TypeId structure(const StructDeclaration& declaration);

@@ -44,10 +44,10 @@ inline constexpr auto kWords<Space> = listed("local", "private", "workgroup", "c
 template <>
 inline constexpr auto kWords<ResourceAccess> = listed("", "rw_", "ordered_");
 template <>
-inline constexpr auto kWords<Normalization> = listed("", "unorm", "snorm");
+inline constexpr auto kWords<Normalization> = listed("", "unorm", "snorm", "half");
 template <>
 inline constexpr auto kWords<InstructionFlag> = listed("precise", "unroll", "dont_unroll", "flatten", "branch",
-                                                       "coherent", "unorm", "snorm");
+                                                       "coherent", "unorm", "snorm", "half");
 template <>
 inline constexpr auto kWords<Form> = listed("calls", "precise_markers", "private_globals", "aggregate_values",
                                             "loose_handles", "vector_arithmetic");

@@ -19,15 +19,24 @@ void FunctionWriter::write_extract(ValueId id, const Instruction& it) {
 
 void FunctionWriter::write_construct(ValueId id, const Instruction& it) {
   const auto first = std::ranges::find_if(it.operands(), ir::is_local);
-  if (first == it.operands().end()) return defer(id);
+  if (first == it.operands().end()) return alias(id, module_.composite(it.type, it.operands()));
   // Conversions that cost nothing can hide that this is another vector, whole.
   const ValueId source = component_of(*first).source;
   bool is_copy = source && shape_of(source).count == it.count;
   for (uint32_t i = 0; is_copy && i < it.count; ++i) {
     const Component component = component_of(it[i]);
-    is_copy = (component.source == source && component.lane == i) || definition(component.scalar).op == Op::Undefined;
+    is_copy = is_in_place(component, source, i);
   }
-  return is_copy ? alias(id, source) : defer(id, sign_of(*first));
+  if (is_copy) return alias(id, source);
+
+  const auto is_fixed = [&](ValueId part) {
+    return ir::is_local(part) ? values_[part].is_specialized && sign_of(part) == sign_of(*first)
+                              : module_.bits(part).has_value();
+  };
+  if (!std::ranges::all_of(it.operands(), is_fixed)) return defer(id, sign_of(*first));
+  OperandList parts{types_.of(it.type, sign_of(*first))};
+  for (const ValueId part : it.operands()) parts.push_back(value(part, sign_of(*first)));
+  define(id, out_.declare(OpSpecConstantComposite, parts), sign_of(*first));
 }
 
 Word FunctionWriter::extract(const Instruction& it, Sign sign) {
@@ -48,6 +57,10 @@ FunctionWriter::Component FunctionWriter::component_of(ValueId scalar) const {
   const Instruction whole = definition(source);
   return whole.op == Op::Construct ? component_of(whole[immediate(it[1])])
                                    : Component{scalar, source, immediate(it[1])};
+}
+
+bool FunctionWriter::is_in_place(const Component& component, ValueId source, uint32_t lane) const {
+  return (component.source == source && component.lane == lane) || definition(component.scalar).op == Op::Undefined;
 }
 
 Word FunctionWriter::construct(const Instruction& it, Sign sign) {
@@ -117,12 +130,12 @@ Word FunctionWriter::shuffle(Components components, ir::Scalar scalar, Sign sign
 
 // Gives zero unless the components are another vector's, but for one.
 Word FunctionWriter::insert(Components components, TypeId type, Sign sign) {
-  for (const Component& candidate : components.first(2)) {
+  for (const Component& candidate : components) {
     const ValueId source = candidate.source;
     if (!source || shape_of(source).count != components.size()) continue;
     SmallVector<uint32_t, 4> changed;
     for (uint32_t i = 0; i < components.size(); ++i) {
-      if (components[i].source != source || components[i].lane != i) changed.push_back(i);
+      if (!is_in_place(components[i], source, i)) changed.push_back(i);
     }
     if (changed.size() != 1) continue;
     return compute(OpCompositeInsert, {types_.of(type, sign), value(components[changed[0]].scalar, sign),
@@ -135,8 +148,13 @@ Word FunctionWriter::insert(Components components, TypeId type, Sign sign) {
 ValueId FunctionWriter::splatted(ValueId vector) const {
   vector = resolve(vector);
   if (!ir::is_local(vector) || code_[vector].op != Op::Construct) return {};
-  const Instruction& it = code_[vector];
-  return std::ranges::count(it.operands(), it[0]) == it.count ? it[0] : ValueId{};
+  ValueId shared;
+  for (const ValueId part : code_[vector].operands()) {
+    if (definition(part).op == Op::Undefined) continue;
+    if (shared && part != shared) return {};
+    shared = part;
+  }
+  return shared;
 }
 
 }  // namespace sheen::spirv

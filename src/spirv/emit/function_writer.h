@@ -101,6 +101,7 @@ class FunctionWriter {
   Word extract(const Instruction& it, Sign sign);
   Word construct(const Instruction& it, Sign sign);
   Component component_of(ValueId scalar) const;
+  bool is_in_place(const Component& component, ValueId source, uint32_t lane) const;
   Word shuffle(Components components, ir::Scalar scalar, Sign sign);
   Word insert(Components components, TypeId type, Sign sign);
   ValueId splatted(ValueId vector) const;

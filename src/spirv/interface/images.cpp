@@ -74,8 +74,9 @@ ImageFormat image_format(const Context& context, const ir::Global& image) {
       resource.access == ir::ResourceAccess::ReadOnly && resource.kind != ir::ResourceKind::TypedBuffer;
   if (is_sampled || context.options.unknown_image_format) return {};
   const ir::Type element = context.module.types[resource.element];
+  const ir::Scalar scalar = resource.normalization == ir::Normalization::Half ? MinF16 : element.scalar;
   for (const FormatRow& row : kFormats) {
-    if (row.scalar == element.scalar && row.count == element.count) return row.format;
+    if (row.scalar == scalar && row.count == element.count) return row.format;
   }
   return {};
 }

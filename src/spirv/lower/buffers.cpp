@@ -14,7 +14,9 @@ using ir::ValueId;
 
 // Each type that is read from a heap has an unbounded array of its own, and all share the heap's binding.
 ValueId Lowering::heap_handle(const Instruction& it) {
-  const TypeId array = types_.array(it.type, 0);
+  ir::ResourceType declared = types_.resource_of(it.type);
+  declared.normalization = ir::normalization_of(it.flags);
+  const TypeId array = types_.array(types_.resource(declared), 0);
   const bool is_coherent = it.flags.has(ir::InstructionFlag::Coherent);
   auto& derived = lowered_.derived_resources;
   auto found = std::ranges::find_if(derived, [&](const DerivedResource& each) {
@@ -22,7 +24,7 @@ ValueId Lowering::heap_handle(const Instruction& it) {
     return !each.array && global.type == array && global.binding.is_coherent == is_coherent;
   });
   if (found == derived.end()) {
-    const bool is_sampler = types_.resource_of(it.type).kind <= ir::ResourceKind::ComparisonSampler;
+    const bool is_sampler = declared.kind <= ir::ResourceKind::ComparisonSampler;
     const GlobalId heap = module_.globals.add({.name = is_sampler ? "SamplerDescriptorHeap" : "ResourceDescriptorHeap",
                                                .space = Space::Resource,
                                                .type = array,
