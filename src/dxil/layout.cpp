@@ -18,7 +18,10 @@ MatrixVectors vectors_of(const ir::Types& types, ir::TypeId matrix) {
 }
 
 Layout::Layout(const ir::Module& module, Packing packing)
-    : types_(module.types), packing_(packing), structs_(module.types.size()) {
+    : types_(module.types),
+      packing_(packing),
+      has_native_16bit_(module.has_native_16bit),
+      structs_(module.types.size()) {
   if (packing != Packing::Rows) return;
   for (const ir::Global& global : module.globals) {
     if (global.space != ir::Space::Resource || !global.binding.is_block) continue;
@@ -118,11 +121,12 @@ uint32_t Layout::lay_out_block(std::span<const ir::Field> fields, std::span<uint
     const ir::TypeId type = fields[i].type;
     offsets[i] = end;
     if (size(type) == 0) continue;
-    // DXC forgets the precision of a struct's last row, and does not look at an array's.
-    const TypeKind kind = types_[type].kind;
-    const bool is_minimum = kind == TypeKind::Array    ? row_is_minimum
-                            : kind == TypeKind::Struct ? false
-                                                       : ir::info(types_[type].scalar).is_minimum;
+    // DXC does not look at an array's precision, and takes a matrix of bools to have the minimum.
+    const ir::Type shape = types_[type];
+    const bool is_bool_matrix =
+        shape.kind == TypeKind::Matrix && shape.scalar == ir::Scalar::Bool && !has_native_16bit_;
+    const bool is_minimum =
+        shape.kind == TypeKind::Array ? row_is_minimum : is_bool_matrix || ir::info(shape.scalar).is_minimum;
     offsets[i] = place(type, end, is_minimum != row_is_minimum);
     row_is_minimum = is_minimum;
     end = capped(uint64_t{offsets[i]} + size(type));

@@ -56,6 +56,7 @@ class Layout {
 
   const ir::Types& types_;
   Packing packing_;
+  bool has_native_16bit_;
   Arena arena_;
   Table<ir::TypeId, Struct> structs_;
 };

@@ -138,9 +138,14 @@ std::vector<Resource> bind_resources(const ir::Module& module, const Uses& uses,
     const ir::Global& global = module.globals[id];
     if (!uses[id].empty()) {
       resources.push_back(describe(module, id, uses[id]));
-    } else if (options.reserve_unused_registers && global.space == ir::Space::Resource &&
-               global.binding.register_index) {
-      unused.push_back(describe(module, id, {}));
+    }
+    if (!options.reserve_unused_registers || global.space != ir::Space::Resource) continue;
+    const Resource declared = describe(module, id, {});
+    if (declared.count == Resource::kUnbounded) {
+      diagnostics.error(global.loc, "'{}' is unbounded, which -flegacy-resource-reservation does not allow",
+                        global.name);
+    } else if (uses[id].empty() && global.binding.register_index) {
+      unused.push_back(declared);
     }
   }
   std::ranges::stable_sort(resources, {}, &Resource::resource_class);
@@ -174,7 +179,7 @@ std::array<uint32_t, 2> properties_of(const Resource& resource, const ir::Types&
   if (is_structured(type.kind)) {
     basic |= static_cast<uint32_t>(std::countr_zero(layouts.natural.alignment(type.element))) << 8;
     detail = layouts.natural.size(type.element);
-  } else if (type.kind == ResourceKind::ConstantBuffer || type.kind == ResourceKind::TextureBuffer) {
+  } else if (holds_rows(type.kind)) {
     detail = layouts.rows.size(type.element);
   } else if (is_feedback(type.kind)) {
     detail = type.parameter;

@@ -27,6 +27,9 @@ ResourceClass class_of(const ir::ResourceType& type);
 constexpr bool is_structured(ir::ResourceKind kind) {
   return kind >= ir::ResourceKind::StructuredBuffer && kind <= ir::ResourceKind::ConsumeBuffer;
 }
+constexpr bool holds_rows(ir::ResourceKind kind) {
+  return kind == ir::ResourceKind::ConstantBuffer || kind == ir::ResourceKind::TextureBuffer;
+}
 constexpr bool is_feedback(ir::ResourceKind kind) {
   return kind == ir::ResourceKind::FeedbackTexture2D || kind == ir::ResourceKind::FeedbackTexture2DArray;
 }

@@ -127,6 +127,7 @@ class SignatureBuilder {
       if (space == ir::Space::Input || space == ir::Space::Output) add(id);
     }
     if (diagnostics_.error_count() != errors) return std::move(result_);
+    function_loc_ = entry_.loc;
     for (Signature* signature : {&result_.input, &result_.output, &result_.patch_constant}) pack(*signature, optimized);
     return std::move(result_);
   }
@@ -136,6 +137,8 @@ class SignatureBuilder {
     const ir::Global& global = module_.globals[id];
     const ir::Varying& varying = global.varying;
     const SignaturePoint point = point_of(entry_.stage, global);
+    const bool is_patch_functions = varying.is_patch_constant && entry_.patch_constant_function;
+    function_loc_ = is_patch_functions ? module_.functions[entry_.patch_constant_function].loc : entry_.loc;
     const Meaning meaning = meaning_of(global, point);
     Signatures::Slot& slot = result_.slots[id];
     slot.meaning = meaning;
@@ -175,11 +178,12 @@ class SignatureBuilder {
     if (varying.system_value == SystemValue::OutputControlPointId && varying.is_patch_constant) {
       meaning = Meaning::NotAllowed;
     }
+    const Element written{varying.semantic, global.loc};
     if (meaning == Meaning::NotAllowed) {
-      diagnostics_.error(global.loc, "semantic '{}' is not allowed on this {} of a {} shader", varying.semantic,
-                         is_output ? "output" : "input", ir::info(entry_.stage).name);
+      reject(written, "semantic '{}' is not allowed on this {} of a {} shader", is_output ? "output" : "input",
+             ir::info(entry_.stage).name);
     } else if (module_.profile.minor < semantic.least_model) {
-      diagnostics_.error(global.loc, "semantic '{}' needs shader model 6.{}", varying.semantic, semantic.least_model);
+      reject(written, "semantic '{}' needs shader model 6.{}", semantic.least_model);
     } else {
       return meaning;
     }
@@ -215,7 +219,8 @@ class SignatureBuilder {
 
   template <class... Arguments>
   bool reject(const Element& element, std::string_view pattern, const Arguments&... arguments) {
-    diagnostics_.error(element.loc, pattern, element.name, arguments...);
+    diagnostics_.error(function_loc_, pattern, element.name, arguments...);
+    diagnostics_.note(element.loc, "the semantic is here");
     return false;
   }
 
@@ -296,6 +301,7 @@ class SignatureBuilder {
   const ir::EntryPoint& entry_;
   uint32_t validator_minor_;
   Diagnostics& diagnostics_;
+  SourceLoc function_loc_;  // Of the function whose varying is being added.
   Signatures result_;
   Signature operations_;  // Inputs that are in no signature, which must still be distinct.
 };

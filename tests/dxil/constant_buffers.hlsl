@@ -1,5 +1,6 @@
 // RUN: -T ps_6_0 -E rows -Fo out
 // RUN: -T ps_6_0 -E varying_indices -Fo out
+// RUN: -T ps_6_0 -E switches -Fo out
 // RUN: -T ps_6_2 -E halves -enable-16bit-types -Fo out
 // RUN: -T ps_6_0 -E texture_buffer -Fo out
 // RUN: -T ps_6_0 -E overlap
@@ -29,6 +30,14 @@ float rows() : SV_Target {
 }
 
 float varying_indices(uint i : I) : SV_Target { return weights[i] + by_columns[i][2] + by_rows[i][1]; }
+
+enum Mode { Off, On };
+cbuffer Switches {
+  Mode mode;
+  bool2x2 toggles;
+  float after;  // On a new row, as if the bools had minimum precision.
+};
+float switches() : SV_Target { return after; }
 
 cbuffer Halves {
   half first;

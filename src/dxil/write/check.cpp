@@ -186,7 +186,7 @@ void check_resources(const ir::Module& module, const Shader& shader, Layouts& la
       const ir::Type texel = module.types[type.element];
       require(texel.count * bytes_of(texel.scalar) <= kRowBytes,
               "a texel of '{}' is larger than four 32-bit components");
-    } else if (type.kind == ir::ResourceKind::ConstantBuffer || type.kind == ir::ResourceKind::TextureBuffer) {
+    } else if (holds_rows(type.kind)) {
       const uint32_t size = layouts.rows.size(type.element);
       const uint32_t limit = type.kind == ir::ResourceKind::ConstantBuffer ? kMostConstantBytes : Layout::kHuge - 1;
       require(size <= limit, "'{}' has {} bytes, and the limit is {}", size, limit);

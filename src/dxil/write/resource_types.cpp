@@ -50,8 +50,7 @@ TypeId ResourceTypes::type_of(const Resource& resource) {
                        layouts_.rows.size(contents),
                        used_fields_ != nullptr ? (*used_fields_)[resource.global] : std::vector<bool>{})
                .type;
-  } else if (resource.type.kind == ir::ResourceKind::ConstantBuffer ||
-             resource.type.kind == ir::ResourceKind::TextureBuffer) {
+  } else if (holds_rows(resource.type.kind)) {
     type = make_wrapper(global.name, global.name, contents).type;
   } else {
     // Its row is free, since `convert` keeps nothing for a resource.
@@ -63,7 +62,7 @@ TypeId ResourceTypes::type_of(const Resource& resource) {
   for (ir::TypeId id = global.type; types_[id].kind == TypeKind::Array; id = types_[id].element) {
     extents.push_back(types_[id].count);
   }
-  if (resource.resource_class == ResourceClass::Cbv && extents.size() > 1) extents = {resource.count};
+  if (holds_rows(resource.type.kind) && extents.size() > 1) extents = {resource.count};
   for (; !extents.empty(); extents.pop_back()) type = output_.array_type(type, extents.back());
   return type;
 }

@@ -76,6 +76,7 @@ ValueList Selector::decode(ir::Values stored, Scalar scalar) {
 }
 
 void Selector::check_initialized(ValueId stored) {
+  if (scalar_of(stored) == Scalar::Bool) return;  // DXC stores false.
   const ir::Instruction definition = builder_[stored];
   const auto lacks_value = [&](ValueId value) { return is_undefined(value); };
   if (lacks_value(stored) ||
@@ -88,7 +89,9 @@ ValueList Selector::encode(ir::Values values, Scalar scalar, Scalar stored) {
   ValueList words;
 
   for (const ValueId value : values) {
-    if (bytes_of(scalar) <= bytes_of(stored)) {
+    if (is_undefined(value)) {
+      words.resize(words.size() + bytes_of(scalar) / bytes_of(stored), module_.zero(ir::scalar_type(stored)));
+    } else if (bytes_of(scalar) <= bytes_of(stored)) {
       words.push_back(convert(value, scalar, stored));
     } else if (scalar == Scalar::F64) {
       words.append(builder_.parts(call(DxOp::SplitDouble, result_struct(Result::SplitDouble), {value})));

@@ -23,7 +23,8 @@ const Type* Parser::parse_struct(Specifiers& specifiers) {
   Name name{.loc = loc()};
   if (!at(TokenKind::LeftBrace) && !at(TokenKind::Colon)) name = parse_declarator_name();
   if (name.dependent_on) throw SyntaxError{};
-  const bool is_final = cursor_.token().text() == "final" && (next_is(TokenKind::LeftBrace) || next_is(TokenKind::Colon));
+  const bool is_final =
+      cursor_.token().text() == "final" && (next_is(TokenKind::LeftBrace) || next_is(TokenKind::Colon));
   const bool is_definition = at(TokenKind::LeftBrace) || at(TokenKind::Colon) || is_final;
   if (name.type && !is_definition) return name.type;
 
@@ -31,7 +32,8 @@ const Type* Parser::parse_struct(Specifiers& specifiers) {
   if (name.identifier) {
     const Binding* visible = look_up(context_, name.qualifier, name.identifier);
     const bool is_here = !name.qualifier && (is_definition || at(TokenKind::Semicolon));
-    structure = find_tag<StructDeclaration>(is_here ? context_.names.find_own(context_.at.scope, name.identifier) : visible);
+    structure =
+        find_tag<StructDeclaration>(is_here ? context_.names.find_own(context_.at.scope, name.identifier) : visible);
   }
   if (!structure || (is_definition && structure->is_complete)) {
     structure = add_struct(context_, name.identifier, name.loc);
@@ -54,7 +56,8 @@ void Parser::parse_struct_definition(StructDeclaration& structure) {
   for (bool more = accept(TokenKind::Colon); more; more = accept(TokenKind::Comma)) {
     const SourceLoc start = loc();
     Specifiers unused;
-    if (VariableDeclaration* base = add_base(context_, structure, parse_type_name(unused), start)) fields.push_back(base);
+    if (VariableDeclaration* base = add_base(context_, structure, parse_type_name(unused), start))
+      fields.push_back(base);
   }
   expect(TokenKind::LeftBrace);
   {
@@ -62,7 +65,8 @@ void Parser::parse_struct_definition(StructDeclaration& structure) {
     const Override unbuffered{context_.at.buffer, nullptr};
     const Override open{nesting_.open_structs, nesting_.open_structs + 1};
     if (structure.generic) context_.names.bind(structure.members, structure.name, &structure);
-    while (!at_closing_brace()) recovering([&] { parse_declaration(parse_attributes(), {Site::Field, nullptr, &fields}); });
+    while (!at_closing_brace())
+      recovering([&] { parse_declaration(parse_attributes(), {Site::Field, nullptr, &fields}); });
   }
   complete_struct(context_, structure, fields);
   if (nesting_.open_structs == 0 && !nesting_.bodies_are_pending) parse_deferred_bodies();
@@ -96,13 +100,16 @@ const Type* Parser::parse_enum(Specifiers& specifiers) {
   const bool is_definition = at(TokenKind::LeftBrace);
   EnumDeclaration* enumeration = nullptr;
   if (name) {
-    enumeration = find_tag<EnumDeclaration>(is_definition ? context_.names.find_own(context_.at.scope, name) : look_up(context_, nullptr, name));
+    enumeration = find_tag<EnumDeclaration>(is_definition ? context_.names.find_own(context_.at.scope, name)
+                                                          : look_up(context_, nullptr, name));
   }
   if (!enumeration && !is_definition && !has_base && !is_scoped) fail(name_loc, "this enum has not been defined");
   if (!enumeration || (is_definition && enumeration->members)) {
     enumeration = context_.declaration<EnumDeclaration>(name_loc, name, nullptr);
-    enumeration->type = context_.types.add({.kind = TypeKind::Enum, .scalar = base->scalar, .declaration = enumeration});
+    enumeration->type =
+        context_.types.add({.kind = TypeKind::Enum, .scalar = base->scalar, .declaration = enumeration});
     enumeration->is_scoped = is_scoped;
+    enumeration->is_stored_unsigned = !is_scoped && !has_base;
     bind_name(context_, *enumeration);
   }
   if (is_definition) {
@@ -121,8 +128,11 @@ void Parser::parse_enumerators(EnumDeclaration& enumeration) {
   for (uint64_t next = 0; !at(TokenKind::RightBrace); ++next) {
     const SourceLoc start = loc();
     // Until the closing brace an enumerator is a plain integer, so that others can be computed from it.
-    auto* enumerator = context_.declaration<ConstantDeclaration>(start, expect_name("an enumerator"), context_.types.scalar(base));
-    if (accept(TokenKind::Equal)) next = static_cast<uint64_t>(require_integer(context_, parse_conditional(), "an enumerator").value_or(0));
+    auto* enumerator =
+        context_.declaration<ConstantDeclaration>(start, expect_name("an enumerator"), context_.types.scalar(base));
+    if (accept(TokenKind::Equal))
+      next = static_cast<uint64_t>(require_integer(context_, parse_conditional(), "an enumerator").value_or(0));
+    if (static_cast<int64_t>(next) < 0) enumeration.is_stored_unsigned = false;
     enumerator->value = convert_number({static_cast<int64_t>(next)}, ScalarKind::Int64, base).integer;
     bind_name(context_, *enumerator);
     if (!enumeration.is_scoped) {

@@ -175,6 +175,7 @@ inline const StructDeclaration& Type::structure() const { return cast<StructDecl
 struct EnumDeclaration : Declaration {
   static constexpr DeclarationKind kKind = DeclarationKind::Enum;
   bool is_scoped = false;
+  bool is_stored_unsigned = false;  // Reflection shows it as `uint`, though it computes as `int`.
   Scope* members = nullptr;
 };
 
