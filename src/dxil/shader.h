@@ -52,7 +52,7 @@ struct Shader {
   // Direct3D's numbers, where the IR's differ.
   uint32_t input_primitive() const {
     constexpr uint32_t kPatchOfNone = 7;
-    if (settings.input_primitive == ir::Primitive::None) return kPatchOfNone + settings.input_control_points;
+    if (settings.input_control_points != 0) return kPatchOfNone + settings.input_control_points;
     const auto number = static_cast<uint32_t>(settings.input_primitive);
     return settings.input_primitive >= ir::Primitive::LineAdjacency ? number + 2 : number;
   }

@@ -106,6 +106,10 @@ void pass_static(Function& function, const VariableDeclaration& variable) {
 Place global_place(Function& function, const VariableDeclaration& variable) {
   const Home& home = function.shader.homes[variable.index];
   const Type* type = variable.type->plain;
+  if (is_object(type->innermost(), ObjectFamily::Subpass) && function.options.profile.stage != ir::Stage::Pixel) {
+    function.diagnostics.error(function.loc(), "only a pixel shader can read the input attachment '{}'",
+                               variable.text());
+  }
   if (home.constant) return value_place(type, home.constant);
   if (home.global) return pointer_place(type, function.module.address(home.global));
   // Either a uniform, or a static that an earlier one's initialiser names.
