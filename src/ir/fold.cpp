@@ -185,6 +185,35 @@ ValueId reduce_strength(Builder& builder, const Instruction& candidate) {
   }
 }
 
+// The most that a u32 can be, judging by the operation that gives it.
+uint64_t upper_bound(const Builder& builder, ValueId value) {
+  const Module& module = builder.module();
+  if (is_constant(value)) return module.bits(value).value_or(UINT32_MAX);
+  const Instruction definition = builder[value];
+  const uint64_t constant = definition.count == 2 ? module.bits(definition[1]).value_or(0) : 0;
+  if (constant == 0) return UINT32_MAX;
+  switch (definition.op) {
+    case Op::And:
+    case Op::UMin: return constant;
+    case Op::URem: return constant - 1;
+    case Op::UShr: return UINT32_MAX >> constant % 32;
+    default: return UINT32_MAX;
+  }
+}
+
+// For two u32s, of which one is a constant.
+ValueId fold_by_bounds(Builder& builder, const Instruction& candidate) {
+  Module& module = builder.module();
+  const uint64_t left = upper_bound(builder, candidate[0]);
+  const uint64_t right = upper_bound(builder, candidate[1]);
+  if (candidate.op == Op::And) return std::has_single_bit(right + 1) && left <= right ? candidate[0] : ValueId{};
+  const bool is_signed = candidate.op == Op::SLt || candidate.op == Op::SLe;
+  if (is_signed && std::max(left, right) > INT32_MAX) return {};
+  const bool is_less = candidate.op == Op::SLt || candidate.op == Op::ULt ? left < right : left <= right;
+  // The comparison can only move one way as the varying side falls from its bound.
+  return is_less == is_constant(candidate[1]) ? module.boolean(is_less) : ValueId{};
+}
+
 ValueId fold_arithmetic(Builder& builder, const Instruction& candidate) {
   const OpInfo& op = info(candidate.op);
   const auto constants = static_cast<uint32_t>(std::ranges::count_if(candidate.operands(), is_constant));
@@ -195,6 +224,9 @@ ValueId fold_arithmetic(Builder& builder, const Instruction& candidate) {
         return value;
       }
       if (op.traits.has(Trait::Expands)) return expand(builder, candidate.op, candidate.type, candidate.operands());
+    } else if (candidate.op == Op::And || (candidate.op >= Op::SLt && candidate.op <= Op::ULe)) {
+      const ValueId decided = builder.type_of(candidate[0]) == kU32 ? fold_by_bounds(builder, candidate) : ValueId{};
+      if (decided) return decided;
     } else if (op.rule == Rule::Binary) {
       if (const ValueId reduced = reduce_strength(builder, candidate)) return reduced;
     }

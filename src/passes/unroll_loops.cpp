@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "base/override.h"
 #include "ir/rewriter.h"
 #include "passes/handles.h"
 #include "passes/passes.h"
@@ -14,6 +15,7 @@ namespace {
 using namespace ir;
 
 constexpr uint32_t kMostIterations = 1U << 16;
+constexpr uint32_t kMostUndecidedIterations = 32;
 constexpr uint32_t kLargestUnrolled = 1U << 22;
 
 struct Loop {
@@ -160,6 +162,10 @@ class Unroller {
     const Instruction& instruction = source_[loop];
     const uint64_t limit = options_.obeys_limits ? module_.bits(instruction[0]).value_or(0) : 0;
     const Test test = limit != 0 ? find_test(loop) : Test{};
+    // A loop that decides no exit seldom ends, but `i < (n & 3)` does, and in Direct3D giving up is an error.
+    const bool must_end = options_.obeys_limits && instruction.flags.has(InstructionFlag::Unroll);
+    const uint32_t patience = must_end && !is_doubtful_ ? kMostUndecidedIterations : 0;
+    const Override outer_doubt(is_doubtful_, is_doubtful_);
     const uint32_t unrolled_before = unrolled_;
 
     rewriter_.adopt(instruction);
@@ -178,8 +184,8 @@ class Unroller {
         ++unrolled_;
         return true;
       }
-      // With no exit decided, the next iteration would know no more than this one.
-      if (test.branch ? is_last : dead_exits == 0) break;
+      if (test.branch ? is_last : dead_exits == 0 && count > patience) break;
+      is_doubtful_ |= dead_exits == 0;
     }
     builder_.abandon(exit);
     unrolled_ = unrolled_before;
@@ -213,6 +219,7 @@ class Unroller {
   Builder builder_;
   Rewriter rewriter_;
   uint32_t unrolled_ = 0;
+  bool is_doubtful_ = false;  // Inside an attempt that will probably fail, where patience would multiply.
 };
 
 }  // namespace

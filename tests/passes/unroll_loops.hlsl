@@ -1,5 +1,6 @@
 // RUN: -T cs_6_0 -E nested --emit-ir=legalize_resources
 // RUN: -T cs_6_0 -E limited --emit-ir=legalize_resources
+// RUN: -T cs_6_0 -E masked --emit-ir=legalize_resources
 // RUN: -T cs_6_0 -E kept --emit-ir=legalize_resources
 // RUN: -T cs_6_0 -E picks_resource -Od --emit-ir=legalize_resources
 // RUN: -T cs_6_0 -E unbounded
@@ -17,6 +18,11 @@ void nested() {
 [numthreads(1, 1, 1)]
 void limited(uint count : SV_GroupIndex) {
   [unroll(2)] for (uint i = 0; i < count; ++i) first[i] = 7;
+}
+
+[numthreads(1, 1, 1)]
+void masked(uint count : SV_GroupIndex) {
+  [unroll] for (uint i = 0; i < (count & 1); ++i) first[i] = 7;
 }
 
 [numthreads(1, 1, 1)]
