@@ -110,7 +110,22 @@ const VariableDeclaration* root_variable(const Expression* lvalue) {
   return variable ? variable->variable : nullptr;
 }
 
+bool is_coherent(const Expression* resource) {
+  if (const auto* element = as<IndexExpression>(resource)) return is_coherent(element->base);
+  if (const auto* member = as<MemberExpression>(resource)) return member->field->modifiers.has(Modifier::GloballyCoherent);
+  if (const auto* call = as<CallExpression>(resource)) return call->function->modifiers.has(Modifier::GloballyCoherent);
+  if (const auto* choice = as<ConditionalExpression>(resource)) return is_coherent(choice->then) && is_coherent(choice->otherwise);
+  const auto* variable = as<VariableExpression>(resource);
+  return variable && variable->variable->modifiers.has(Modifier::GloballyCoherent);
+}
+
 }  // namespace
+
+void check_coherence(Context& context, const VariableDeclaration& holder, const Expression* value) {
+  if (!holder.modifiers.has(Modifier::GloballyCoherent) || !value->type->is(TypeKind::Object)) return;
+  if (value->kind == ExpressionKind::HeapIndex || is_coherent(value)) return;
+  context.warning(Warning::Conversion, value->loc, "this resource is not 'globallycoherent', and holding it in '{}' does not make it so", holder.text());
+}
 
 ScalarKind natural_scalar(const Expression* operand) {
   if (!operand->type->is_literal()) return operand->type->scalar;

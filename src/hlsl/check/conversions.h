@@ -38,6 +38,8 @@ ScalarKind natural_scalar(const Expression* operand);
 Expression* settle(Context& context, Expression* operand);
 // Converts an `in` argument; checks that any other can be written and converts both ways.
 Expression* pass_argument(Context& context, Expression* argument, const Type* parameter, Direction direction);
+// Warns if `holder` is `globallycoherent` but `value` is not: a resource keeps the coherence that it was made with.
+void check_coherence(Context& context, const VariableDeclaration& holder, const Expression* value);
 // Reports why not, if the expression cannot be assigned to.
 bool require_writable(Context& context, const Expression* target);
 

@@ -83,7 +83,34 @@ std::string check_texel_type(const Context& context, const IntrinsicUse& use, co
   return format("'{}' needs Shader Model 6.7 to sample texels of '{}'", row.name, describe(texel));
 }
 
+// Whether it is made of literals alone.
+bool always_folds(const Expression* literal) {
+  if (!literal->type->is_literal()) return false;
+  if (const auto* unary = as<UnaryExpression>(literal)) return always_folds(unary->operand);
+  if (const auto* binary = as<BinaryExpression>(literal)) return always_folds(binary->left) && always_folds(binary->right);
+  if (const auto* swizzle = as<SwizzleExpression>(literal)) return always_folds(swizzle->base);
+  const auto* converted = as<ConvertExpression>(literal);
+  if (!converted) return literal->kind == ExpressionKind::Constant;
+  return converted->operand->type->scalar == ScalarKind::Double || always_folds(converted->operand);  // Widened below.
+}
+
+// Maths on constant literals is exact to 64 bits, as their arithmetic is. It always folds, so no double remains.
+const IntrinsicSignature* widen_literals(Context& context, const IntrinsicMatch& match, Expressions arguments) {
+  if (!match.literal_result || match.result->scalar != ScalarKind::Float || !std::ranges::all_of(arguments, always_folds) ||
+      ir::has_trait(match.intrinsic->action.float_op, ir::Trait::Convergent)) {
+    return &match;
+  }
+  const auto widen = [&](const Type* type) {
+    return type->scalar == ScalarKind::Float ? context.types.with_scalar(type, ScalarKind::Double) : type;
+  };
+  const std::span<IntrinsicParameter> parameters = context.arena.copy(match.parameters);
+  for (IntrinsicParameter& parameter : parameters) parameter.type = widen(parameter.type);
+  return context.arena.make<IntrinsicSignature>(match.intrinsic, widen(match.result), parameters);
+}
+
 }  // namespace
+
+
 
 Expression* call_intrinsic(Context& context, const IntrinsicUse& use) {
   const IntrinsicMatch* match = find_match(context, use);
@@ -94,9 +121,10 @@ Expression* call_intrinsic(Context& context, const IntrinsicUse& use) {
     if (!fault.empty()) return context.error(use.loc, "{}", fault);
   }
 
+  const IntrinsicSignature* signature = widen_literals(context, *match, use.arguments);
   bool has_failed = false;
   for (size_t i = 0; i < use.arguments.size(); ++i) {
-    const IntrinsicParameter& parameter = match->parameters[i];
+    const IntrinsicParameter& parameter = signature->parameters[i];
     Expression*& argument = use.arguments[i];
     if (argument->type == parameter.type && parameter.direction == Direction::In) continue;
     argument = pass_argument(context, argument, parameter.type, parameter.direction);
@@ -104,7 +132,7 @@ Expression* call_intrinsic(Context& context, const IntrinsicUse& use) {
   }
   if (has_failed) return context.invalid(use.loc);
 
-  Expression* call = context.value<IntrinsicCallExpression>(use.loc, match->result, match, use.receiver, use.arguments);
+  Expression* call = context.value<IntrinsicCallExpression>(use.loc, signature->result, signature, use.receiver, use.arguments);
   return match->literal_result ? convert(context, call, match->literal_result) : call;
 }
 
