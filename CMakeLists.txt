@@ -54,11 +54,6 @@ target_compile_definitions(sheen_driver PRIVATE SHEEN_VERSION="${PROJECT_VERSION
 
 add_subdirectory(src/kernel/cpu)
 
-if(CMAKE_BUILD_TYPE STREQUAL Quick)
-  add_link_options(-no-pie -Wl,--unresolved-symbols=ignore-all)
-  set(SHEEN_STATIC OFF)
-endif()
-
 add_executable(sheen apps/sheen/heap.cpp apps/sheen/main.cpp)
 target_link_libraries(sheen PRIVATE sheen_driver $<$<BOOL:${SHEEN_STATIC}>:-static>)
 

@@ -10,8 +10,8 @@ using namespace ir;
 
 // A bit for each component of a short vector. Any other value is needed whole or not at all.
 using Mask = uint8_t;
-constexpr Mask kWhole = 0xff;
-constexpr uint32_t kMostComponents = 8;
+constexpr Mask kEveryComponent = 0xff;
+constexpr uint32_t kMostTrackedComponents = 8;
 
 // An undefined divisor would make more than its own component undefined.
 constexpr bool divides(Op op) { return op >= Op::SDiv && op <= Op::URem; }
@@ -46,7 +46,7 @@ class ComponentLiveness {
 
   bool is_short_vector(TypeId id) const {
     const Type type = module_.types[id];
-    return type.kind == TypeKind::Vector && type.count <= kMostComponents;
+    return type.kind == TypeKind::Vector && type.count <= kMostTrackedComponents;
   }
 
   void need(ValueId id, Mask mask) {
@@ -77,7 +77,7 @@ class ComponentLiveness {
           if (is_short_vector(it.type)) constructs_.push_back(id);
           break;
         default:
-          if (info(it.op).effect >= Effect::Writes) need(id, kWhole);
+          if (info(it.op).effect >= Effect::Writes) need(id, kEveryComponent);
       }
     }
   }
@@ -88,12 +88,13 @@ class ComponentLiveness {
     if (it.op == Op::Parameter || it.op == Op::Result) {
       if (node.region) need_carried(it.op, node);
     } else if (it.op == Op::Construct && is_short_vector(it.type)) {
-      for (uint32_t i = 0; i < it.count; ++i) need(it[i], (node.needed >> i & 1) != 0 ? kWhole : 0);
+      for (uint32_t i = 0; i < it.count; ++i) need(it[i], (node.needed >> i & 1) != 0 ? kEveryComponent : 0);
     } else if (it.op == Op::Extract && is_local(it[0]) && is_short_vector(code_[it[0]].type) && module_.bits(it[1])) {
-      need(it[0], static_cast<Mask>(1U << module_.bits(it[1]).value_or(0) % kMostComponents));
+      need(it[0], static_cast<Mask>(1U << module_.bits(it[1]).value_or(0) % kMostTrackedComponents));
     } else {
       const Rule rule = info(it.op).rule;
-      const Mask mask = rule < Rule::Lanewise && !divides(it.op) && is_short_vector(it.type) ? node.needed : kWhole;
+      const Mask mask =
+          rule < Rule::Lanewise && !divides(it.op) && is_short_vector(it.type) ? node.needed : kEveryComponent;
       for (const ValueId operand : it.operands()) need(operand, mask);
     }
   }
