@@ -38,10 +38,6 @@ bool thread_jumps(ir::Module& module, ir::Function& function, bool is_structured
 // Returns whether it also found a parameter or result that never varies, after which more may fold.
 bool sweep(ir::Module& module, ir::Function& function);
 
-// Makes undefined each component of a vector `construct` that nothing reads, so that `sweep` removes what computed it.
-// For a target that keeps its vectors.
-void drop_unused_components(ir::Module& module, ir::Function& function);
-
 // Removes Form::PreciseMarkers: what a marker or a precise output depends on gets InstructionFlag::Precise.
 // Needs no calls.
 void propagate_precise(ir::Module& module);

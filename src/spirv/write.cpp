@@ -36,8 +36,7 @@ std::vector<uint32_t> write(ir::Module& module, const Options& options, Diagnost
   const Lowered lowered = lower(context, out.features, varyings);
   if (diagnostics.has_errors()) return {};
   ir::Function& function = module.functions[entry.function];
-  passes::drop_unused_components(module, function);
-  passes::sweep(module, function);
+  passes::sweep(module, function);  // Lowering leaves behind what it looked through.
 
   TypeWriter types(context, out);
   VariableWriter variables(context, out, types, varyings);

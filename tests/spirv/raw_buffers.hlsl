@@ -12,6 +12,9 @@ void words(uint offset : SV_GroupIndex) {
   bytes.Store<double>(offset * 16, pair.sum + pair.weight);
 }
 
-// The store must leave the word's other half alone, even if another lane writes it.
+// The first store must leave the word's other half alone, even if another lane writes it.
 [numthreads(1, 1, 1)]
-void halves(uint offset : SV_GroupIndex) { bytes.Store<half>(offset, bytes.Load<half>(6)); }
+void halves(uint offset : SV_GroupIndex) {
+  bytes.Store<half>(offset, bytes.Load<half>(6));
+  bytes.Store<half2>(offset * 8 + 4, half2(1, 2));
+}

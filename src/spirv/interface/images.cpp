@@ -7,7 +7,6 @@ namespace sheen::spirv {
 namespace {
 
 using enum ir::Scalar;
-using enum spv::ImageFormat;
 
 struct FormatRow {
   std::string_view name;
@@ -18,6 +17,8 @@ struct FormatRow {
 
 constexpr bool kExtended = true;
 
+namespace format_table {
+using enum spv::ImageFormat;
 // clang-format off
 constexpr FormatRow kFormats[] = {
     {"rgba32f",     {Rgba32f},                 F32, 4},    {"rg32f",       {Rg32f, kExtended},        F32, 2},    {"r32f",      {R32f},                F32, 1},
@@ -36,6 +37,8 @@ constexpr FormatRow kFormats[] = {
     {"rgb10a2ui",   {Rgb10a2ui, kExtended},    U32},       {"r64i",        {R64i},                    I64, 1},    {"r64ui",     {R64ui},               U64, 1},
 };
 // clang-format on
+}  // namespace format_table
+using format_table::kFormats;
 
 const FormatRow* find_format(std::string_view name) {
   const auto* found = std::ranges::find(kFormats, name, &FormatRow::name);

@@ -106,28 +106,31 @@ ValueId Lowering::raw_access(const Instruction& it, ValueId handle, ValueId offs
   return builder_.convert(cast, scalar, builder_.emit(it.op, ir::kU32, operands));
 }
 
-ValueId Lowering::word_index(ValueId offset) {
-  const Instruction sum = builder_[offset];
-  const bool has_constant = sum.op == Op::Add && ir::is_constant(sum[1]);
-  const ValueId base = has_constant ? sum[0] : offset;
-  const uint32_t constant = has_constant ? immediate(sum[1]) : 0;
-  const auto plus_bytes = [&](ValueId word, uint32_t bytes) {
-    return add(word, static_cast<uint32_t>(static_cast<int32_t>(bytes) / 4));
-  };
-  if (last_raw_.base == base && last_raw_.location == builder_.location && (constant - last_raw_.offset) % 4 == 0) {
-    return plus_bytes(last_raw_.word, constant - last_raw_.offset);
+Lowering::Offset Lowering::split_offset(ValueId offset) const {
+  Offset parts{.base = offset, .index = offset};
+  if (const Instruction sum = builder_[offset]; sum.op == Op::Add && ir::is_constant(sum[1])) {
+    parts = {.base = sum[0], .index = sum[0], .constant = immediate(sum[1])};
   }
-
-  // An offset is mostly an element's index times its size.
-  const Instruction product = builder_[base];
-  uint32_t scale = 1;
+  const Instruction product = builder_[parts.base];
   if ((product.op == Op::Mul || product.op == Op::Shl) && ir::is_constant(product[1])) {
-    scale = product.op == Op::Mul ? immediate(product[1]) : 1U << immediate(product[1]) % 32;
+    parts.index = product[0];
+    parts.scale = product.op == Op::Mul ? immediate(product[1]) : 1U << immediate(product[1]) % 32;
   }
-  const ValueId word = scale % 4 == 0 && constant % 4 == 0 && scale <= INT32_MAX
-                           ? plus_bytes(builder_.binary(Op::Mul, product[0], module_.u32(scale / 4)), constant)
-                           : builder_.binary(Op::UShr, offset, module_.u32(2));
-  last_raw_ = {builder_.location, base, constant, word};
+  return parts;
+}
+
+ValueId Lowering::word_index(ValueId offset) {
+  const Offset parts = split_offset(offset);
+  const auto words = [](uint32_t bytes) { return static_cast<uint32_t>(static_cast<int32_t>(bytes) / 4); };
+  const uint32_t distance = parts.constant - last_raw_.offset;
+  if (last_raw_.base == parts.base && last_raw_.location == builder_.location && distance % 4 == 0) {
+    return add(last_raw_.word, words(distance));
+  }
+  const ValueId word =
+      parts.scale % 4 == 0 && parts.constant % 4 == 0
+          ? add(builder_.binary(Op::Mul, parts.index, module_.u32(words(parts.scale))), words(parts.constant))
+          : builder_.binary(Op::UShr, offset, module_.u32(2));
+  last_raw_ = {builder_.location, parts.base, parts.constant, word};
   return word;
 }
 
@@ -138,6 +141,7 @@ ValueId Lowering::word_pointer(ValueId handle, ValueId index) {
 }
 
 ValueId Lowering::half_word_shift(ValueId offset) {
+  if (const Offset parts = split_offset(offset); parts.scale % 4 == 0) offset = module_.u32(parts.constant);
   return builder_.binary(Op::Shl, builder_.binary(Op::And, offset, module_.u32(2)), module_.u32(3));
 }
 
@@ -176,18 +180,7 @@ void Lowering::store_words(ValueId handle, ValueId offset, ValueId value) {
   if (scalar.bits != 64) value = convert(value, shape_of(value).scalar, Scalar::U32);
 
   const ValueList components = builder_.parts(value);
-  if (scalar.bits == 16) {
-    // Atomically, because another lane may be writing the word's other half.
-    for (uint32_t i = 0; i < shape.count; ++i) {
-      const ValueId at = add(offset, 2 * i);
-      const ValueId pointer = word_pointer(handle, word_index(at));
-      const ValueId shift = half_word_shift(at);
-      const ValueId other_half = builder_.binary(Op::UShr, module_.u32(0xffff0000), shift);
-      builder_.emit(Op::AtomicAnd, ir::kU32, {pointer, other_half});
-      builder_.emit(Op::AtomicOr, ir::kU32, {pointer, builder_.binary(Op::Shl, components[i], shift)});
-    }
-    return;
-  }
+  if (scalar.bits == 16) return store_half_words(handle, offset, components);
   ValueList words;
   for (const ValueId component : components) {
     if (scalar.bits == 64) {
@@ -198,6 +191,24 @@ void Lowering::store_words(ValueId handle, ValueId offset, ValueId value) {
   }
   const ValueId first = word_index(offset);
   for (uint32_t i = 0; i < words.size(); ++i) builder_.store(word_pointer(handle, add(first, i)), words[i]);
+}
+
+// Each half is given in a u32.
+void Lowering::store_half_words(ValueId handle, ValueId offset, const ValueList& halves) {
+  for (uint32_t i = 0; i < halves.size(); ++i) {
+    const ValueId at = add(offset, 2 * i);
+    const ValueId pointer = word_pointer(handle, word_index(at));
+    const ValueId shift = half_word_shift(at);
+    if (shift == module_.u32(0) && i + 1 < halves.size()) {
+      const ValueId high = builder_.binary(Op::Shl, halves[i + 1], module_.u32(16));
+      builder_.store(pointer, builder_.binary(Op::Or, halves[i++], high));
+      continue;
+    }
+    // Atomically, because another lane may be writing the word's other half.
+    const ValueId other_half = builder_.binary(Op::UShr, module_.u32(0xffff0000), shift);
+    builder_.emit(Op::AtomicAnd, ir::kU32, {pointer, other_half});
+    builder_.emit(Op::AtomicOr, ir::kU32, {pointer, builder_.binary(Op::Shl, halves[i], shift)});
+  }
 }
 
 }  // namespace sheen::spirv

@@ -28,6 +28,14 @@ class Lowering {
     ValueList indices;
   };
 
+  // A byte offset is mostly an element's index times its size, which is `base`, plus a constant.
+  struct Offset {
+    ValueId base;
+    ValueId index;
+    uint32_t scale = 1;
+    uint32_t constant = 0;
+  };
+
   // The last raw access, from whose word the next part of one struct is a constant away.
   struct RawAccess {
     ir::Location location;
@@ -78,10 +86,12 @@ class Lowering {
   ValueId buffer_access(const Instruction& it);
   ValueId access_row_by_component(const Instruction& it);
   ValueId raw_access(const Instruction& it, ValueId handle, ValueId offset);
+  Offset split_offset(ValueId offset) const;
   ValueId word_index(ValueId offset);
   ValueId word_pointer(ValueId handle, ValueId index);
   ValueId load_words(ValueId handle, ValueId offset, TypeId type);
   void store_words(ValueId handle, ValueId offset, ValueId value);
+  void store_half_words(ValueId handle, ValueId offset, const ValueList& halves);
   ValueId half_word_shift(ValueId offset);
 
   // textures.cpp
