@@ -52,7 +52,9 @@ Value Module::scalar(TypeId type, uint64_t bits) {
 
 Value Module::i32(uint32_t value) {
   if (!i32_) i32_ = integer_type(32);
-  return scalar(i32_, value);
+  if (value >= small_i32s_.size()) return scalar(i32_, value);
+  if (!small_i32s_[value]) small_i32s_[value] = scalar(i32_, value);
+  return small_i32s_[value];
 }
 
 Value Module::constant(const Constant& constant) {

@@ -2,6 +2,7 @@
 // sequence, which would shift whenever a constant or a declaration was added.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <initializer_list>
 #include <span>
@@ -178,6 +179,7 @@ class Module {
   HashIndex<Value> constant_index_;
   std::vector<MetadataId> constant_metadata_;
   TypeId i32_;
+  std::array<Value, 32> small_i32s_;  // Most of metadata.
 };
 
 }  // namespace sheen::dxil::bitcode

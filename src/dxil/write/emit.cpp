@@ -1,6 +1,7 @@
 #include "dxil/write/emit.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 
 #include "base/small_vector.h"
@@ -82,6 +83,12 @@ constexpr Form form_of(Op op) {
     default: return {};
   }
 }
+
+constexpr auto kForms = [] {
+  std::array<Form, std::size(ir::op_table::kRows)> forms;
+  for (size_t op = 0; op < forms.size(); ++op) forms[op] = form_of(static_cast<Op>(op));
+  return forms;
+}();
 
 class Emitter {
  public:
@@ -234,7 +241,7 @@ class Emitter {
 
   Value emit_instruction(const ir::Instruction& instruction) {
     if (is_call(instruction)) return emit_call(instruction, Call(module_, instruction));
-    const Form form = form_of(instruction.op);
+    const Form& form = kForms[static_cast<size_t>(instruction.op)];
     switch (form.record) {
       case InstructionCode::Binary:
       case InstructionCode::Compare:
