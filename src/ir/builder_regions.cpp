@@ -13,8 +13,10 @@ constexpr uint32_t kFlattenFactor = 8;
 
 // Whether an address is a constant place in a constant buffer that was in use before `label`, and so is surely bound.
 bool is_safe_to_read(const Module& module, const Code& code, ValueId pointer, ValueId label) {
-  while (is_local(pointer) && code[pointer].op == Op::Access && is_constant(code[pointer][1])) pointer = code[pointer][0];
-  return pointer.index < label.index && code[pointer].op == Op::Contents && module.types[code[pointer].type].space == Space::Uniform;
+  while (is_local(pointer) && code[pointer].op == Op::Access && is_constant(code[pointer][1]))
+    pointer = code[pointer][0];
+  return pointer.index < label.index && code[pointer].op == Op::Contents &&
+         module.types[code[pointer].type].space == Space::Uniform;
 }
 
 // Nothing, if it may not run on the lanes that do not enter the `if` at `label`.

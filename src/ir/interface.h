@@ -64,7 +64,7 @@ struct Varying {
   std::optional<uint32_t> vulkan_component;
   std::optional<uint32_t> vulkan_index;
   std::string_view vulkan_builtin;
-  bool is_parameter = false;  // Rather than a field or the result. Set only for Vulkan's outputs.
+  bool is_parameter = false;      // Rather than a field or the result. Set only for Vulkan's outputs.
   bool shows_index_zero = false;  // `TEXCOORD0` rather than `TEXCOORD`, which only Vulkan's reflection tells apart.
 };
 

@@ -38,8 +38,8 @@ class Sweeper {
     // A chain of what lives if this does: a region's exits, or the stores to a variable.
     ValueId first_dependent;
     ValueId next_dependent;
-    ValueId copy;          // While linking, the value that replaces it; while compacting, its new position.
-    ValueId first_result;  // Of a region.
+    ValueId copy;              // While linking, the value that replaces it; while compacting, its new position.
+    ValueId first_result;      // Of a region.
     uint32_t newest_poll = 0;  // The position of the latest load of shared memory, inside a loop, that it depends on.
     Components live = 0;
     bool is_left = false;  // A region, by some exit.
@@ -167,7 +167,8 @@ class Sweeper {
 
   // What an instruction needs of its operand `i`.
   Components needed_of(const Instruction& instruction, uint32_t i, Components live) const {
-    if (instruction.op == Op::Extract && i == 0 && is_local(instruction[0]) && has_components(code_[instruction[0]].type)) {
+    if (instruction.op == Op::Extract && i == 0 && is_local(instruction[0]) &&
+        has_components(code_[instruction[0]].type)) {
       const uint64_t index = module_.bits(instruction[1]).value_or(kMostComponents);
       return index < kMostComponents ? static_cast<Components>(1U << index) : kWhole;
     }

@@ -30,7 +30,8 @@ class Threader {
       if (has_trait(instruction.op, Trait::Opens)) open.push_back(id);
       if (instruction.op == Op::End) open.pop_back();
       if (instruction.op != Op::Break) continue;
-      for (const ValueId* inner = open.end(); inner != open.begin() && inner[-1].index >= instruction[0].index; --inner) {
+      for (const ValueId* inner = open.end(); inner != open.begin() && inner[-1].index >= instruction[0].index;
+           --inner) {
         facts_[instruction[0]].rejoins_loop |= source_[inner[-1]].op == Op::Loop;
       }
     }
@@ -105,7 +106,8 @@ class Threader {
   // In `a && b && c` each test is the next one's region, and the wrapper of the last is the outermost.
   void wrap_test_of(Builder& builder, ValueId label) {
     SmallVector<ValueId> tests;
-    for (ValueId test = facts_[label].test; test && !facts_[test].wrapper; test = facts_[test].test) tests.push_back(test);
+    for (ValueId test = facts_[label].test; test && !facts_[test].wrapper; test = facts_[test].test)
+      tests.push_back(test);
     for (; !tests.empty(); tests.pop_back()) facts_[tests.back()].wrapper = builder.begin_block();
   }
 
@@ -114,7 +116,8 @@ class Threader {
     while (const ValueId shortcut = facts_[exit[0]].shortcut) {
       const Facts& region = facts_[exit[0]];
       const ValueId end = ends_[exit[0]];
-      if (region.condition && builder.known_truth(operands[region.condition.index - end.index]) != region.is_inverted) break;
+      if (region.condition && builder.known_truth(operands[region.condition.index - end.index]) != region.is_inverted)
+        break;
       rewriter.set_following(end, Values(operands).subspan(1));
       exit = source_[shortcut];
       operands = rewriter.operands(exit);

@@ -40,7 +40,8 @@ std::optional<AttributeKind> find_attribute_kind(Context& context, std::string_v
   for (const AttributeInfo& row : kAttributes) {
     if (equals_ignoring_case(row.name, name)) return static_cast<AttributeKind>(&row - kAttributes);
   }
-  if (is_vulkan || std::ranges::any_of(kNotBuilt, [&](std::string_view row) { return equals_ignoring_case(row, name); })) {
+  if (is_vulkan ||
+      std::ranges::any_of(kNotBuilt, [&](std::string_view row) { return equals_ignoring_case(row, name); })) {
     context.error(loc, "the attribute '{}' is not supported yet", name);
   } else {
     context.warning(Warning::UnknownAttributes, loc, "the attribute '{}' is unknown, and is ignored", name);
@@ -64,7 +65,8 @@ std::optional<Attribute> check_attribute(Context& context, AttributeKind kind, E
     const auto* text = as<StringExpression>(variable ? variable->variable->initializer : argument);
     const std::optional<Number> number = evaluate(argument);
     if (wants_text ? !text : !number) {
-      context.error(argument->loc, "argument {} of '{}' must be a constant {}", i + 1, row.name, wants_text ? "string" : "number");
+      context.error(argument->loc, "argument {} of '{}' must be a constant {}", i + 1, row.name,
+                    wants_text ? "string" : "number");
       return std::nullopt;
     }
     if (wants_text) {

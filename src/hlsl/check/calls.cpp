@@ -156,7 +156,7 @@ Expression* build_call(Context& context, FunctionDeclaration& function, const Ca
     const VariableDeclaration& parameter = *parameters[i];
     arguments[i] = i < given.size() ? pass_argument(context, given[i], parameter.type, direction_of(parameter))
                                     : parameter.initializer;
- check_coherence(context, parameter, arguments[i]);
+    check_coherence(context, parameter, arguments[i]);
   }
   want_body(context, function, callee.loc);
   Expression* call = context.value<CallExpression>(callee.loc, function.type, &function, receiver, arguments);

@@ -112,9 +112,11 @@ const VariableDeclaration* root_variable(const Expression* lvalue) {
 
 bool is_coherent(const Expression* resource) {
   if (const auto* element = as<IndexExpression>(resource)) return is_coherent(element->base);
-  if (const auto* member = as<MemberExpression>(resource)) return member->field->modifiers.has(Modifier::GloballyCoherent);
+  if (const auto* member = as<MemberExpression>(resource))
+    return member->field->modifiers.has(Modifier::GloballyCoherent);
   if (const auto* call = as<CallExpression>(resource)) return call->function->modifiers.has(Modifier::GloballyCoherent);
-  if (const auto* choice = as<ConditionalExpression>(resource)) return is_coherent(choice->then) && is_coherent(choice->otherwise);
+  if (const auto* choice = as<ConditionalExpression>(resource))
+    return is_coherent(choice->then) && is_coherent(choice->otherwise);
   const auto* variable = as<VariableExpression>(resource);
   return variable && variable->variable->modifiers.has(Modifier::GloballyCoherent);
 }
@@ -124,7 +126,8 @@ bool is_coherent(const Expression* resource) {
 void check_coherence(Context& context, const VariableDeclaration& holder, const Expression* value) {
   if (!holder.modifiers.has(Modifier::GloballyCoherent) || !value->type->is(TypeKind::Object)) return;
   if (value->kind == ExpressionKind::HeapIndex || is_coherent(value)) return;
-  context.warning(Warning::Conversion, value->loc, "this resource is not 'globallycoherent', and holding it in '{}' does not make it so", holder.text());
+  context.warning(Warning::Conversion, value->loc,
+                  "this resource is not 'globallycoherent', and holding it in '{}' does not make it so", holder.text());
 }
 
 ScalarKind natural_scalar(const Expression* operand) {

@@ -155,7 +155,7 @@ void initialize_variable(Context& context, VariableDeclaration& variable, Expres
   if (is_unbounded && initializer->type->is(TypeKind::Array))
     variable.type = context.types.array(variable.type->element, initializer->type->count);
   initializer = convert(context, initializer, variable.type);
- check_coherence(context, variable, initializer);
+  check_coherence(context, variable, initializer);
   // A constant that others are built from is evaluated once.
   if (variable.modifiers.has(Modifier::Const) && initializer->kind != ExpressionKind::Constant &&
       !initializer->type->is(TypeKind::Vector)) {

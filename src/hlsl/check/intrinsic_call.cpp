@@ -87,7 +87,8 @@ std::string check_texel_type(const Context& context, const IntrinsicUse& use, co
 bool always_folds(const Expression* literal) {
   if (!literal->type->is_literal()) return false;
   if (const auto* unary = as<UnaryExpression>(literal)) return always_folds(unary->operand);
-  if (const auto* binary = as<BinaryExpression>(literal)) return always_folds(binary->left) && always_folds(binary->right);
+  if (const auto* binary = as<BinaryExpression>(literal))
+    return always_folds(binary->left) && always_folds(binary->right);
   if (const auto* swizzle = as<SwizzleExpression>(literal)) return always_folds(swizzle->base);
   const auto* converted = as<ConvertExpression>(literal);
   if (!converted) return literal->kind == ExpressionKind::Constant;
@@ -96,7 +97,8 @@ bool always_folds(const Expression* literal) {
 
 // Maths on constant literals is exact to 64 bits, as their arithmetic is. It always folds, so no double remains.
 const IntrinsicSignature* widen_literals(Context& context, const IntrinsicMatch& match, Expressions arguments) {
-  if (!match.literal_result || match.result->scalar != ScalarKind::Float || !std::ranges::all_of(arguments, always_folds) ||
+  if (!match.literal_result || match.result->scalar != ScalarKind::Float ||
+      !std::ranges::all_of(arguments, always_folds) ||
       ir::has_trait(match.intrinsic->action.float_op, ir::Trait::Convergent)) {
     return &match;
   }
@@ -109,8 +111,6 @@ const IntrinsicSignature* widen_literals(Context& context, const IntrinsicMatch&
 }
 
 }  // namespace
-
-
 
 Expression* call_intrinsic(Context& context, const IntrinsicUse& use) {
   const IntrinsicMatch* match = find_match(context, use);
@@ -132,7 +132,8 @@ Expression* call_intrinsic(Context& context, const IntrinsicUse& use) {
   }
   if (has_failed) return context.invalid(use.loc);
 
-  Expression* call = context.value<IntrinsicCallExpression>(use.loc, signature->result, signature, use.receiver, use.arguments);
+  Expression* call =
+      context.value<IntrinsicCallExpression>(use.loc, signature->result, signature, use.receiver, use.arguments);
   return match->literal_result ? convert(context, call, match->literal_result) : call;
 }
 

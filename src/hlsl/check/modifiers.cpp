@@ -95,11 +95,13 @@ const Type* modify_type(Context& context, const Type* type, Modifiers modifiers,
   }
   if (modifiers.has_any({RowMajor, ColumnMajor})) {
     if (!part->is(TypeKind::Matrix)) return reject({RowMajor, ColumnMajor});
-    type = context.types.with_orientation(type, modifiers.has(RowMajor) ? Orientation::RowMajor : Orientation::ColumnMajor);
+    type = context.types.with_orientation(type,
+                                          modifiers.has(RowMajor) ? Orientation::RowMajor : Orientation::ColumnMajor);
   }
   if (modifiers.has_any({Unorm, Snorm})) {
     if (!part->is_numeric() || !info(part->scalar).is_float()) return reject({Unorm, Snorm});
-    type = context.types.with_normalization(type, modifiers.has(Unorm) ? ir::Normalization::Unorm : ir::Normalization::Snorm);
+    type = context.types.with_normalization(type,
+                                            modifiers.has(Unorm) ? ir::Normalization::Unorm : ir::Normalization::Snorm);
   }
   return type;
 }

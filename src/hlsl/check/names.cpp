@@ -50,7 +50,8 @@ void Names::use_namespace(Scope* scope, Scope* used) {
 
 Binding* Names::find_own(const Scope* scope, const Identifier* name) const {
   if (!hangs_on_identifiers(scope)) {
-    return members_.find(hash_of(scope, name), [&](const Binding* old) { return old->scope == scope && old->name == name; });
+    return members_.find(hash_of(scope, name),
+                         [&](const Binding* old) { return old->scope == scope && old->name == name; });
   }
   Binding* binding = name->binding;
   while (binding && binding->scope != scope) binding = binding->shadowed;

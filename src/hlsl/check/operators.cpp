@@ -189,7 +189,7 @@ Expression* check_assign(Context& context, BinaryOperator op, Expression* target
   if (value->type->is_error() || !require_writable(context, target)) return context.invalid(loc);
   if (op == BinaryOperator::None) {
     value = convert(context, value, target->type);
- if (const auto* holder = as<VariableExpression>(target)) check_coherence(context, *holder->variable, value);
+    if (const auto* holder = as<VariableExpression>(target)) check_coherence(context, *holder->variable, value);
   } else {
     const bool is_bool_arithmetic = target->type->scalar == ScalarKind::Bool && info(op).family != Family::Bitwise;
     if (!target->type->is_numeric() || is_bool_arithmetic || !converts(context, value->type, target->type)) {

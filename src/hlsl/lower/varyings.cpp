@@ -197,7 +197,8 @@ class PortDeclarer {
       if (attribute.kind == AttributeKind::VkBuiltIn) varying.vulkan_builtin = module_.arena.copy_text(attribute.text);
     }
     name_semantic(declaration, varying);
-    varying.is_parameter = shader_.options.is_vulkan && source_.space == ir::Space::Output && &declaration == source_.parameter;
+    varying.is_parameter =
+        shader_.options.is_vulkan && source_.space == ir::Space::Output && &declaration == source_.parameter;
     const uint32_t rows = row_count(type);
     varying.semantic_indices = semantic_indices(rows);
     semantic_.index += rows;

@@ -71,7 +71,8 @@ void Parser::fail_expecting(std::string_view what) {
 }
 
 Override<uint32_t> Parser::descend() {
-  if (depth_ >= kDeepestNesting) context_.diagnostics.fatal(loc(), "the source is nested more than {} deep", kDeepestNesting);
+  if (depth_ >= kDeepestNesting)
+    context_.diagnostics.fatal(loc(), "the source is nested more than {} deep", kDeepestNesting);
   return {depth_, depth_ + 1};
 }
 

@@ -98,13 +98,17 @@ class Parser final : private Instantiator {
   // parser.cpp
   TokenKind kind() const { return cursor_.kind(); }
   SourceLoc loc() const { return cursor_.token().loc; }
-  Keyword keyword() const { return kind() == TokenKind::Identifier ? cursor_.token().identifier->keyword : Keyword::None; }
+  Keyword keyword() const {
+    return kind() == TokenKind::Identifier ? cursor_.token().identifier->keyword : Keyword::None;
+  }
   bool at(TokenKind wanted) const { return kind() == wanted; }
   bool at(Keyword wanted) const { return keyword() == wanted; }
   bool at_name() const { return at(TokenKind::Identifier) && is_free(keyword()); }
   bool at_closing_brace() const { return at(TokenKind::RightBrace) || at(TokenKind::End); }
   bool next_is(TokenKind wanted) const { return cursor_.peek(1).kind == wanted; }
-  bool next_is(Keyword wanted) const { return next_is(TokenKind::Identifier) && cursor_.peek(1).identifier->keyword == wanted; }
+  bool next_is(Keyword wanted) const {
+    return next_is(TokenKind::Identifier) && cursor_.peek(1).identifier->keyword == wanted;
+  }
   template <class Wanted>
   bool accept(Wanted wanted) {
     if (!at(wanted)) return false;

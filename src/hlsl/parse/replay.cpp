@@ -18,7 +18,8 @@ void Parser::parse_wanted_bodies() {
       const PendingBody* body = std::exchange(function.pending, nullptr);
       if (!body) continue;
       const uint32_t errors = context_.diagnostics.error_count();
-      const Override inside{context_.at, {.scope = body->scope, .horizon = body->horizon, .instantiation_depth = body->depth}};
+      const Override inside{context_.at,
+                            {.scope = body->scope, .horizon = body->horizon, .instantiation_depth = body->depth}};
       replay(body->tokens, [&] { parse_body(function); });
       if (context_.diagnostics.error_count() != errors) {
         context_.note(function.first_call, "in the instance of '{}' that is called here", function.text());

@@ -26,10 +26,12 @@ void Parser::parse_template(Attributes attributes) {
   // `template struct S<int>;` asks only for what a first use would do.
   if (!accept(TokenKind::Less)) return skip_construct();
   if (accept(TokenKind::Greater)) {
-    return accept(Keyword::Struct) || accept(Keyword::Class) ? parse_struct_specialization() : parse_function_specialization(attributes);
+    return accept(Keyword::Struct) || accept(Keyword::Class) ? parse_struct_specialization()
+                                                             : parse_function_specialization(attributes);
   }
   auto* generic = context_.declaration<TemplateDeclaration>(start, nullptr, nullptr);
-  const Override placeholders{context_.at.scope, context_.names.add_scope(ScopeKind::TemplateArguments, context_.at.scope)};
+  const Override placeholders{context_.at.scope,
+                              context_.names.add_scope(ScopeKind::TemplateArguments, context_.at.scope)};
   generic->parameters = parse_template_parameters();
   if (accept(Keyword::Struct) || accept(Keyword::Class)) {
     parse_struct_template(*generic);
@@ -47,8 +49,10 @@ std::span<TemplateParameter> Parser::parse_template_parameters() {
   do {
     TemplateParameter parameter;
     const TokenKind after_name = cursor_.peek(2).kind;
-    const bool is_qualified = next_is(TokenKind::Identifier) && (after_name == TokenKind::ColonColon || after_name == TokenKind::Less);
-    if (is_qualified || (!accept(Keyword::Typename) && !accept(Keyword::Class))) parameter.value_type = parse_specifiers({}).type;
+    const bool is_qualified =
+        next_is(TokenKind::Identifier) && (after_name == TokenKind::ColonColon || after_name == TokenKind::Less);
+    if (is_qualified || (!accept(Keyword::Typename) && !accept(Keyword::Class)))
+      parameter.value_type = parse_specifiers({}).type;
     if (at(TokenKind::Ellipsis)) fail(loc(), "HLSL has no variadic templates");
     parameter.loc = loc();
     if (at(TokenKind::Identifier)) parameter.name = expect_name("a parameter's name");
@@ -137,7 +141,8 @@ void Parser::parse_function_template(TemplateDeclaration& generic) {
   generic.tokens = cursor_.save(start, context_.arena);
   if (!name.dependent_on) return declare_template(generic);
   if (const auto* owner = as<TemplateDeclaration>(name.dependent_on->declaration)) {
-    if (owner->parameters.size() != generic.parameters.size()) fail(name.loc, format("'{}' has other template parameters", owner->text()));
+    if (owner->parameters.size() != generic.parameters.size())
+      fail(name.loc, format("'{}' has other template parameters", owner->text()));
     member_definitions_.push_back({&generic, owner});
   }
 }
@@ -145,13 +150,15 @@ void Parser::parse_function_template(TemplateDeclaration& generic) {
 // Binds it, or completes the declaration that came before it.
 void Parser::declare_template(TemplateDeclaration& generic) {
   generic.horizon = static_cast<uint32_t>(context_.program.functions.size());
-  for (const Binding* binding = context_.names.find_own(generic.scope, generic.name); binding; binding = binding->overload) {
+  for (const Binding* binding = context_.names.find_own(generic.scope, generic.name); binding;
+       binding = binding->overload) {
     TemplateDeclaration* old = template_of(binding, generic.makes);
     // Two definitions that look alike may differ in a result that only some arguments allow.
     if (!old || !have_same_signature(*old, generic) || (old->is_defined && generic.is_defined)) continue;
     if (!generic.is_defined) return;
     for (size_t i = 0; i < generic.parameters.size(); ++i) {
-      if (!generic.parameters[i].default_argument) generic.parameters[i].default_argument = old->parameters[i].default_argument;
+      if (!generic.parameters[i].default_argument)
+        generic.parameters[i].default_argument = old->parameters[i].default_argument;
     }
     generic.newest_instance = old->newest_instance;
     generic.next = old->next;
@@ -182,12 +189,15 @@ void Parser::parse_function_specialization(Attributes attributes) {
   FunctionDeclaration* written = parse_signature(specifiers, name);
   SmallVector<const Type*> types;
   for (const VariableDeclaration* parameter : written->parameters) types.push_back(parameter->type->plain);
-  for (const Binding* binding = look_up(context_, name.qualifier, name.identifier); binding; binding = binding->overload) {
+  for (const Binding* binding = look_up(context_, name.qualifier, name.identifier); binding;
+       binding = binding->overload) {
     FunctionDeclaration* function = name.qualifier ? as<FunctionDeclaration>(binding->declaration) : nullptr;
     if (TemplateDeclaration* generic = template_of(binding, TemplateKind::Function)) {
-      function = deduce_function(context_, *generic, name.template_arguments.value_or(TemplateArguments{}), types, name.loc);
+      function =
+          deduce_function(context_, *generic, name.template_arguments.value_or(TemplateArguments{}), types, name.loc);
     }
-    if (!function || !have_same_parameters(*function, *written) || function->type->plain != written->type->plain) continue;
+    if (!function || !have_same_parameters(*function, *written) || function->type->plain != written->type->plain)
+      continue;
     function->pending = nullptr;
     return at(TokenKind::LeftBrace) ? parse_definition(*function, *written) : expect(TokenKind::Semicolon);
   }

@@ -19,15 +19,17 @@ constexpr uint32_t kPlaneAlignment = 64;
 
 // Direct3D's standard patterns for 1, 2, 4, 8 and 16 samples, in sixteenths of a pixel.
 constexpr int8_t kSamplePositions[][2] = {
-    {0, 0},  {4, 4},  {-4, -4}, {-2, -6}, {6, -2}, {-6, 2},  {2, 6},  {1, -3}, {-1, 3},  {5, 1}, {-3, -5},
-    {-5, 5}, {-7, -1}, {3, 7},  {7, -7},  {1, 1},  {-1, -3}, {-3, 2}, {4, -1}, {-5, -2}, {2, 5}, {5, 3},
-    {3, -5}, {-2, 6}, {0, -7},  {-4, -6}, {-6, 4}, {-8, 0},  {7, -4}, {6, 7},  {-7, -8},
+    {0, 0},  {4, 4},   {-4, -4}, {-2, -6}, {6, -2}, {-6, 2},  {2, 6},  {1, -3}, {-1, 3},  {5, 1}, {-3, -5},
+    {-5, 5}, {-7, -1}, {3, 7},   {7, -7},  {1, 1},  {-1, -3}, {-3, 2}, {4, -1}, {-5, -2}, {2, 5}, {5, 3},
+    {3, -5}, {-2, 6},  {0, -7},  {-4, -6}, {-6, 4}, {-8, 0},  {7, -4}, {6, 7},  {-7, -8},
 };
 
 // Channels.
 
 constexpr uint32_t low_bits(uint32_t count) { return static_cast<uint32_t>((uint64_t{1} << count) - 1); }
-int32_t sign_extended(uint32_t field, uint32_t bits) { return static_cast<int32_t>(field << (32 - bits)) >> (32 - bits); }
+int32_t sign_extended(uint32_t field, uint32_t bits) {
+  return static_cast<int32_t>(field << (32 - bits)) >> (32 - bits);
+}
 uint32_t word_of(double value) { return std::bit_cast<uint32_t>(static_cast<float>(value)); }
 // The floats of 10 and 11 bits are halves without the sign and the lowest bits.
 uint32_t dropped_bits(uint32_t bits) { return bits == kHalfBits ? 0 : kHalfBits - 1 - bits; }
@@ -36,7 +38,9 @@ struct Channel {
   Encoding encoding;
   uint32_t bits;
 
-  uint32_t largest() const { return low_bits(encoding == Encoding::SInt || encoding == Encoding::Snorm ? bits - 1 : bits); }
+  uint32_t largest() const {
+    return low_bits(encoding == Encoding::SInt || encoding == Encoding::Snorm ? bits - 1 : bits);
+  }
 
   uint32_t limit() const {
     if (bits == 0 || bits >= 32) return 0;
@@ -51,7 +55,8 @@ struct Channel {
       case Encoding::SInt: return sign_extended(field, bits);
       case Encoding::Unorm: return word_of(fraction);
       case Encoding::Snorm: return word_of(std::max(static_cast<double>(sign_extended(field, bits)) / largest(), -1.0));
-      case Encoding::Srgb: return word_of(fraction <= 0.04045 ? fraction / 12.92 : std::pow((fraction + 0.055) / 1.055, 2.4));
+      case Encoding::Srgb:
+        return word_of(fraction <= 0.04045 ? fraction / 12.92 : std::pow((fraction + 0.055) / 1.055, 2.4));
     }
     return 0;
   }
@@ -60,7 +65,8 @@ struct Channel {
     double value = std::bit_cast<float>(word);
     if (encoding == Encoding::UInt || encoding == Encoding::SInt) return word;
     if (encoding == Encoding::Float) return half_from_double(value) >> dropped_bits(bits);
-    if (encoding == Encoding::Srgb) value = value <= 0.0031308 ? value * 12.92 : 1.055 * std::pow(value, 1 / 2.4) - 0.055;
+    if (encoding == Encoding::Srgb)
+      value = value <= 0.0031308 ? value * 12.92 : 1.055 * std::pow(value, 1 / 2.4) - 0.055;
     return static_cast<uint32_t>(std::lround(value * largest()));
   }
 };
@@ -78,7 +84,8 @@ bool is_valid(const Format& format) {
   for (uint32_t i = 0; i < count; ++i) {
     const uint32_t bits = format.bits[i];
     const bool is_whole = (bits == 32 || bits == 64) && format.encoding <= Encoding::SInt;
-    const bool is_narrow = format.encoding == Encoding::Float ? bits == 10 || bits == 11 || bits == 16 : bits >= 2 && bits <= 16;
+    const bool is_narrow =
+        format.encoding == Encoding::Float ? bits == 10 || bits == 11 || bits == 16 : bits >= 2 && bits <= 16;
     if (is_whole ? bits != format.bits[0] : !is_narrow || format.bits[0] >= 32) return false;
     total += bits;
   }
@@ -160,7 +167,9 @@ class ImageLayout {
   }
 
  private:
-  uint32_t extent(uint32_t mip, uint32_t axis) const { return std::max(image_.extents[axis] >> mip, mip == 0 ? 0U : 1U); }
+  uint32_t extent(uint32_t mip, uint32_t axis) const {
+    return std::max(image_.extents[axis] >> mip, mip == 0 ? 0U : 1U);
+  }
   uint32_t padded(uint32_t mip, uint32_t axis) const { return extent(mip, axis) + 2 * apron_; }
   uint32_t slices(uint32_t mip) const { return extent(mip, 2) * image_.layers * image_.samples; }
   uint32_t item_size() const { return std::max(image_.format.bits[0], 32U) / 8; }
@@ -187,7 +196,8 @@ class ImageLayout {
   void unpack(const uint8_t* texel, uint32_t* words, uint32_t index) const {
     const Format& format = image_.format;
     if (format.bits[0] >= 32) {
-      for (size_t i = 0; i < header_.channels; ++i) std::memcpy(&words[word_at(i, index)], texel + i * item_size(), item_size());
+      for (size_t i = 0; i < header_.channels; ++i)
+        std::memcpy(&words[word_at(i, index)], texel + i * item_size(), item_size());
       return;
     }
     uint64_t fields = 0;
@@ -204,12 +214,14 @@ class ImageLayout {
   void pack(const uint32_t* words, uint32_t index, uint8_t* texel) const {
     const Format& format = image_.format;
     if (format.bits[0] >= 32) {
-      for (size_t i = 0; i < header_.channels; ++i) std::memcpy(texel + i * item_size(), &words[word_at(i, index)], item_size());
+      for (size_t i = 0; i < header_.channels; ++i)
+        std::memcpy(texel + i * item_size(), &words[word_at(i, index)], item_size());
       return;
     }
     uint64_t fields = header_.is_packed != 0 ? words[word_at(0, index)] : 0;
     for (uint32_t i = header_.channels; header_.is_packed == 0 && i-- > 0;) {
-      fields = fields << format.bits[i] | (channel_of(format, i).encode(words[word_at(i, index)]) & low_bits(format.bits[i]));
+      fields = fields << format.bits[i] |
+               (channel_of(format, i).encode(words[word_at(i, index)]) & low_bits(format.bits[i]));
     }
     std::memcpy(texel, &fields, format.texel_size());
   }
@@ -259,8 +271,10 @@ std::string find_fault(const Image& image) {
   if (!is_valid(image.format)) return "there is no such format";
   if (height == 0 || depth == 0 || image.layers == 0) return "a texture's height, depth and layers cannot be zero";
   const uint32_t most_mips = std::clamp<uint32_t>(std::bit_width(std::max({width, height, depth})), 1, kMostMips);
-  if (image.mips == 0 || image.mips > most_mips) return format("a texture of this size has from 1 to {} mips", most_mips);
-  if (!std::has_single_bit(image.samples) || image.samples > kMostSamples) return "a texel has 1, 2, 4, 8 or 16 samples";
+  if (image.mips == 0 || image.mips > most_mips)
+    return format("a texture of this size has from 1 to {} mips", most_mips);
+  if (!std::has_single_bit(image.samples) || image.samples > kMostSamples)
+    return "a texel has 1, 2, 4, 8 or 16 samples";
   if (image.is_cube && (width != height || depth != 1 || image.samples != 1 || image.layers % kFaces != 0)) {
     return "a cube is six square layers";
   }
@@ -285,7 +299,9 @@ Blob lay_out(const Image& image, std::span<const uint8_t> texels) {
   return {layout.write(texels.data())};
 }
 
-std::vector<uint8_t> read_texels(const Image& image, const Blob& blob) { return ImageLayout(image).read(blob.words.data()); }
+std::vector<uint8_t> read_texels(const Image& image, const Blob& blob) {
+  return ImageLayout(image).read(blob.words.data());
+}
 
 Blob lay_out(const Sampler& sampler) {
   const auto words = std::bit_cast<std::array<uint32_t, sizeof(Sampler) / sizeof(uint32_t)>>(sampler);

@@ -57,7 +57,9 @@ RTCBuildArguments build_arguments(RTCBVH bvh, std::span<RTCBuildPrimitive> primi
   arguments.maxLeafSize = 1;
   arguments.primitives = primitives.data();
   arguments.primitiveCount = arguments.primitiveArrayCapacity = primitives.size();
-  arguments.createNode = [](RTCThreadLocalAllocator allocator, unsigned, void*) -> void* { return new_branch(allocator); };
+  arguments.createNode = [](RTCThreadLocalAllocator allocator, unsigned, void*) -> void* {
+    return new_branch(allocator);
+  };
   arguments.createLeaf = [](RTCThreadLocalAllocator allocator, const RTCBuildPrimitive* first, size_t, void*) -> void* {
     Branch* leaf = new_branch(allocator);
     leaf->link = first->primID;
@@ -69,7 +71,8 @@ RTCBuildArguments build_arguments(RTCBVH bvh, std::span<RTCBuildPrimitive> primi
   arguments.setNodeBounds = [](void* node, const RTCBounds** bounds, unsigned count, void*) {
     for (unsigned i = 0; i < count; ++i) {
       const RTCBounds& box = *bounds[i];
-      static_cast<Branch*>(node)->boxes[i] = {{box.lower_x, box.lower_y, box.lower_z}, {box.upper_x, box.upper_y, box.upper_z}};
+      static_cast<Branch*>(node)->boxes[i] = {{box.lower_x, box.lower_y, box.lower_z},
+                                              {box.upper_x, box.upper_y, box.upper_z}};
     }
   };
   return arguments;
@@ -77,7 +80,8 @@ RTCBuildArguments build_arguments(RTCBVH bvh, std::span<RTCBuildPrimitive> primi
 
 Point transformed(const Transform& rows, const Point& point) {
   Point result{};
-  for (uint32_t i = 0; i < 3; ++i) result[i] = rows[i][0] * point[0] + rows[i][1] * point[1] + rows[i][2] * point[2] + rows[i][3];
+  for (uint32_t i = 0; i < 3; ++i)
+    result[i] = rows[i][0] * point[0] + rows[i][1] * point[1] + rows[i][2] * point[2] + rows[i][3];
   return result;
 }
 
@@ -172,7 +176,8 @@ class SceneWriter {
     Box box;
     for (uint32_t corner = 0; corner < 8; ++corner) {
       Point point{};
-      for (uint32_t axis = 0; axis < 3; ++axis) point[axis] = ((corner >> axis & 1) != 0 ? model.box.high : model.box.low)[axis];
+      for (uint32_t axis = 0; axis < 3; ++axis)
+        point[axis] = ((corner >> axis & 1) != 0 ? model.box.high : model.box.low)[axis];
       point = transformed(instance.transform, point);
       if (!is_active(point)) return std::nullopt;
       box.add(point);
@@ -199,7 +204,8 @@ class SceneWriter {
       model.box.add(box.high);
     }
     double extent = 1 / kFarthest;
-    for (uint32_t axis = 0; axis < 3; ++axis) extent = std::max<double>(extent, model.box.high[axis] - model.box.low[axis]);
+    for (uint32_t axis = 0; axis < 3; ++axis)
+      extent = std::max<double>(extent, model.box.high[axis] - model.box.low[axis]);
     model.tree.cells_per_unit = static_cast<float>((kLastCell - 4 * kMargin) / extent);
     for (uint32_t axis = 0; axis < 3; ++axis) {
       model.tree.grid_origin[axis] = static_cast<float>(model.box.low[axis] - 2 * kMargin / model.tree.cells_per_unit);
@@ -221,7 +227,9 @@ class SceneWriter {
     const uint32_t offset = append(node);
     for (const uint32_t child : {0, 1}) {
       for (uint32_t axis = 0; axis < 3; ++axis) {
-        const auto cell = [&](const Point& point) { return (double{point[axis]} - tree.grid_origin[axis]) * tree.cells_per_unit; };
+        const auto cell = [&](const Point& point) {
+          return (double{point[axis]} - tree.grid_origin[axis]) * tree.cells_per_unit;
+        };
         const double low = std::clamp(std::floor(cell(branch.boxes[child].low) - kMargin), 0.0, kLastCell);
         const double high = std::clamp(std::ceil(cell(branch.boxes[child].high) + kMargin), 0.0, kLastCell);
         node.bounds[child][axis] = static_cast<uint32_t>(low) | static_cast<uint32_t>(high) << 16;

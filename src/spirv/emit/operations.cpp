@@ -114,7 +114,8 @@ bool FunctionWriter::specialize(ValueId id, const Instruction& it) {
   const auto is_specialized = [&](ValueId operand) { return ir::is_local(operand) && values_[operand].is_specialized; };
   const auto is_fixed = [&](ValueId operand) { return is_specialized(operand) || module_.bits(operand); };
   const Operation& operation = operation_of(it.op);
-  if (!is_fixed(it[0]) || !is_fixed(it[1]) || (operation.traits.has(Trait::Shifts) && is_specialized(it[1]))) return false;
+  if (!is_fixed(it[0]) || !is_fixed(it[1]) || (operation.traits.has(Trait::Shifts) && is_specialized(it[1])))
+    return false;
   // A cast is no constant.
   const bool is_signed = sign_of(it[0]) == Sign::Signed || sign_of(it[1]) == Sign::Signed;
   if (is_signed && !operation.traits.has(Trait::AnyOperands)) return false;
