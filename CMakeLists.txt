@@ -54,9 +54,13 @@ target_compile_definitions(sheen_driver PRIVATE SHEEN_VERSION="${PROJECT_VERSION
 
 add_subdirectory(src/kernel/cpu)
 add_subdirectory(src/kernel/library)
+add_subdirectory(src/run)
 
 add_executable(sheen apps/sheen/heap.cpp apps/sheen/main.cpp)
 target_link_libraries(sheen PRIVATE sheen_driver $<$<BOOL:${SHEEN_STATIC}>:-static>)
+
+add_executable(sheen-run apps/sheen-run/main.cpp)
+target_link_libraries(sheen-run PRIVATE sheen_run)
 
 # What the benchmark and the tests need to find their headers and their inputs.
 add_library(sheen_in_tree INTERFACE)

@@ -1,16 +1,30 @@
 // The command-line compiler.
+#include <unistd.h>
+
+#include <cerrno>
+#include <climits>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <string_view>
 #include <vector>
 
+#include "driver/deliver.h"
 #include "heap.h"
 #include "sheen/compile.h"
 
 namespace {
 
-bool print(std::FILE* stream, std::string_view text) {
-  return text.empty() || (std::fwrite(text.data(), 1, text.size(), stream) == text.size() && std::fflush(stream) == 0);
+// What needs LLVM, Vulkan or YAML is the work of sheen-run, in this program's own folder. Returns only if it fails.
+int hand_over(char** argv) {
+  constexpr int kCannotRun = 2;
+  std::string path(PATH_MAX, '\0');
+  const ssize_t length = ::readlink("/proc/self/exe", path.data(), path.size());
+  path.resize(length < 0 ? 0 : length);
+  path.replace(path.rfind('/') + 1, path.size(), "sheen-run");
+  ::execv(path.c_str(), argv);
+  std::fprintf(stderr, "error: cannot start '%s': %s\n", path.c_str(), std::strerror(errno));
+  return kCannotRun;
 }
 
 }  // namespace
@@ -18,15 +32,10 @@ bool print(std::FILE* stream, std::string_view text) {
 int main(int argc, char** argv) {
   sheen::app::prepare_heap();
   const std::vector<std::string_view> arguments(argv + 1, argv + argc);
+  if (!arguments.empty() && arguments[0] == "run") return hand_over(argv);
   sheen::DiskFiles files;
-  sheen::CompileResult result = sheen::compile(arguments, files);
-
-  const std::string problem = print(stdout, result.text) ? sheen::write_files(result) : "cannot write standard output";
-  if (!problem.empty()) {
-    result.diagnostics += "error: " + problem + '\n';
-  } else if (!result.object.empty() && result.files.empty()) {
-    result.diagnostics += "note: the shader compiled; -Fo FILE or -Fh FILE would save it\n";
-  }
-  print(stderr, result.diagnostics);
-  std::_Exit(result.succeeded && problem.empty() ? EXIT_SUCCESS : EXIT_FAILURE);  // Nothing needs tearing down.
+  const sheen::CompileResult result = sheen::compile(arguments, files);
+  if (result.needs_kernel_back_end) return hand_over(argv);
+  const bool succeeded = sheen::driver::deliver(result) && result.succeeded;
+  std::_Exit(succeeded ? EXIT_SUCCESS : EXIT_FAILURE);  // Nothing needs tearing down.
 }

@@ -46,6 +46,7 @@ std::string usage(const OptionInfo& option) {
 std::string help_text() {
   std::string text =
       "Usage: sheen -T PROFILE [OPTION]... FILE\n"
+      "       sheen run PIPELINE.yaml SHADER [OPTION]...   (see sheen run --help)\n"
       "Compiles HLSL to signed DXIL, or to SPIR-V. An option starts with - or /, and its value may be joined to it.\n"
       "@FILE reads more options from a file.\n";
   const OptionInfo* previous = nullptr;

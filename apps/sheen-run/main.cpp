@@ -1,0 +1,37 @@
+// What `sheen` hands over, arguments unchanged: `sheen run`, and compiles for `--target cpu`.
+#include <cstdlib>
+#include <string_view>
+#include <vector>
+
+#include "driver/compile.h"
+#include "driver/deliver.h"
+#include "run/command.h"
+
+namespace {
+
+using namespace sheen;
+
+class AheadOfTime final : public driver::KernelBackEnd {
+ public:
+  driver::KernelFiles finish(ir::Module& /*module*/, const driver::Options& /*options*/,
+                             Diagnostics& diagnostics) override {
+    diagnostics.fatal({}, "--target cpu is not built yet");
+  }
+};
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const std::vector<std::string_view> arguments(argv + 1, argv + argc);
+  DiskFiles files;
+  int status = EXIT_SUCCESS;
+  if (!arguments.empty() && arguments[0] == "run") {
+    const run::Outcome outcome = run::run_command(std::span(arguments).subspan(1), files);
+    status = static_cast<int>(driver::deliver(outcome.result) ? outcome.verdict : run::Verdict::CannotRun);
+  } else {
+    AheadOfTime back_end;
+    const CompileResult result = driver::compile(arguments, files, back_end);
+    status = driver::deliver(result) && result.succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
+  }
+  std::_Exit(status);  // A driver may still be busy with a shader that never ends.
+}

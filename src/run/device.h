@@ -1,0 +1,59 @@
+// The two places where a pipeline runs.
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "run/pipeline.h"
+#include "run/session.h"
+
+namespace sheen::run {
+
+struct Shader {
+  std::string path;
+  std::string entry_point;
+  std::vector<std::string> arguments;  // All that compile it, the path included.
+};
+
+struct DeviceOptions {
+  std::chrono::milliseconds timeout{10'000};
+  uint32_t wave_size = 0;     // Zero leaves it to the shader, or else the device.
+  uint32_t thread_count = 0;  // Of the CPU device; zero uses every core.
+};
+
+// A pipeline that is compiled and bound. It refers to the pipeline and the session, where its errors are fatal.
+class Job {
+ public:
+  virtual ~Job() = default;
+
+  // Dispatches or draws once, and waits.
+  virtual void execute() = 0;
+  // Brings the pipeline's buffers up to date.
+  virtual void read_back() = 0;
+};
+
+// `shaders` has one for each of the pipeline's stages.
+std::unique_ptr<Job> prepare_on_cpu(Pipeline& pipeline, std::span<const Shader> shaders, const DeviceOptions& options,
+                                    Session& session);
+std::unique_ptr<Job> prepare_on_vulkan(Pipeline& pipeline, std::span<const Shader> shaders,
+                                       const DeviceOptions& options, Session& session);
+
+constexpr bool is_spirv(std::string_view bytes) { return bytes.starts_with("\x03\x02\x23\x07"); }
+
+[[noreturn]] inline void report_timeout(const DeviceOptions& options, Diagnostics& diagnostics) {
+  diagnostics.fatal({}, "the shader was still running after {} s; --timeout SECONDS allows longer",
+                    std::chrono::duration<double>(options.timeout).count());
+}
+
+// Warns if the file gives the resource another stride than the shader does.
+inline void check_stride(const Resource& resource, uint32_t shader_stride, Diagnostics& diagnostics) {
+  const Buffer& buffer = *resource.buffer;
+  if (buffer.stride == 0 || buffer.stride == shader_stride) return;
+  diagnostics.warning(Warning::Unnamed, buffer.loc, "'{}' has a Stride of {}, but the shader's elements take {} bytes",
+                      buffer.name, buffer.stride, shader_stride);
+}
+
+}  // namespace sheen::run
