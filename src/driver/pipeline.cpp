@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "dxil/write.h"
+#include "kernel/library/link.h"
 #include "passes/passes.h"
 
 namespace sheen::driver {
@@ -23,6 +24,7 @@ class Pipeline {
   void run_all() {
     make_values();
     legalize();
+    if (options_.target == Target::Cpu && changes("link_library")) inline_library();
     if (is_spirv()) {
       if (options_.is_optimizing && changes("thread_jumps")) {
         run("sweep");
@@ -64,6 +66,15 @@ class Pipeline {
     if (is_dxil()) run("check_unrolling");
     run("legalize_evaluation");
     run("legalize_resources");
+  }
+
+  void inline_library() {
+    run("inline_calls");
+    run("promote_variables");
+    sweep_and_fold();
+    unroll();
+    run("split_aggregates");
+    simplify();
   }
 
   void make_scalar() {
@@ -182,6 +193,7 @@ constexpr Pipeline::Pass Pipeline::kPasses[] = {
     {"inline_calls",           [](Pipeline& p) { passes::inline_calls(p.module_, p.diagnostics_); }},
     {"legalize_evaluation",    [](Pipeline& p) { passes::legalize_evaluation(p.module_, p.diagnostics_); }},
     {"legalize_resources",     [](Pipeline& p) { passes::legalize_resources(p.module_, p.diagnostics_); }},
+    {"link_library",           [](Pipeline& p) { p.has_changed_ = kernel::library::link(p.module_, p.diagnostics_); }},
     {"localize_globals",       [](Pipeline& p) { passes::localize_globals(p.module_); }},
     {"promote_variables",      [](Pipeline& p) { p.promote_variables(); }},
     {"propagate_precise",      [](Pipeline& p) { p.propagate_precise(); }},

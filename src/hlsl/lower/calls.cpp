@@ -185,6 +185,15 @@ ValueId call(Function& function, const FunctionDeclaration& callee, std::span<co
   return call.finish(operands);
 }
 
+ir::FunctionId request(Shader& shader, const FunctionDeclaration& declaration) {
+  SmallVector<TypeId> types;
+  for (const VariableDeclaration* parameter : declaration.parameters) {
+    const TypeId type = shader.types.value(parameter->type);
+    types.push_back(is_pointer(*parameter) ? shader.module.types.pointer(ir::Space::Local, type) : type);
+  }
+  return instantiate(shader, declaration, types);
+}
+
 void lower_called_functions(Shader& shader) {
   // The table grows meanwhile.
   for (ir::FunctionId id{0}; id.index < shader.instances.size(); ++id.index) {

@@ -26,6 +26,9 @@ ValueId call(Function& function, const CallExpression& expression);
 // Of a function that is not a method. An `in` argument has its parameter's type.
 ValueId call(Function& function, const FunctionDeclaration& callee, std::span<const Place> arguments);
 
+// Counts a function that is no method as called, by a caller outside the source.
+ir::FunctionId request(Shader& shader, const FunctionDeclaration& declaration);
+
 // Gives a body to each function that has been called, and to those that they call.
 void lower_called_functions(Shader& shader);
 

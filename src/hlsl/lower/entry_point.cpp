@@ -39,8 +39,7 @@ bool is_named(const FunctionDeclaration& function, std::string_view name) {
   return function.text() == name && function.scope->is_global() && function.template_arguments.empty();
 }
 
-const FunctionDeclaration& find_entry(const Shader& shader) {
-  const std::string_view name = shader.options.entry_point;
+const FunctionDeclaration& find_entry(const Shader& shader, std::string_view name) {
   const FunctionDeclaration* found = nullptr;
   for (const FunctionDeclaration* function : shader.program.functions) {
     if (!function->body || !is_named(*function, name)) continue;
@@ -303,7 +302,7 @@ class EntryLowering {
 void lower_entry_point(Shader& shader) {
   const Stage stage = shader.options.profile.stage;
   if (stage > Stage::Compute) shader.diagnostics.fatal({}, "{} shaders are not supported yet", ir::info(stage).name);
-  const FunctionDeclaration& entry = find_entry(shader);
+  const FunctionDeclaration& entry = find_entry(shader, shader.options.entry_point);
   const ir::StageSettings settings = read_stage_attributes(shader, entry);
   if (shader.diagnostics.has_errors()) return;
 
@@ -330,6 +329,17 @@ void lower(const Program& program, const LanguageOptions& options, ir::Module& m
   module.has_native_16bit = options.has_native_16bit;
   lowering::Shader shader(program, options, module, diagnostics);
   lowering::lower_entry_point(shader);
+}
+
+void lower_functions(const Program& program, const LanguageOptions& options, std::span<const std::string> names,
+                     ir::Module& module, Diagnostics& diagnostics) {
+  lowering::Shader shader(program, options, module, diagnostics);
+  SmallVector<const FunctionDeclaration*> roots;
+  for (const std::string& name : names) roots.push_back(&lowering::find_entry(shader, name));
+  shader.usage = lowering::find_usage(program, roots, shader.arena, diagnostics);
+  lowering::declare_uniforms(shader);
+  for (const FunctionDeclaration* root : roots) lowering::request(shader, *root);
+  lowering::lower_called_functions(shader);
 }
 
 }  // namespace sheen::hlsl

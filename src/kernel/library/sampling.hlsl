@@ -1,0 +1,195 @@
+// Filtering and gathers. Mips and taps are loops, so that a call holds one fetch and compiles quickly.
+#pragma once
+
+#include "images.hlsl"
+
+static const uint kCube = 4;  // In place of a count of dimensions.
+static const float kSubtexels = 256;       // Direct3D snaps coordinates to this.
+static const float kFarthestTexel = 4194304;  // Halves of texels are still exact.
+static const float kTiniest = 1.17549435e-38;
+
+// A vector in the frame of the face that `direction` points at: along its columns, its rows and its normal.
+float3 in_face(float3 direction, float3 v, out uint face) {
+  float3 size = abs(direction);
+  bool is_z = size.z >= max(size.x, size.y);
+  bool is_y = size.y >= size.x;
+  bool is_negative = select(is_z, direction.z, select(is_y, direction.y, direction.x)) < 0;
+  face = select(is_z, 4, select(is_y, 2, 0)) + is_negative;
+  float3 mirrored = select(is_negative, -v, v);
+  return select(is_z, float3(mirrored.x, -v.y, mirrored.z),
+                select(is_y, float3(v.x, mirrored.z, mirrored.y), float3(-mirrored.z, -v.y, mirrored.x)));
+}
+
+// The square of a gradient's length, in texels.
+float footprint(ImageHeader header, float3 coordinate, uint shape, float3 gradient) {
+  if (shape == kCube) {
+    uint face;
+    float3 at = in_face(coordinate, coordinate, face);
+    float3 change = in_face(coordinate, gradient, face);
+    gradient = float3((change.xy - at.xy / at.z * change.z) * (0.5 / at.z), 0);
+  }
+  float3 texels = gradient * (uint3)header.extents;
+  return dot(texels, texels);
+}
+
+float gradient_level(ByteAddressBuffer image, float3 coordinate, uint shape, float3 across, float3 down) {
+  ImageHeader header = image.Load<ImageHeader>(0);
+  float longest = max(footprint(header, coordinate, shape, across), footprint(header, coordinate, shape, down));
+  return 0.5 * log2(max(longest, kTiniest));
+}
+
+float clamped_level(Sampler state, float level) { return max(min(level + state.lod_bias, state.max_lod), state.min_lod); }
+float existing_level(ImageHeader header, float level) { return max(min(level, (int)header.mips - 1), 0); }
+
+float level_of_detail(ByteAddressBuffer image, ByteAddressBuffer sampler_bytes, float level, bool is_clamped) {
+  Sampler state = sampler_bytes.Load<Sampler>(0);
+  return is_clamped ? existing_level(image.Load<ImageHeader>(0), clamped_level(state, level)) : level + state.lod_bias;
+}
+
+// The two texels around a coordinate, along one axis.
+struct Span {
+  int2 texels;
+  float2 weights;
+  bool2 is_inside;  // Otherwise it is the border.
+};
+
+Span find_span(float coordinate, int size, int offset, Address mode, bool is_linear, int apron) {
+  float scaled = clamp(coordinate * size, -kFarthestTexel, kFarthestTexel);
+  float snapped = round(scaled * kSubtexels) * (1 / kSubtexels) - select(is_linear, 0.5, 0);
+  float whole = floor(snapped);
+  float fraction = select(is_linear, snapped - whole, 0);
+  int2 texels = (int)whole + offset + int2(0, 1);
+  [branch] if (mode >= Address::Wrap) {
+    int period = mode == Address::Wrap ? size : 2 * size;
+    texels -= period * (int)floor((texels.x + 0.5) * (1.0 / period));
+    texels.y = select(texels.y == period, 0, texels.y);
+    texels = min(texels, 2 * size - 1 - texels);
+  } else if (mode == Address::MirrorOnce) {
+    texels = max(texels, ~texels);
+  }
+  Span span;
+  span.texels = clamp(texels, -apron, size - 1 + apron);
+  span.weights = float2(1 - fraction, fraction);
+  span.is_inside = or(span.texels == texels, mode != Address::Border);
+  return span;
+}
+
+// Where a sample falls. A cube's face becomes a layer, whose apron makes its edges seamless.
+struct Lookup {
+  ImageHeader header;
+  Sampler state;
+  float3 coordinate;
+  int3 offset;
+  uint layer;
+  uint dimensions;
+  bool is_cube;
+
+  Span span(Mip mip, uint axis, bool is_linear) {
+    if (is_cube) return find_span(coordinate[axis], mip.extents[axis], 0, Address::Clamp, is_linear, select(is_linear, header.apron, 0));
+    return find_span(coordinate[axis], mip.extents[axis], offset[axis], state.address[axis], is_linear, 0);
+  }
+
+  uint4 border() { return with_defaults(header, asuint((float4)state.border)); }
+
+  float compare(float reference, float texel) {
+    if (header.encoding == Encoding::Unorm) reference = saturate(reference);
+    uint outcome = select(reference < texel, (uint)Comparison::Less,
+                          select(reference == texel, (uint)Comparison::Equal, (uint)Comparison::Greater));
+    return (outcome & (uint)state.comparison) != 0;
+  }
+};
+
+Lookup look_up(ByteAddressBuffer image, ByteAddressBuffer sampler_bytes, float3 coordinate, float layer, int3 offset, uint shape) {
+  Lookup lookup;
+  lookup.header = image.Load<ImageHeader>(0);
+  lookup.state = sampler_bytes.Load<Sampler>(0);
+  lookup.coordinate = coordinate;
+  lookup.offset = offset;
+  lookup.is_cube = shape == kCube;
+  lookup.dimensions = lookup.is_cube ? 2 : shape;
+  int layers = lookup.header.layers / (lookup.is_cube ? 6 : 1);
+  lookup.layer = max(min((int)round(layer), layers - 1), 0);
+  if (lookup.is_cube) {
+    uint face;
+    float3 at = in_face(coordinate, coordinate, face);
+    lookup.coordinate.xy = at.xy * (0.5 / at.z) + 0.5;
+    lookup.layer = 6 * lookup.layer + face;
+  }
+  return lookup;
+}
+
+struct Blend {
+  uint element;
+  bool compares;
+  float reference;
+  float4 sum;
+
+  // Integers are never filtered.
+  void add(Lookup lookup, uint4 texel, float weight) {
+    float4 value = compares ? lookup.compare(reference, asfloat(texel.x)) : asfloat(texel);
+    sum = element == kFloatElement ? sum + weight * value : value;
+  }
+};
+
+void filter_mip(ByteAddressBuffer image, Lookup lookup, uint mip_number, bool is_linear, float share, inout Blend blend) {
+  Mip mip = find_mip(image, mip_number);
+  uint3 pitches = uint3(1, mip.row_pitch, mip.slice_pitch);
+  uint2 steps[3];
+  float2 weights[3];
+  float inside = 1;
+  [unroll] for (uint axis = 0; axis < lookup.dimensions; ++axis) {
+    Span span = lookup.span(mip, axis, is_linear);
+    steps[axis] = span.texels * pitches[axis];
+    weights[axis] = select(span.is_inside, span.weights, 0);
+    inside *= weights[axis].x + weights[axis].y;
+  }
+  if (inside < 1) blend.add(lookup, lookup.border(), share * (1 - inside));
+
+  bool may_be_linear = or(lookup.state.min_filter == Filter::Linear, lookup.state.mag_filter == Filter::Linear);
+  uint taps = blend.element == kFloatElement && may_be_linear ? 1u << lookup.dimensions : 1;
+  uint first = mip.first + lookup.layer * mip.slice_pitch;
+  [loop] for (uint tap = 0; tap < taps; ++tap) {
+    uint index = first;
+    float weight = share;
+    [unroll] for (uint axis = 0; axis < lookup.dimensions; ++axis) {
+      bool is_second = tap >> axis & 1;
+      index += select(is_second, steps[axis].y, steps[axis].x);
+      weight *= select(is_second, weights[axis].y, weights[axis].x);
+    }
+    if (weight != 0) blend.add(lookup, fetch(lookup.header, image, index, blend.element), weight);
+  }
+}
+
+uint4 sample_level(ByteAddressBuffer image, ByteAddressBuffer sampler_bytes, float3 coordinate, float layer, int3 offset,
+                   uint shape, uint element, bool compares, float reference, float level, float lowest_level) {
+  Lookup lookup = look_up(image, sampler_bytes, coordinate, layer, offset, shape);
+  Sampler state = lookup.state;
+  level = max(clamped_level(state, level), lowest_level);
+  bool is_float = element == kFloatElement;
+  bool is_linear = and(is_float, select(level > 0, state.min_filter == Filter::Linear, state.mag_filter == Filter::Linear));
+  bool blends_mips = and(is_float, state.mip_filter == Filter::Linear);
+  level = round(existing_level(lookup.header, level) * kSubtexels) * (1 / kSubtexels);
+  float nearer = floor(level + select(blends_mips, 0, 0.5));
+  float fraction = select(blends_mips, level - nearer, 0);
+
+  Blend blend = {element, compares, reference, (float4)0};
+  [loop] for (uint i = 0; i <= (uint)blends_mips; ++i) {
+    float share = i == 0 ? 1 - fraction : fraction;
+    if (share != 0) filter_mip(image, lookup, (int)nearer + i, is_linear, share, blend);
+  }
+  return asuint(blend.sum);
+}
+
+uint4 gather(ByteAddressBuffer image, ByteAddressBuffer sampler_bytes, float3 coordinate, float layer, int3 offset, uint shape,
+             uint element, bool compares, float reference, uint channel) {
+  Lookup lookup = look_up(image, sampler_bytes, coordinate, layer, offset, shape);
+  Mip mip = find_mip(image, 0);
+  Span across = lookup.span(mip, 0, true);
+  Span down = lookup.span(mip, 1, true);
+  uint4 indices = mip.first + lookup.layer * mip.slice_pitch + down.texels.yyxx * mip.row_pitch + across.texels.xyyx;
+  uint4 texels;
+  [unroll] for (uint i = 0; i < 4; ++i) texels[i] = fetch(lookup.header, image, indices[i], element)[channel];
+  texels = select(and(down.is_inside.yyxx, across.is_inside.xyyx), texels, lookup.border()[channel]);
+  [unroll] for (uint i = 0; compares && i < 4; ++i) texels[i] = asuint(lookup.compare(reference, asfloat(texels[i])));
+  return texels;
+}
