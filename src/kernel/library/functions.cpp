@@ -28,7 +28,8 @@ class EmbeddedFiles final : public FileSource {
   }
 
   std::error_code read(const std::string& path, File& file) override {
-    const auto* found = std::ranges::find_if(kEmbeddedFiles, [&](const EmbeddedFile& it) { return path.ends_with(it.name); });
+    const auto* found =
+        std::ranges::find_if(kEmbeddedFiles, [&](const EmbeddedFile& it) { return path.ends_with(it.name); });
     file.bytes = found == std::end(kEmbeddedFiles) ? main_ : found->text;
     return {};
   }

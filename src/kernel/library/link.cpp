@@ -29,7 +29,8 @@ ResourceType resource_of(const Module& module, const Code& code, ValueId handle)
 std::string function_for(const Module& module, const Code& code, const Instruction& it) {
   if (it.op == Op::RayQueryGet) return format("query_{}", text::kWords<RayProperty>[immediate(module, it[1])]);
   if (is_query_operation(it.op)) return std::string(info(it.op).name.substr(std::string_view("ray_").size()));
-  if (it.op < Op::TexelPointer || it.op > Op::SamplePosition || it.op == Op::Residency || it.op == Op::IsResident || !it[0]) {
+  if (it.op < Op::TexelPointer || it.op > Op::SamplePosition || it.op == Op::Residency || it.op == Op::IsResident ||
+      !it[0]) {
     return {};
   }
   const ResourceType resource = resource_of(module, code, it[0]);
@@ -49,8 +50,12 @@ std::string function_for(const Module& module, const Code& code, const Instructi
 class Linker {
  public:
   Linker(Module& module, const Functions& functions, const Code& source)
-      : module_(module), functions_(functions), source_(source), builder_(module, 2 * source.size()),
-        copies_(builder_, source), scenes_(source.size()) {}
+      : module_(module),
+        functions_(functions),
+        source_(source),
+        builder_(module, 2 * source.size()),
+        copies_(builder_, source),
+        scenes_(source.size()) {}
 
   Code run(TypeId result) {
     copies_.copy_all([&](ValueId id, const Instruction& it) {
@@ -65,10 +70,14 @@ class Linker {
 
  private:
   ValueId u32(uint32_t value) { return module_.u32(value); }
-  ValueId view(ValueId old, ResourceAccess access = ResourceAccess::ReadOnly) { return raw_view(builder_, copies_[old], access); }
+  ValueId view(ValueId old, ResourceAccess access = ResourceAccess::ReadOnly) {
+    return raw_view(builder_, copies_[old], access);
+  }
   ValueId or_zero(ValueId old, TypeId type) { return old ? copies_[old] : module_.zero(type); }
   ValueId call(FunctionId function, const ValueList& arguments) { return builder_.call(function, arguments); }
-  const ResourceKindInfo& kind_of(const Instruction& it) const { return info(resource_of(module_, source_, it[0]).kind); }
+  const ResourceKindInfo& kind_of(const Instruction& it) const {
+    return info(resource_of(module_, source_, it[0]).kind);
+  }
 
   // The first `count` parts, and zeros after them.
   ValueId padded(ValueList parts, uint32_t count, TypeId scalar, uint32_t size = 3) {
@@ -82,7 +91,9 @@ class Linker {
 
   ValueId element_of(TypeId type) {
     const ScalarInfo& scalar = info(module_.types[type].scalar);
-    return u32(static_cast<uint32_t>(scalar.bits == 64 ? Element::Wide : scalar.is_float ? Element::Float : Element::Integer));
+    return u32(static_cast<uint32_t>(scalar.bits == 64 ? Element::Wide
+                                     : scalar.is_float ? Element::Float
+                                                       : Element::Integer));
   }
 
   ValueId from_words(ValueId low, ValueId high, Scalar scalar) {
@@ -100,7 +111,8 @@ class Linker {
     const uint32_t width = info(type.scalar).bits == 64 ? 2 : 1;
     const auto word = [&](uint32_t i) { return i < 4 ? builder_.extract(texel, i) : u32(0); };
     ValueList channels;
-    for (uint32_t i = 0; i < type.count; ++i) channels.push_back(from_words(word(i * width), word(i * width + 1), type.scalar));
+    for (uint32_t i = 0; i < type.count; ++i)
+      channels.push_back(from_words(word(i * width), word(i * width + 1), type.scalar));
     return builder_.vector(channels);
   }
 
@@ -112,7 +124,8 @@ class Linker {
         const ValueId bits = builder_.convert(Op::Bitcast, Scalar::F64, channel);
         words.append(builder_.parts(builder_.emit(Op::SplitDouble, module_.types.vector(Scalar::U32, 2), {bits})));
       } else if (scalar.is_float) {
-        words.push_back(builder_.convert(Op::Bitcast, Scalar::U32, builder_.convert(Op::FConvert, Scalar::F32, channel)));
+        words.push_back(
+            builder_.convert(Op::Bitcast, Scalar::U32, builder_.convert(Op::FConvert, Scalar::F32, channel)));
       } else {
         words.push_back(builder_.convert(is_signed ? Op::SConvert : Op::UConvert, Scalar::U32, channel));
       }
@@ -127,8 +140,12 @@ class Linker {
     const ValueId position = builder_.binary(Op::Add, padded(coordinate, kind.dimensions, kU32),
                                              padded(parts_of(old_offset), kind.dimensions, kU32));
     const ValueId number = or_zero(it[2], kU32);
-    return {view(it[0]), position, kind.is_arrayed ? coordinate.back() : u32(0), kind.is_multisampled ? u32(0) : number,
-            kind.is_multisampled ? number : u32(0), element_of(texel)};
+    return {view(it[0]),
+            position,
+            kind.is_arrayed ? coordinate.back() : u32(0),
+            kind.is_multisampled ? u32(0) : number,
+            kind.is_multisampled ? number : u32(0),
+            element_of(texel)};
   }
 
   ValueId access(const Instruction& it, FunctionId function) {
@@ -162,7 +179,8 @@ class Linker {
     const ValueId all = call(function, {view(it[0]), or_zero(it[1], kU32), module_.boolean(kind.is_cube)});
     const uint32_t count = module_.types[it.type].count;
     ValueList sizes;
-    for (uint32_t i = 0; i < count; ++i) sizes.push_back(builder_.extract(all, kind.is_arrayed && i + 1 == count ? 3 : i));
+    for (uint32_t i = 0; i < count; ++i)
+      sizes.push_back(builder_.extract(all, kind.is_arrayed && i + 1 == count ? 3 : i));
     return builder_.vector(sizes);
   }
 
@@ -193,8 +211,9 @@ class Linker {
     if (it.op == Op::LevelOfDetail) return call(function, {arguments[0], arguments[1], level_of(it), it[3]});
     const ValueId reference = it.op == Op::GatherRaw ? ValueId{} : it[SampleOperand::Reference];
     const ValueId layer = kind_of(it).is_arrayed ? parts_of(it[SampleOperand::Coordinate]).back() : module_.zero(kF32);
-    arguments.append({{spatial(it, SampleOperand::Coordinate), layer, spatial(it, SampleOperand::Offset, kU32), shape_of(it),
-                       element_of(it.type), module_.boolean(static_cast<bool>(reference)), or_zero(reference, kF32)}});
+    arguments.append(
+        {{spatial(it, SampleOperand::Coordinate), layer, spatial(it, SampleOperand::Offset, kU32), shape_of(it),
+          element_of(it.type), module_.boolean(static_cast<bool>(reference)), or_zero(reference, kF32)}});
     if (it.op == Op::Gather || it.op == Op::GatherRaw) return gather(it, function, arguments);
 
     ValueId level = level_of(it);
@@ -213,7 +232,8 @@ class Linker {
     arguments.back() = u32(2 * channel % 4 + 1);
     const ValueId high = is_wide ? call(function, arguments) : low;
     ValueList corners;
-    for (uint32_t i = 0; i < 4; ++i) corners.push_back(from_words(builder_.extract(low, i), builder_.extract(high, i), scalar));
+    for (uint32_t i = 0; i < 4; ++i)
+      corners.push_back(from_words(builder_.extract(low, i), builder_.extract(high, i), scalar));
     return builder_.vector(corners);
   }
 
