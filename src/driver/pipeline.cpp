@@ -11,6 +11,7 @@ namespace {
 
 // In scalar instructions. Drivers go further, knowing their own hardware.
 constexpr uint32_t kSmallLoopSize = 64;
+constexpr uint32_t kSmallKernelLoopSize = 128;  // No driver follows.
 constexpr uint32_t kArrayLoopSize = 192;
 constexpr uint32_t kSpeculationBudget = 8;
 // Unrolling frees arrays from memory, which can give another loop its bound.
@@ -146,8 +147,8 @@ class Pipeline {
   }
 
   void unroll_loops() {
-    const passes::UnrollOptions unrolling{is_spirv() ? 0 : if_optimizing(kSmallLoopSize), if_optimizing(kArrayLoopSize),
-                                          !is_spirv()};
+    const uint32_t small_loop = is_spirv() ? 0 : is_dxil() ? kSmallLoopSize : kSmallKernelLoopSize;
+    const passes::UnrollOptions unrolling{if_optimizing(small_loop), if_optimizing(kArrayLoopSize), !is_spirv()};
     on_functions([&](ir::Function& function) { return passes::unroll_loops(module_, function, unrolling); });
   }
 

@@ -33,7 +33,7 @@ constexpr const KernelOpInfo& info(KernelOp op) { return kKernelOps[static_cast<
 
 // The places of a memory operation's operands, after the opcode.
 struct MemoryOperand {
-  enum : uint8_t { Address = 1, Offset, Mask, Limit = 4, Written, Value = 4, Expected, Operation, IsPrivate };
+  enum : uint8_t { Address = 1, Offset, Mask, Limit = 4, Extent, Written, Value = 4, Expected, Operation, IsPrivate };
 };
 
 inline uint32_t immediate(const ir::Module& module, ir::ValueId constant) {
@@ -50,6 +50,9 @@ inline ir::ValueId emit(ir::Builder& builder, KernelOp op, ir::TypeId type,
                         std::initializer_list<ir::ValueId> operands = {}) {
   return emit(builder, op, type, ir::Values{operands.begin(), operands.size()});
 }
+
+// On a packet's `if`, which has no use for the source's hints.
+inline constexpr ir::InstructionFlag kMostlyTrue = ir::InstructionFlag::Branch;
 
 inline constexpr ir::TypeId kAddress = ir::scalar_type(ir::Scalar::U64);
 

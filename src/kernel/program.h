@@ -37,9 +37,9 @@ struct Program {
 Program lower(ir::Module& module, const Options& options, Diagnostics& diagnostics);
 
 // Turns one thread's code into a packet's: control flow and uniform values are scalar, and the rest are vectors of
-// `program.lanes`. A wave is a packet. Otherwise a packet has `preferred_lanes`, unless the group is smaller.
+// `program.lanes`. A wave is a packet. Without wave operations, a packet is as wide as pays best.
 // A function that is called takes its lanes' mask.
-void packetize(ir::Module& module, Program& program, uint32_t preferred_lanes, Diagnostics& diagnostics);
+void packetize(ir::Module& module, Program& program, uint32_t register_lanes, Diagnostics& diagnostics);
 
 // Checks what `packetize` leaves. Gives the first fault, or nothing.
 std::string verify_packets(const ir::Module& module, const Program& program);

@@ -70,6 +70,18 @@ Value CodeWriter::intrinsic(std::string_view name, std::initializer_list<LLVMTyp
   return call(LLVMGetIntrinsicDeclaration(module_, id, types.data(), types.size()), arguments);
 }
 
+void CodeWriter::annotate(Value instruction, std::string_view kind, std::initializer_list<Value> items) const {
+  SmallVector<Value> values(items);
+  LLVMSetMetadata(instruction, LLVMGetMDKindIDInContext(context_, kind.data(), kind.size()),
+                  LLVMMDNodeInContext(context_, values.data(), values.size()));
+}
+
+void CodeWriter::branch_mostly(Value condition, Block usual, Block rare) {
+  constexpr std::string_view kName = "branch_weights";
+  annotate(LLVMBuildCondBr(*this, condition, usual, rare), "prof",
+           {LLVMMDStringInContext(context_, kName.data(), kName.size()), u32(1000), u32(1)});
+}
+
 void CodeWriter::add_attribute(Value function, std::string_view name, uint32_t place) const {
   const unsigned kind = LLVMGetEnumAttributeKindForName(name.data(), name.size());
   LLVMAddAttributeAtIndex(function, place, LLVMCreateEnumAttribute(context_, kind, 0));

@@ -61,6 +61,7 @@ class CodeWriter {
   Value intrinsic(std::string_view name, std::initializer_list<Value> arguments) {
     return intrinsic(name, {LLVMTypeOf(*arguments.begin())}, arguments);
   }
+  void annotate(Value instruction, std::string_view kind, std::initializer_list<Value> items) const;
   void add_attribute(Value function, std::string_view name, uint32_t place = ~0U) const;
 
   Value offset(Value pointer, Value bytes) { return LLVMBuildGEP2(*this, integer_type(8), pointer, &bytes, 1, ""); }
@@ -78,6 +79,7 @@ class CodeWriter {
   void resume(Block block) { LLVMPositionBuilderAtEnd(*this, block); }
   void jump(Block target) { LLVMBuildBr(*this, target); }
   void branch(Value condition, Block then, Block otherwise) { LLVMBuildCondBr(*this, condition, then, otherwise); }
+  void branch_mostly(Value condition, Block usual, Block rare);
 
  private:
   LLVMModuleRef module_;

@@ -5,9 +5,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <condition_variable>
-#include <mutex>
-#include <thread>
 #include <tuple>
 
 #include "base/format.h"
@@ -20,36 +17,6 @@ constexpr size_t kMostPrints = 1U << 20;
 constexpr uint32_t kMostWorkers = 1024;
 // Each worker takes this many batches of groups, if all groups cost the same.
 constexpr uint64_t kBatchesPerWorker = 32;
-
-// Raises a flag if it is still alive when the time is up.
-class Watchdog {
- public:
-  explicit Watchdog(std::chrono::milliseconds timeout)
-      : thread_([this, timeout] {
-          std::unique_lock lock(mutex_);
-          const auto longest = std::chrono::milliseconds(std::chrono::years(1));
-          if (!wake_.wait_for(lock, std::min(timeout, longest), [this] { return is_dismissed_; })) flag_ = 1;
-        }) {}
-  Watchdog(const Watchdog&) = delete;
-  Watchdog& operator=(const Watchdog&) = delete;
-  ~Watchdog() {
-    {
-      const std::lock_guard lock(mutex_);
-      is_dismissed_ = true;
-    }
-    wake_.notify_one();
-    thread_.join();
-  }
-
-  const std::atomic<uint32_t>& flag() const { return flag_; }
-
- private:
-  alignas(kMemoryAlignment) std::atomic<uint32_t> flag_ = 0;
-  alignas(kMemoryAlignment) std::mutex mutex_;
-  std::condition_variable wake_;
-  bool is_dismissed_ = false;
-  std::thread thread_;
-};
 
 struct Printed {
   uint64_t group;
@@ -109,7 +76,7 @@ void gather_prints(std::vector<Worker>& workers, DispatchResult& result) {
 
 }  // namespace
 
-DispatchResult run_groups(const Object& object, Entry* entry, const Dispatch& dispatch) {
+DispatchResult run_groups(const Object& object, Entry* entry, Watchdog& watchdog, const Dispatch& dispatch) {
   DispatchResult result{.error = objection(object.program, dispatch)};
   if (!result.error.empty()) result.status = DispatchResult::Status::Refused;
   const auto [x, y, z] = dispatch.grid.groups;
@@ -119,13 +86,13 @@ DispatchResult run_groups(const Object& object, Entry* entry, const Dispatch& di
   const uint32_t asked = dispatch.thread_count != 0 ? dispatch.thread_count : tbb::this_task_arena::max_concurrency();
   std::vector<Worker> workers(std::min<uint64_t>({asked, groups, kMostWorkers}), Worker{&object.program});
   const uint64_t batch = std::max<uint64_t>(groups / (workers.size() * kBatchesPerWorker), 1);
-  const Watchdog watchdog(dispatch.timeout);
+  const Watchdog::Alarm alarm(watchdog, dispatch.timeout);
   std::atomic<uint64_t> next = 0;
   const auto work = [&](size_t index) {
     Worker& worker = workers[index];
     worker.scratch.resize(object.scratch_size / kMemoryAlignment);
-    const Launch launch{dispatch.arguments.data(), &watchdog.flag(), Worker::print, &worker, dispatch.grid};
-    for (uint64_t first = 0; watchdog.flag() == 0 && (first = next.fetch_add(batch)) < groups;) {
+    const Launch launch{dispatch.arguments.data(), &alarm.has_rung(), Worker::print, &worker, dispatch.grid};
+    for (uint64_t first = 0; alarm.has_rung() == 0 && (first = next.fetch_add(batch)) < groups;) {
       entry(&launch, worker.scratch.data(), first, std::min(first + batch, groups));
     }
   };
@@ -135,7 +102,7 @@ DispatchResult run_groups(const Object& object, Entry* entry, const Dispatch& di
     tbb::parallel_for(size_t{0}, workers.size(), work);
   }
 
-  if (watchdog.flag() != 0) {
+  if (alarm.has_rung() != 0) {
     result.status = DispatchResult::Status::TimedOut;
     result.error = format("the kernel was stopped after {} ms", dispatch.timeout.count());
   }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "dxil/layout.h"
 #include "kernel/cpu/emitter.h"
 #include "kernel/cpu/launch.h"
 
@@ -87,8 +86,8 @@ void Emitter::emit_entry(Value function) {
   }
   Value next = code_.with(LLVMAdd, implicit_[Implicit::Group], 1);
   code_.store(group, next);
-  Value is_last = code_.compare(LLVMIntEQ, next, LLVMGetParam(function, 3));
-  code_.branch(code_.binary(LLVMOr, is_last, must_stop()), exit_, early_[1]);
+  Value has_more = code_.compare(LLVMIntNE, next, LLVMGetParam(function, 3));
+  code_.branch(code_.binary(LLVMAnd, has_more, may_go_on()), early_[1], exit_);
   code_.begin(exit_);
   LLVMBuildRetVoid(code_);
 
@@ -101,7 +100,7 @@ void Emitter::emit_entry(Value function) {
 void Emitter::emit_packets() {
   LLVMTypeRef word = code_.integer_type(32);
   const uint32_t count = program_.packet_count();
-  const bool has_phases = unit_.frame_stride != 0;
+  const bool has_phases = unit_.has_phases;
   Value packet = code_.variable(word);
   Block round = code_.new_block();
   Block turn = code_.new_block();
@@ -122,9 +121,8 @@ void Emitter::emit_packets() {
   code_.begin(turn);
   Value index = code_.read(packet);
   implicit_[Implicit::FirstSlot] = code_.with(LLVMMul, index, program_.lanes);
-  Value frames =
-      code_.offset(implicit_[Implicit::Scratch], code_.u32(dxil::round_up(program_.shared_size, kMemoryAlignment)));
-  implicit_[Implicit::Frame] = code_.offset(frames, code_.with(LLVMMul, index, unit_.frame_stride));
+  Value frames = code_.offset(implicit_[Implicit::Scratch], code_.u32(first_frame(program_)));
+  implicit_[Implicit::Frame] = code_.offset(frames, code_.with(LLVMMul, index, has_phases ? unit_.frame_size : 0));
   if (has_phases) {
     rounds_.resume_point = code_.offset(rounds_.resume_points, code_.with(LLVMMul, index, sizeof(uint32_t)));
     rounds_.resume = LLVMBuildSwitch(code_, code_.load(word, rounds_.resume_point), yield_, 4);
@@ -160,10 +158,10 @@ void Emitter::end_phase() {
   LLVMAddCase(rounds_.resume, point, code_.current_block());
 }
 
-Value Emitter::must_stop() {
+Value Emitter::may_go_on() {
   Value flag = code_.load(code_.integer_type(32), stop_);
   LLVMSetOrdering(flag, LLVMAtomicOrderingMonotonic);
-  return LLVMBuildIsNotNull(code_, flag, "");
+  return code_.is_zero(flag);
 }
 
 void Emitter::emit_body() {
@@ -221,7 +219,9 @@ void Emitter::open_region(ValueId id, const Instruction& it) {
   } else if (it.op == Op::If) {
     Block then = code_.new_block();
     region.last_arm = code_.new_block();
-    code_.branch((*this)[it[0]], then, region.last_arm);
+    Value condition = (*this)[it[0]];
+    it.flags.has(kMostlyTrue) ? code_.branch_mostly(condition, then, region.last_arm)
+                              : code_.branch(condition, then, region.last_arm);
     code_.begin(then);
   } else if (it.op == Op::Switch) {
     region.last_arm = code_.new_block();
@@ -240,7 +240,7 @@ void Emitter::go_to(Target& target, ir::Values values, bool polls) {
     }
     LLVMAddIncoming(target.phis[i], &value, &from, 1);
   }
-  polls ? code_.branch(must_stop(), exit_, target.block) : code_.jump(target.block);
+  polls ? code_.branch_mostly(may_go_on(), target.block, exit_) : code_.jump(target.block);
 }
 
 void Emitter::arrive(const Target& target, ValueId first) {

@@ -39,9 +39,9 @@ LLVMTypeRef Emitter::type_of(ir::TypeId type) const {
 Value Emitter::operator[](ValueId value) {
   if (!ir::is_local(value)) return value ? constant(value) : nullptr;
   const Timing& timing = timings_[value];
-  const bool was_saved = timing.slot && timing.phase != phase_;
   if (timing.slot && source_[value].op == Op::Variable) return slot_of(value);
-  return was_saved ? code_.load(LLVMTypeOf(values_[value]), slot_of(value)) : values_[value];
+  if (timing.rate != Rate::Packet || timing.phase == phase_) return values_[value];
+  return timing.slot ? code_.load(LLVMTypeOf(values_[value]), slot_of(value)) : emit_operation(value, source_[value]);
 }
 
 void Emitter::define(ValueId id, Value value) {
@@ -79,6 +79,7 @@ Value Emitter::emit_operation(ValueId id, const Instruction& it) {
   switch (it.op) {
     case Op::Extract: return LLVMBuildExtractElement(code_, operands[0], operands[1], "");
     case Op::Any: return LLVMBuildIsNotNull(code_, code_.mask_bits(operands[0]), "");
+    case Op::All: return code_.is_zero(LLVMBuildNot(code_, code_.mask_bits(operands[0]), ""));
     case Op::Variable: return timings_[id].slot ? nullptr : code_.variable(type_of(module_.types[it.type].element));
     case Op::Load: return code_.load(type_of(it.type), operands[0]);
     case Op::Store: return code_.store(operands[0], operands[1]);
@@ -182,11 +183,7 @@ Value Emitter::load(const Instruction& it, bool is_constant) {
     pointer = code_.select(mask, pointer, unit_.tables);  // They begin with zeros.
   }
   Value value = unaligned(code_.load(type, pointer));
-  if (is_constant) {
-    constexpr std::string_view kName = "invariant.load";
-    LLVMSetMetadata(value, LLVMGetMDKindIDInContext(code_.context(), kName.data(), kName.size()),
-                    LLVMMDNodeInContext(code_.context(), nullptr, 0));
-  }
+  if (is_constant) code_.annotate(value, "invariant.load", {});
   return value;
 }
 
@@ -236,7 +233,28 @@ void Emitter::for_active_lanes(Value mask, Body body) {
   code_.begin(after);
 }
 
+// No branches, and no addresses that come back from memory: idle lanes update a word that nothing reads.
+Value Emitter::private_atomic(const Instruction& it) {
+  Value values = (*this)[it[MemoryOperand::Value]];
+  Value offsets = (*this)[it[MemoryOperand::Offset]];
+  offsets = code_.select((*this)[it[MemoryOperand::Mask]], offsets,
+                         CodeWriter::integer(LLVMTypeOf(offsets), spare_word(program_)));
+  Value results = LLVMGetPoison(LLVMTypeOf(values));
+  for (uint32_t i = 0; i < program_.lanes; ++i) {
+    Value offset = code_.resize(LLVMBuildExtractElement(code_, offsets, code_.u32(i), ""), code_.integer_type(64));
+    Value value = LLVMBuildExtractElement(code_, values, code_.u32(i), "");
+    Value old = update(it, code_.offset(implicit_[Implicit::Scratch], offset), value, nullptr);
+    results = LLVMBuildInsertElement(code_, results, old, code_.u32(i), "");
+  }
+  return results;
+}
+
 Value Emitter::atomic(ValueId id, const Instruction& it) {
+  const bool is_combining =
+      immediate(module_, it[MemoryOperand::Operation]) < static_cast<uint32_t>(Op::AtomicExchange);
+  if (is_combining && immediate(module_, it[MemoryOperand::IsPrivate]) != 0 && module_.types[it.type].count > 1) {
+    return private_atomic(it);
+  }
   const ir::Type type = module_.types[it.type];
   LLVMTypeRef integer = code_.integer_type(ir::info(type.scalar).bits);
   const auto spill_bits = [&](uint32_t operand) {

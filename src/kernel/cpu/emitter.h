@@ -4,6 +4,7 @@
 #include <array>
 #include <vector>
 
+#include "dxil/layout.h"
 #include "kernel/cpu/arithmetic.h"
 #include "kernel/ops.h"
 #include "kernel/packet/schedule.h"
@@ -17,7 +18,8 @@ struct Unit {
   CodeWriter& code;
   MathsOptions maths;
   Value tables;
-  uint32_t frame_stride;  // Zero if the packets take turns with one frame.
+  uint32_t frame_size;
+  bool has_phases;  // Otherwise the packets take turns with one frame.
   Table<ir::FunctionId, Value> functions;
   std::vector<Value> constants;  // Those made so far, by their ids.
 };
@@ -26,6 +28,10 @@ struct Unit {
 struct Implicit {
   enum : uint8_t { Launch, Scratch, Frame, Group, FirstSlot, GroupX, GroupY, GroupZ, Count };
 };
+
+// The scratch memory holds the group's own, a spare word, and the frames.
+inline uint32_t spare_word(const Program& program) { return dxil::round_up(program.shared_size, kMemoryAlignment); }
+inline uint32_t first_frame(const Program& program) { return spare_word(program) + kMemoryAlignment; }
 
 LLVMTypeRef entry_type(const CodeWriter& code);
 LLVMTypeRef callee_type(const CodeWriter& code, uint32_t lanes);
@@ -72,7 +78,7 @@ class Emitter {
   void go_to(Target& target, ir::Values values, bool polls);
   void arrive(const Target& target, ValueId first);
   void end_phase();
-  Value must_stop();
+  Value may_go_on();
 
   // emit_operations.cpp
 
@@ -91,6 +97,7 @@ class Emitter {
   Value pointers(const Instruction& it);
   Value load(const Instruction& it, bool is_constant);
   Value store(const Instruction& it);
+  Value private_atomic(const Instruction& it);
   Value atomic(ValueId id, const Instruction& it);
   Value update(const Instruction& it, Value pointer, Value value, Value expected);
   void print(const Instruction& it);

@@ -36,12 +36,15 @@ class LoadedKernel final : public Kernel {
 
   std::span<const Binding> bindings() const override { return object_.program.bindings; }
   uint32_t wave_size() const override { return object_.program.wave_size; }
-  DispatchResult dispatch(const Dispatch& dispatch) const override { return run_groups(object_, entry_, dispatch); }
+  DispatchResult dispatch(const Dispatch& dispatch) const override {
+    return run_groups(object_, entry_, watchdog_, dispatch);
+  }
 
  private:
   Object object_;
   Owned<LLVMOrcLLJITRef, dispose_jit> jit_;
   Entry* entry_ = nullptr;
+  mutable Watchdog watchdog_;
 };
 
 }  // namespace

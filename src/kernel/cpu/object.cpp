@@ -8,9 +8,6 @@
 namespace sheen::kernel::cpu {
 namespace {
 
-// Two registers for each value hide the latency of one another's instructions.
-constexpr uint32_t kRegistersPerPacket = 2;
-
 Value add_tables(const CodeWriter& code, const Program& program) {
   const auto* bytes = reinterpret_cast<const char*>(program.tables.data());
   Value initializer = LLVMConstStringInContext2(code.context(), bytes, program.tables.size(), 1);
@@ -27,6 +24,8 @@ Value add_function(const CodeWriter& code, const std::string& name, LLVMTypeRef 
   code.add_attribute(function, "nounwind");
   LLVMAddTargetDependentFunctionAttr(function, "prefer-vector-width", "512");
   LLVMAddTargetDependentFunctionAttr(function, "probe-stack", "inline-asm");
+  // Without it, vectors are spilled to slots that straddle cache lines.
+  LLVMAddTargetDependentFunctionAttr(function, "frame-pointer", "all");
   return function;
 }
 
@@ -36,12 +35,12 @@ uint64_t emit_module(const ir::Module& module, Program& program, CodeWriter& cod
   const ir::FunctionId entry = module.entry_points[0].function;
   Table<ir::FunctionId, Table<ir::ValueId, Timing>> timings;
   for (const ir::Function& function : module.functions) timings.add(schedule(module, function.code, program));
-  const uint32_t frame_size = dxil::round_up(program.frame_size + 1, kMemoryAlignment);
+  const uint32_t frame_size = dxil::round_up(program.frame_size, kMemoryAlignment);
   const bool has_phases =
       std::ranges::any_of(module.functions[entry].code.instructions,
                           [&](const ir::Instruction& it) { return ends_phase(module, program, it); });
 
-  Unit unit{module, program, code, maths, add_tables(code, program), has_phases ? frame_size : 0};
+  Unit unit{module, program, code, maths, add_tables(code, program), frame_size, has_phases};
   unit.constants.resize(module.constant_count());
   unit.functions.resize(module.functions.size());
   for (const ir::FunctionId id : module.functions.ids()) {
@@ -57,8 +56,7 @@ uint64_t emit_module(const ir::Module& module, Program& program, CodeWriter& cod
     Emitter emitter(unit, module.functions[id].code, std::move(timings[id]));
     id == entry ? emitter.emit_entry(unit.functions[id]) : emitter.emit_callee(unit.functions[id]);
   }
-  return dxil::round_up(program.shared_size, kMemoryAlignment) +
-         uint64_t{frame_size} * (has_phases ? program.packet_count() : 1);
+  return first_frame(program) + uint64_t{frame_size} * (has_phases ? program.packet_count() : 1);
 }
 
 }  // namespace
@@ -67,7 +65,7 @@ Object make_object(ir::Module& module, const Options& options, const std::string
                    Diagnostics& diagnostics) {
   const Machine machine(options.isa, runs_here, diagnostics);
   Object object{lower(module, options, diagnostics)};
-  packetize(module, object.program, kRegistersPerPacket * machine.isa().lanes, diagnostics);
+  packetize(module, object.program, machine.isa().lanes, diagnostics);
   if (const std::string fault = verify_packets(module, object.program); !fault.empty()) {
     diagnostics.fatal({}, "the packetized code is invalid: {}", fault);
   }

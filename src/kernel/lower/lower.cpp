@@ -2,6 +2,7 @@
 #include <bit>
 #include <cfloat>
 
+#include "kernel/lower/maths.h"
 #include "kernel/lower/memory.h"
 #include "kernel/ops.h"
 #include "kernel/program.h"
@@ -188,6 +189,10 @@ class FunctionLowering {
   }
 
   ValueId compute(Op op, TypeId type, ValueList operands) {
+    const Options& options = context_.options;
+    if (!options.is_ieee_strict && options.denormals != Denormals::Preserve) {
+      if (const ValueId result = approximate(builder_, op, operands[0])) return flush(result);
+    }
     for (ValueId& operand : operands) operand = flush(operand);
     return flush(builder_.emit(op, type, operands));
   }

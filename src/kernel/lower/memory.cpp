@@ -1,6 +1,7 @@
 #include "kernel/lower/memory.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 
 #include "kernel/ops.h"
@@ -12,6 +13,7 @@ using namespace ir;
 namespace {
 
 constexpr uint32_t kDescriptorSize = sizeof(Descriptor);
+constexpr uint32_t kDeepestBound = 5;
 constexpr uint32_t kMostStaticBytes = 1U << 28;
 
 }  // namespace
@@ -28,6 +30,8 @@ uint32_t GlobalStorage::offset_of(BindingKind heap) const {
   const auto found = std::ranges::find(program_.bindings, heap, &Binding::kind);
   return static_cast<uint32_t>(found - program_.bindings.begin()) * kDescriptorSize;
 }
+
+uint32_t GlobalStorage::slot_count() const { return std::max(std::bit_ceil(program_.thread_count()), kQuadSize); }
 
 uint32_t GlobalStorage::reserve(const Global& global, uint32_t& size) {
   const uint32_t bytes = layouts.natural.size(global.type);
@@ -107,7 +111,13 @@ MemoryLowering::Place MemoryLowering::place_of(ValueId old_pointer) {
   const uint32_t offset = storage_.offset_of(id);
   if (global.space != Space::Resource) {
     const KernelOp base = global.space == Space::Workgroup ? KernelOp::Shared : KernelOp::Tables;
-    return {global.space, global.type, emit(builder_, base, kAddress), module_.u32(offset), module_.boolean(true)};
+    return {global.space,
+            global.type,
+            emit(builder_, base, kAddress),
+            module_.u32(offset),
+            module_.boolean(true),
+            {},
+            module_.u32(offset + storage_.layouts.natural.size(global.type))};
   }
   if (types_[global.type].kind != TypeKind::Array) return {global.space, global.type, argument(offset)};
   return view(argument(offset), types_.pointer(Space::Resource, global.type));
@@ -116,7 +126,8 @@ MemoryLowering::Place MemoryLowering::place_of(ValueId old_pointer) {
 MemoryLowering::Place MemoryLowering::view(ValueId handle, TypeId pointer_type) {
   const Type pointer = types_[pointer_type];
   const ValueId address = field(handle, offsetof(Descriptor, data), kAddress);
-  return {pointer.space, pointer.element, address, module_.u32(0), module_.boolean(true), size_of(handle)};
+  const ValueId size = size_of(handle);
+  return {pointer.space, pointer.element, address, module_.u32(0), module_.boolean(true), size, size};
 }
 
 MemoryLowering::Place MemoryLowering::step(Place place, ValueId index) {
@@ -148,8 +159,32 @@ MemoryLowering::Place MemoryLowering::step(Place place, ValueId index) {
 }
 
 void MemoryLowering::advance(Place& place, ValueId index, uint32_t stride, ValueId count) {
-  place.guard = builder_.binary(Op::And, place.guard, builder_.compare(Op::ULt, index, count));
+  if (most(index) >= module_.bits(count).value_or(0)) {
+    place.guard = builder_.binary(Op::And, place.guard, builder_.compare(Op::ULt, index, count));
+  }
   place.offset = builder_.binary(Op::Add, place.offset, builder_.binary(Op::Mul, index, module_.u32(stride)));
+}
+
+// The most that an index can be, in any lane, active or not.
+uint64_t MemoryLowering::most(ValueId index, uint32_t depth) const {
+  if (const std::optional<uint64_t> known = module_.bits(index)) return *known;
+  const Instruction it = builder_[index];
+  if (kernel_op(module_, it) == KernelOp::Slot) return storage_.slot_count() - 1;
+  if (it.count != 2 || info(it.op).rule != Rule::Binary || depth == kDeepestBound) return UINT32_MAX;
+  const uint64_t a = most(it[0], depth + 1);
+  const uint64_t b = most(it[1], depth + 1);
+  const bool is_fixed = is_constant(it[1]) && b != 0;
+  switch (it.op) {
+    case Op::Add: return std::min<uint64_t>(a + b, UINT32_MAX);
+    case Op::Mul: return std::min<uint64_t>(a * b, UINT32_MAX);
+    case Op::Shl: return is_fixed ? std::min<uint64_t>(a << b % 32, UINT32_MAX) : UINT32_MAX;
+    case Op::UShr: return is_fixed ? a >> b % 32 : a;
+    case Op::UDiv: return is_fixed ? a / b : UINT32_MAX;
+    case Op::URem: return is_fixed ? b - 1 : UINT32_MAX;
+    case Op::And:
+    case Op::UMin: return std::min(a, b);
+    default: return UINT32_MAX;
+  }
 }
 
 uint32_t MemoryLowering::descriptor_count(TypeId type) const {
@@ -160,7 +195,8 @@ uint32_t MemoryLowering::descriptor_count(TypeId type) const {
 
 ValueId MemoryLowering::field(ValueId handle, size_t offset, TypeId type) {
   return emit(builder_, KernelOp::ReadConstant, type,
-              {handle, module_.u32(static_cast<uint32_t>(offset)), module_.boolean(true), ValueId{}});
+              {handle, module_.u32(static_cast<uint32_t>(offset)), module_.boolean(true), ValueId{},
+               module_.u32(kDescriptorSize)});
 }
 
 ValueId MemoryLowering::size_of(ValueId handle) {
@@ -207,7 +243,7 @@ ValueId MemoryLowering::load(const Place& place, TypeId id) {
     return builder_.vector(components);
   }
   const KernelOp op = is_immutable(place.space) ? KernelOp::ReadConstant : KernelOp::Read;
-  return emit(builder_, op, id, {place.address, place.offset, place.guard, place.limit});
+  return emit(builder_, op, id, {place.address, place.offset, place.guard, place.limit, place.extent});
 }
 
 void MemoryLowering::store(const Place& place, ValueId value) {
@@ -224,7 +260,7 @@ void MemoryLowering::store(const Place& place, ValueId value) {
     for (ValueId& component : components) component = builder_.convert(Op::UConvert, Scalar::U32, component);
     value = builder_.vector(components);
   }
-  emit(builder_, KernelOp::Write, kVoid, {place.address, place.offset, place.guard, place.limit, value});
+  emit(builder_, KernelOp::Write, kVoid, {place.address, place.offset, place.guard, place.limit, place.extent, value});
 }
 
 ValueId MemoryLowering::atomic(Place place, Op op, ValueId value, ValueId expected) {

@@ -18,6 +18,8 @@ class GlobalStorage {
   // In the argument block, the group's memory or the tables. Room is made at the first use.
   uint32_t offset_of(ir::GlobalId id);
   uint32_t offset_of(BindingKind heap) const;
+  // With those of the idle lanes that fill up a group's last packet.
+  uint32_t slot_count() const;
 
   dxil::Layouts layouts;
 
@@ -45,7 +47,8 @@ class MemoryLowering {
     ir::ValueId address;
     ir::ValueId offset;
     ir::ValueId guard;
-    ir::ValueId limit;   // None if the guard is enough.
+    ir::ValueId limit;  // None if the guard is enough.
+    ir::ValueId extent;
     uint32_t pitch = 0;  // Between the components of a row of a column-major matrix.
   };
 
@@ -54,6 +57,7 @@ class MemoryLowering {
   Place view(ir::ValueId handle, ir::TypeId pointer_type);
   Place step(Place place, ir::ValueId index);
   void advance(Place& place, ir::ValueId index, uint32_t stride, ir::ValueId count);
+  uint64_t most(ir::ValueId index, uint32_t depth = 0) const;
   uint32_t descriptor_count(ir::TypeId type) const;
 
   ir::ValueId field(ir::ValueId handle, size_t offset, ir::TypeId type);

@@ -68,7 +68,7 @@ ValueList Packetizer::access_memory(const Instruction& it, KernelOp op) {
                       type.count,
                       writes ? components(it[MemoryOperand::Written]) : ValueList{},
                       op};
-  if (!uniformity_.is_uniform(it[MemoryOperand::Address]) || !uniformity_.is_uniform(it[MemoryOperand::Limit])) {
+  if (!uniformity_.is_uniform(it[MemoryOperand::Address]) || !uniformity_.is_uniform(it[MemoryOperand::Extent])) {
     return access_scattered(access);
   }
   if (has_uniform_place(it)) return access_one_place(access);
@@ -108,53 +108,96 @@ ValueList Packetizer::access_one_place(const Access& access) {
   return results;
 }
 
-ValueList Packetizer::access_runs(const Access& access, uint32_t run, uint32_t step) {
+ValueList Packetizer::access_runs(const Access& access, uint32_t length, uint32_t step) {
   std::vector<ValueList> pieces(access.count);
-  for (uint32_t first = 0; first < lanes_; first += run) {
-    const ValueList read = access_run(access, first, run, step);
-    for (uint32_t i = 0; i < read.size(); ++i) pieces[i].push_back(read[i]);
+  for (uint32_t first = 0; first < lanes_; first += length) {
+    const Run run{first, length, step, lane_of(access.source[MemoryOperand::Offset], first)};
+    if (!access.values.empty()) {
+      write_run(access, run);
+      continue;
+    }
+    const ValueList vectors = read_run(access, run);
+    for (uint32_t i = 0; i < access.count; ++i) pieces[i].push_back(pick_component(vectors, run, i));
   }
   ValueList results;
-  for (uint32_t i = 0; i < access.count && access.values.empty(); ++i) results.push_back(concatenate(pieces[i]));
+  if (!access.values.empty()) return results;
+  const ValueId guard = wide(access.source[MemoryOperand::Mask]);
+  for (const ValueList& piece : pieces) {
+    results.push_back(builder_.select(guard, concatenate(piece), module_.zero(wide_type(access.scalar))));
+  }
   return results;
 }
 
-// The run's lanes cover `step` vectors of memory. Item `n` of those is component `n % step` of lane `n / step`.
-ValueList Packetizer::access_run(const Access& access, uint32_t first, uint32_t run, uint32_t step) {
-  const bool writes = !access.values.empty();
-  const ValueId guard = wide(access.source[MemoryOperand::Mask]);
-  const ValueId lanes = slice(writes ? both(mask_, guard) : guard, first, run);
-  const ValueId start = lane_of(access.source[MemoryOperand::Offset], first);
+// Moves a run's vectors, of which `values` has those to write. Masks are slow, so they serve only where it is not safe
+// to move everything.
+ValueList Packetizer::transfer_run(const Access& access, const Run& run, ValueId lanes, ValueId is_safe,
+                                   Values values) {
+  const auto move_all = [&](bool is_masked) {
+    ValueList vectors;
+    for (uint32_t base = 0; base < run.step * run.length; base += run.length) {
+      ValueId mask = spread(module_.boolean(true), run.length);
+      if (is_masked) {
+        const ValueId distances = constants(kU32, run.length, [&](uint32_t i) { return (base + i) * access.bytes; });
+        mask = shuffle_by(lanes, {}, run.length, [&](uint32_t i) { return (base + i) / run.step; });
+        mask =
+            both(mask, constants(kBool, run.length, [&](uint32_t i) { return (base + i) % run.step < access.count; }));
+        mask = both(mask, fits(access, builder_.binary(Op::Add, spread(run.start, run.length), distances)));
+      }
+      const ValueId offset = builder_.binary(Op::Add, run.start, u32(base * access.bytes));
+      const ValueId moved = transfer(access, offset, mask, values.empty() ? ValueId{} : values[base / run.length]);
+      if (values.empty()) vectors.push_back(moved);
+    }
+    return vectors;
+  };
+  if (const std::optional<bool> truth = builder_.known_truth(is_safe)) return move_all(!*truth);
+  const ValueId choice = builder_.begin_if(is_safe, kMostlyTrue);
+  builder_.break_to(choice, move_all(false));
+  builder_.begin_else();
+  builder_.break_to(choice, move_all(true));
+  return builder_.end();
+}
+
+ValueId Packetizer::ends_within(const Access& access, const Run& run, ValueId bound) {
+  const ValueId slack = u32(run.length * run.step * access.bytes - 1);
+  return builder_.compare(Op::ULt, run.start, builder_.binary(Op::Sub, builder_.binary(Op::UMax, bound, slack), slack));
+}
+
+ValueList Packetizer::read_run(const Access& access, const Run& run) {
+  const ValueId guard = access.source[MemoryOperand::Mask];
+  const bool is_all_wanted =
+      guard == module_.boolean(true) && !access.source[MemoryOperand::Limit] && run.step == access.count;
+  const ValueId is_safe =
+      is_all_wanted ? guard : ends_within(access, run, copy_of(access.source[MemoryOperand::Extent]));
+  return transfer_run(access, run, slice(wide(guard), run.first, run.length), is_safe, {});
+}
+
+ValueId Packetizer::pick_component(Values vectors, const Run& run, uint32_t component) {
+  const auto item = [&](uint32_t lane) { return lane * run.step + component; };
+  ValueId picked = shuffle_by(vectors[0], {}, run.length, [&](uint32_t i) { return item(i) % run.length; });
+  for (uint32_t next = 1; next < run.step; ++next) {
+    picked = shuffle_by(picked, vectors[next], run.length, [&](uint32_t i) {
+      return item(i) / run.length == next ? run.length + item(i) % run.length : i;
+    });
+  }
+  return picked;
+}
+
+void Packetizer::write_run(const Access& access, const Run& run) {
   ValueList vectors;
-  for (uint32_t base = 0; base < step * run; base += run) {
-    const ValueId distances = constants(kU32, run, [&](uint32_t i) { return (base + i) * access.bytes; });
-    ValueId mask = shuffle_by(lanes, {}, run, [&](uint32_t i) { return (base + i) / step; });
-    mask = both(mask, constants(kBool, run, [&](uint32_t i) { return (base + i) % step < access.count; }));
-    mask = both(mask, fits(access, builder_.binary(Op::Add, spread(start, run), distances)));
-
-    ValueId value;
-    for (uint32_t component = 0; component < access.values.size(); ++component) {
-      const ValueId next = slice(widen(access.values[component]), first, run);
-      value = component == 0 ? shuffle_by(next, {}, run, [&](uint32_t i) { return (base + i) / step; })
-                             : shuffle_by(value, next, run, [&](uint32_t i) {
-                                 return (base + i) % step == component ? run + (base + i) / step : i;
-                               });
+  for (uint32_t base = 0; base < run.step * run.length; base += run.length) {
+    const auto lane = [&](uint32_t i) { return (base + i) / run.step; };
+    ValueId mixed = shuffle_by(slice(widen(access.values[0]), run.first, run.length), {}, run.length, lane);
+    for (uint32_t next = 1; next < access.count; ++next) {
+      mixed = shuffle_by(mixed, slice(widen(access.values[next]), run.first, run.length), run.length,
+                         [&](uint32_t i) { return (base + i) % run.step == next ? run.length + lane(i) : i; });
     }
-    vectors.push_back(transfer(access, builder_.binary(Op::Add, start, u32(base * access.bytes)), mask, value));
+    vectors.push_back(mixed);
   }
-
-  ValueList results;
-  for (uint32_t component = 0; component < access.count && !writes; ++component) {
-    ValueId sorted = shuffle_by(vectors[0], {}, run, [&](uint32_t i) { return (i * step + component) % run; });
-    for (uint32_t next = 1; next < step; ++next) {
-      sorted = shuffle_by(sorted, vectors[next], run, [&](uint32_t i) {
-        const uint32_t item = i * step + component;
-        return item / run == next ? run + item % run : i;
-      });
-    }
-    results.push_back(sorted);
-  }
-  return results;
+  const ValueId lanes = slice(both(mask_, wide(access.source[MemoryOperand::Mask])), run.first, run.length);
+  ValueId is_safe = both(all(lanes), module_.boolean(run.step == access.count));
+  if (const ValueId limit = copy_of(access.source[MemoryOperand::Limit]))
+    is_safe = both(is_safe, ends_within(access, run, limit));
+  transfer_run(access, run, lanes, is_safe, vectors);
 }
 
 ValueList Packetizer::access_scattered(const Access& access) {
@@ -208,22 +251,24 @@ ValueId Packetizer::access_frame(const Instruction& it) {
 
   const ValueId frame = emit(builder_, KernelOp::Frame, kAddress);
   const ValueId value = it.op == Op::Store ? wide(it[1]) : ValueId{};
-  const auto access_row = [&](ValueId offset, ValueId mask) {
-    return value ? emit(builder_, KernelOp::Store, kVoid, {frame, offset, both(mask_, mask), value})
-                 : emit(builder_, KernelOp::Load, type, {frame, offset, mask});
+  const ValueId everyone = widen(module_.boolean(true));
+  const ValueId row_size = like(index, int64_t{lanes_} * bytes);
+  // No other packet sees the frame, so a blend does the work of a slow masked store.
+  const auto access_row = [&](ValueId offset, ValueId chosen, ValueId otherwise) {
+    const ValueId old = emit(builder_, KernelOp::Load, type, {frame, offset, everyone});
+    if (!value) return builder_.select(chosen, old, otherwise);
+    return emit(builder_, KernelOp::Store, kVoid,
+                {frame, offset, everyone, builder_.select(both(mask_, chosen), value, old)});
   };
   const ValueId is_within = widen(builder_.compare(Op::ULt, index, like(index, length)));
-  const ValueId row = builder_.binary(Op::Add, builder_.binary(Op::Mul, index, like(index, int64_t{lanes_} * bytes)),
-                                      like(index, start));
-  if (count_of(index) == 1) return access_row(row, is_within);
+  const ValueId clamped = count_of(index) == 1 ? builder_.binary(Op::UMin, index, u32(length - 1)) : index;
+  const ValueId row = builder_.binary(Op::Add, builder_.binary(Op::Mul, clamped, row_size), like(index, start));
+  ValueId result = module_.zero(type);
+  if (count_of(index) == 1) return access_row(row, is_within, result);
 
   if (length <= kShortArray) {
-    ValueId result = module_.zero(type);
     for (uint32_t i = 0; i < length; ++i) {
-      const ValueId is_chosen = builder_.compare(Op::Eq, index, like(index, i));
-      const ValueId read =
-          access_row(u32(start + i * lanes_ * bytes), value ? is_chosen : widen(module_.boolean(true)));
-      if (!value) result = builder_.select(is_chosen, read, result);
+      result = access_row(u32(start + i * lanes_ * bytes), builder_.compare(Op::Eq, index, like(index, i)), result);
     }
     return result;
   }

@@ -89,6 +89,7 @@ class Packetizer {
   ValueId like(ValueId model, int64_t value) { return module_.integer(builder_.type_of(model), value); }
   ValueId both(ValueId a, ValueId b) { return builder_.binary(Op::And, a, b); }
   ValueId any(ValueId mask);
+  ValueId all(ValueId mask);
   ValueId lane_numbers();
   ValueId shuffle(ValueId first, ValueId second, std::span<const uint32_t> indices);
   ValueId slice(ValueId value, uint32_t first, uint32_t count);
@@ -122,14 +123,26 @@ class Packetizer {
     ValueList values;  // Those to write, if it writes.
     KernelOp op;       // Load, LoadConstant or Store.
   };
+  // Lanes whose places are `step` components apart. They cover `step` vectors of memory, in which item `n` is
+  // component `n % step` of lane `n / step`.
+  struct Run {
+    uint32_t first;
+    uint32_t length;
+    uint32_t step;
+    ValueId start;  // The first lane's offset.
+  };
 
   ValueList access_memory(const Instruction& it, KernelOp op);
   bool has_uniform_place(const Instruction& it) const;
   ValueId fits(const Access& access, ValueId offsets);
   ValueId transfer(const Access& access, ValueId offset, ValueId mask, ValueId value);
   ValueList access_one_place(const Access& access);
-  ValueList access_runs(const Access& access, uint32_t run, uint32_t step);
-  ValueList access_run(const Access& access, uint32_t first, uint32_t run, uint32_t step);
+  ValueList access_runs(const Access& access, uint32_t length, uint32_t step);
+  ValueList transfer_run(const Access& access, const Run& run, ValueId lanes, ValueId is_safe, ir::Values values);
+  ValueId ends_within(const Access& access, const Run& run, ValueId bound);
+  ValueList read_run(const Access& access, const Run& run);
+  ValueId pick_component(ir::Values vectors, const Run& run, uint32_t component);
+  void write_run(const Access& access, const Run& run);
   ValueList access_scattered(const Access& access);
   ValueId access_frame(const Instruction& it);
   ValueId atomic(const Instruction& it);

@@ -24,6 +24,22 @@ Rate rate_of(const Module& module, const Program& program, const Timings& timing
   return rate == Rate::Group && program.packet_count() == 1 ? Rate::Packet : rate;
 }
 
+// Indices and guards mostly follow from the packet's place in its group.
+std::optional<uint8_t> repeat_cost(const Module& module, const Timings& timings, const Instruction& it) {
+  constexpr uint32_t kMostRepeated = 12;
+  const std::optional<KernelOp> own = kernel_op(module, it);
+  if (own == KernelOp::FirstSlot || own == KernelOp::Frame || own == KernelOp::GroupId) return 0;
+  const bool is_splat = it.op == Op::Construct && std::ranges::count(it.operands(), it[0]) == it.count;
+  const bool is_cheap = it.op >= Op::Add && it.op <= Op::Select && (it.op < Op::SDiv || it.op > Op::URem);
+  if (!is_splat && !is_cheap) return std::nullopt;
+  uint32_t cost = 1;
+  for (const ValueId operand : it.operands().first(is_splat ? 1 : it.count)) {
+    if (is_local(operand) && timings[operand].rate == Rate::Packet)
+      cost += timings[operand].repeat_cost.value_or(kMostRepeated);
+  }
+  return cost <= kMostRepeated ? std::optional<uint8_t>(cost) : std::nullopt;
+}
+
 // By label.
 Table<ValueId, uint8_t> loops_with_barriers(const Module& module, const Program& program, const Code& code) {
   Table<ValueId, uint8_t> found(code.size());
@@ -57,14 +73,13 @@ Timings schedule(const Module& module, const Code& code, Program& program) {
   uint32_t phase = 0;
   for (const ValueId id : code.ids()) {
     const Instruction& it = code[id];
-    timings[id] = {.rate = rate_of(module, program, timings, it), .phase = phase};
+    timings[id] = {
+        .rate = rate_of(module, program, timings, it), .repeat_cost = repeat_cost(module, timings, it), .phase = phase};
     for (const ValueId operand : it.operands()) {
       if (!is_local(operand) || code[operand].type == kVoid) continue;
       Timing& timing = timings[operand];
       timing.is_used = true;
-      // A packet knows these two in every phase.
-      const std::optional<KernelOp> own = kernel_op(module, code[operand]);
-      const bool is_lost = timing.rate == Rate::Packet && own != KernelOp::FirstSlot && own != KernelOp::Frame;
+      const bool is_lost = timing.rate == Rate::Packet && !timing.repeat_cost;
       if (is_lost && timing.phase != phase && !timing.slot)
         timing.slot = reserve_slot(module.types, code[operand], program);
     }

@@ -17,6 +17,8 @@ enum class Rate : uint8_t { Dispatch, Group, Packet };
 struct Timing {
   Rate rate = Rate::Packet;
   bool is_used = false;
+  // How many instructions a later phase would need to compute it again, if that is better than saving it.
+  std::optional<uint8_t> repeat_cost;
   uint32_t phase = 0;            // No barrier can run between two instructions of one phase.
   std::optional<uint32_t> slot;  // In the frame. A variable lives there; any other value is saved there.
 };

@@ -11,13 +11,39 @@ using namespace ir;
 namespace {
 
 constexpr uint32_t kDeepestLane = 6;
+// A packet of several registers hides their latency, but multiplies the time to compile. This bounds the product of
+// registers and instructions.
+constexpr uint32_t kWideBudget = 2000;
+constexpr uint32_t kLaneByLaneCost = 150;
+
+uint32_t choose_lanes(const Module& module, const Program& program, uint32_t register_lanes) {
+  const uint32_t whole_group = std::bit_ceil(program.thread_count());
+  if (program.cooperating_lanes == program.wave_size) {
+    return std::clamp(whole_group, kQuadSize, program.wave_size);
+  }
+  uint64_t cost = 0;
+  bool has_barrier = false;
+  bool has_loop = false;
+  for (const Function& function : module.functions) {
+    for (const Instruction& it : function.code.instructions) {
+      cost += kernel_op(module, it) == KernelOp::Atomic ? kLaneByLaneCost : 1;
+      has_barrier |= it.op == Op::Barrier;
+      has_loop |= it.op == Op::Loop;
+    }
+  }
+  const auto can_afford = [&](uint32_t lanes) { return cost * lanes / register_lanes <= kWideBudget; };
+  // Barriers cost nothing if the group is one packet, and only a loop would keep its many idle lanes waiting.
+  const uint32_t wanted = has_barrier && !has_loop && can_afford(whole_group) ? whole_group
+                          : can_afford(2 * register_lanes)                    ? 2 * register_lanes
+                                                                              : register_lanes;
+  const uint32_t lanes = std::min(wanted, whole_group);
+  return lanes > 1 || program.cooperating_lanes > 1 ? std::max(lanes, kQuadSize) : 1;
+}
 
 }  // namespace
 
-void packetize(Module& module, Program& program, uint32_t preferred_lanes, Diagnostics& diagnostics) {
-  const uint32_t wanted = program.cooperating_lanes == program.wave_size ? program.wave_size : preferred_lanes;
-  program.lanes = std::min(wanted, std::bit_ceil(program.thread_count()));
-  if (program.lanes > 1 || program.cooperating_lanes > 1) program.lanes = std::max(program.lanes, kQuadSize);
+void packetize(Module& module, Program& program, uint32_t register_lanes, Diagnostics& diagnostics) {
+  program.lanes = choose_lanes(module, program, register_lanes);
 
   Table<FunctionId, uint8_t> is_called(module.functions.size());
   for (const Function& function : module.functions) {
@@ -130,7 +156,9 @@ ValueId Packetizer::first_slot() {
 }
 
 ValueId Packetizer::first_lane() {
-  return mask_ == widen(module_.boolean(true)) ? u32(0) : emit(builder_, KernelOp::FirstLane, kU32, {mask_});
+  if (is_local(mask_)) return emit(builder_, KernelOp::FirstLane, kU32, {mask_});
+  const ValueList lanes = builder_.parts(mask_);
+  return u32(static_cast<uint32_t>(std::ranges::find(lanes, module_.boolean(true)) - lanes.begin()) % lanes_);
 }
 
 ValueId Packetizer::first_active(ValueId copy) {
@@ -144,6 +172,8 @@ ValueId Packetizer::spread(ValueId value, uint32_t count) {
 }
 
 ValueId Packetizer::any(ValueId mask) { return count_of(mask) == 1 ? mask : builder_.emit(Op::Any, kBool, {mask}); }
+
+ValueId Packetizer::all(ValueId mask) { return builder_.emit(Op::All, kBool, {mask}); }
 
 ValueId Packetizer::lane_numbers() {
   return constants(kU32, lanes_, [](uint32_t i) { return i; });

@@ -27,7 +27,8 @@ class Checker {
     const OpInfo& op = info(it_.op);
     const bool is_arithmetic = op.is_componentwise() && !op.traits.has_any({Trait::Convergent, Trait::Expands});
     const bool is_allowed = is_arithmetic || op.effect == Effect::Control || it_.op == Op::Construct ||
-                            it_.op == Op::Extract || it_.op == Op::Any || it_.op == Op::Barrier || it_.op == Op::Call;
+                            it_.op == Op::Extract || it_.op == Op::Any || it_.op == Op::All || it_.op == Op::Barrier ||
+                            it_.op == Op::Call;
     return is_allowed ? "" : "a packet has no such operation";
   }
 

@@ -54,15 +54,13 @@ ValueList Packetizer::across_lanes(const Instruction& it) {
     const Combiner& row = kCombiners[immediate(module_, it[1])];
     return is_float ? row.floats : row.integers;
   };
-  const auto all = [&](ValueId truths) {
-    return builder_.unary(Op::Not, any(both(mask_, builder_.unary(Op::Not, truths))));
-  };
+  const auto all_active = [&](ValueId truths) { return all(or_identity(Op::And, mask_, truths)); };
   const auto ones = [&] { return builder_.convert(Op::UConvert, Scalar::U32, values); };
   switch (it.op) {
     case Op::WaveAny: return {any(both(mask_, values))};
-    case Op::WaveAll: return {all(values)};
+    case Op::WaveAll: return {all_active(values)};
     case Op::WaveAllEqual:
-      return {all(builder_.compare(is_float ? Op::FEq : Op::Eq, values, widen(first_active(copy_of(it[0])))))};
+      return {all_active(builder_.compare(is_float ? Op::FEq : Op::Eq, values, widen(first_active(copy_of(it[0])))))};
     case Op::WaveBallot: return ballot(both(mask_, values));
     case Op::WaveCountBits: return {count_lanes(both(mask_, values))};
     case Op::WavePrefixCountBits: return {prefix(Op::Add, mask_, ones())};
