@@ -1,6 +1,7 @@
 #include "driver/compile.h"
 
 #include <array>
+#include <new>
 #include <optional>
 
 #include "driver/arguments.h"
@@ -48,9 +49,15 @@ class Compilation {
       const std::vector<std::string> expanded =
           expand_response_files(arguments, files_, result_.dependencies, diagnostics_);
       options_ = parse_arguments(expanded, files_, diagnostics_);
-      if (!diagnostics_.has_errors()) act();
+      if (diagnostics_.has_errors()) {
+        options_.diagnostics_path.clear();  // -Fe may have taken the source's name for its own.
+      } else {
+        act();
+      }
     } catch (const CompileAborted&) {
       // The reason is among the diagnostics.
+    } catch (const std::bad_alloc&) {
+      diagnostics_.error({}, "out of memory");
     }
     list_dependencies();
     result_.succeeded = !diagnostics_.has_errors();

@@ -49,6 +49,18 @@ class Descriptor {
 
 std::string_view file_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
+std::string directory_of(std::string_view path) { return std::string(path.substr(0, path.rfind('/') + 1)); }
+
+bool are_same_file(const struct stat& a, const struct stat& b) { return a.st_dev == b.st_dev && a.st_ino == b.st_ino; }
+
+// Neither file need exist.
+bool are_same_place(std::string_view a, std::string_view b) {
+  struct stat first {};
+  struct stat second {};
+  return file_name(a) == file_name(b) && ::stat((directory_of(a) + '.').c_str(), &first) == 0 &&
+         ::stat((directory_of(b) + '.').c_str(), &second) == 0 && are_same_file(first, second);
+}
+
 // The entry of a directory that has this name or, failing that, has it in other letter case.
 std::string find_entry(const std::string& directory, const std::string& name) {
   if (::access((directory + name).c_str(), F_OK) == 0) return name;
@@ -90,7 +102,7 @@ class StagedFiles {
       if (is_input(path, status)) return format("cannot write '{}': it is one of the source files", file.path);
     }
     for (const Staged& other : staged_) {
-      if (other.path == path) return format("'{}' is named for two outputs", file.path);
+      if (are_same_place(other.path, path)) return format("'{}' is named for two outputs", file.path);
     }
     return problem(file.path, stage(path, file.bytes));
   }
@@ -127,16 +139,13 @@ class StagedFiles {
       struct stat status {};
       // Comparing names first spares a system call for each header.
       const bool may_be = &input == inputs_.data() || file_name(input) == file_name(path);
-      if (may_be && ::stat(input.c_str(), &status) == 0 && status.st_dev == output.st_dev &&
-          status.st_ino == output.st_ino) {
-        return true;
-      }
+      if (may_be && ::stat(input.c_str(), &status) == 0 && are_same_file(status, output)) return true;
     }
     return false;
   }
 
   std::error_code stage(const std::string& path, std::string_view bytes) {
-    const std::string_view directory = std::string_view(path).substr(0, path.rfind('/') + 1);
+    const std::string directory = directory_of(path);
     for (size_t attempt = staged_.size();; ++attempt) {
       std::string temporary = format("{}.sheen-{}-{}.tmp", directory, ::getpid(), attempt);
       Descriptor file(::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, kNewFileMode));

@@ -115,6 +115,16 @@ TEST_F(Files, RunawayInputStopsWithAnError) {
   EXPECT_PRED2(contains, run({loop}).diagnostics, "names itself");
 }
 
+TEST_F(Files, DeepCallsAndExpressionsStopWithAnError) {
+  const auto errors = [&](const std::string& source) { return run({"-Tps_6_0", write("a.hlsl", source)}).diagnostics; };
+  std::string calls = "float f0(float x) { return x; }";
+  for (int i = 1; i < 20000; ++i) calls += format("float f{}(float x) {{ return f{}(x); }}\n", i, i - 1);
+  const std::string main = "float main(float x : X) : SV_Target { return ";
+  EXPECT_PRED2(contains, errors(calls + main + "f19999(x); }"), "nested more than");
+  EXPECT_PRED2(contains, errors(main + repeat("(", 20) + "x" + repeat(repeat("+x", 4000) + ")", 20) + "; }"),
+               "nested more than");
+}
+
 TEST_F(Files, ResponseFilesMayComeFromWindows) {
   const std::string response = write("options.rsp", "\xff\xfe-\0P\0\r\0\n\0-\0D\0A\0=\0z\0\r\0\n\0"s);
   const CompileResult result = run({"@" + response, write("main.hlsl", "A")});
@@ -143,6 +153,7 @@ TEST_F(Files, OneBadOutputLeavesTheOthersAlone) {
   EXPECT_PRED2(contains, write_outputs({{path("a.dxil"), "new"}, {path(""), "new"}}), "directory");
   EXPECT_PRED2(contains, write_outputs({{path("a.dxil"), "new"}, {"/dev/full", "new"}}), "No space");
   EXPECT_PRED2(contains, write_outputs({{path("a.dxil"), "new"}, {path("a.dxil"), "new"}}), "two outputs");
+  EXPECT_PRED2(contains, write_outputs({{path("a.dxil"), "new"}, {path("./a.dxil"), "new"}}), "two outputs");
   EXPECT_EQ(read("a.dxil"), "old");
   EXPECT_EQ(names(), Names{"a.dxil"});
 }
@@ -152,6 +163,12 @@ TEST_F(Files, AnOutputNeverReplacesASource) {
   EXPECT_PRED2(contains, write_outputs({{path("./main.hlsl"), ""}}, sources), "source files");
   EXPECT_PRED2(contains, write_outputs({{path("shared.h"), ""}}, sources), "source files");
   EXPECT_EQ(read("main.hlsl") + read("shared.h"), "mainshared");
+}
+
+TEST_F(Files, AForgottenLogNameLosesNoSource) {
+  write("a.hlsl", "source");
+  EXPECT_EQ(shell("-T cs_6_0 -Fe a.hlsl"), 1);
+  EXPECT_EQ(read("a.hlsl"), "source");
 }
 
 TEST_F(Files, LinksAndDevicesAreWrittenThrough) {
