@@ -83,7 +83,7 @@ constexpr Intrinsic kFunctions[] = {
     row("trunc",      kReals,    Ts,    {Ts},                   each(Op::Trunc)),
     row("atan2",      kReals,    Ts,    {Ts, Ts},               each(Op::Atan2)),
     row("fmod",       kReals,    Ts,    {Ts, Ts},               each(Op::Fmod)),
-    row("pow",        kReals,    Ts,    {Ts, Ts},               each(Op::Pow)),
+    row("pow",        kReals,    Ts,    {Ts, Ts},               Lowering::Power),
     row("step",       kReals,    Ts,    {Ts, Ts},               each(Op::Step)),
     row("lerp",       kReals,    Ts,    {Ts, Ts, Ts},           each(Op::Lerp)),
     row("smoothstep", kReals,    Ts,    {Ts, Ts, Ts},           each(Op::SmoothStep)),

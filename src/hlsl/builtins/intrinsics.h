@@ -132,6 +132,7 @@ enum class Lowering : uint8_t {
   Modf,
   Msad4,
   Mul,
+  Power,
   Radians,
   Reciprocal,
   Sign,

@@ -142,6 +142,16 @@ Expression* settle(Context& context, Expression* operand) {
   return operand->type->is_literal() ? make_concrete(context, operand, natural_scalar(operand)) : operand;
 }
 
+Expression* settle_for(Context& context, Expression* operand, const Type* whole) {
+  if (!operand->type->is_literal()) return operand;
+  const Type* part = whole->innermost();
+  if (part->kind <= TypeKind::Enum) return make_concrete(context, operand, part->scalar);
+  // Fields differ in type. A constant loses nothing in 64 bits, and folding leaves none of them behind.
+  if (!is_constant(operand)) return settle(context, operand);
+  return make_concrete(context, operand,
+                       info(operand->type->scalar).is_float() ? ScalarKind::Double : ScalarKind::Int64);
+}
+
 Expression* open_contents(Context& context, Expression* operand) {
   const Type* contents = operand->type->is(TypeKind::Object) ? contents_of(operand->type) : nullptr;
   return contents ? context.expression<ContentsExpression>(operand->loc, contents, Category::ReadOnly, operand)
@@ -152,10 +162,7 @@ Expression* apply_conversion(Context& context, Expression* operand, const Type* 
   if (operand->type == to) return operand;
   if (operand->type->is_error() || to->is_error()) return context.invalid(operand->loc);
   if (to->is(TypeKind::Void)) return wrap(context, settle(context, operand), to);
-  if (operand->type->is_literal() && !to->is_literal()) {
-    const Type* part = to->innermost();
-    operand = part->kind <= TypeKind::Enum ? make_concrete(context, operand, part->scalar) : settle(context, operand);
-  }
+  if (!to->is_literal()) operand = settle_for(context, operand, to);
   if (auto* constant = as<ConstantExpression>(operand);
       constant && (to->is(TypeKind::Scalar) || to->is(TypeKind::Enum))) {
     constant->value = convert_number(constant->value, constant->type->scalar, to->scalar);

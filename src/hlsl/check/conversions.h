@@ -36,6 +36,8 @@ Expression* open_contents(Context& context, Expression* operand);
 ScalarKind natural_scalar(const Expression* operand);
 // For an operand that nothing will convert: a literal takes that type, and half of a subscript is an error.
 Expression* settle(Context& context, Expression* operand);
+// For an operand whose components will fill parts of `whole`: a literal takes a type that loses nothing on the way.
+Expression* settle_for(Context& context, Expression* operand, const Type* whole);
 // Converts an `in` argument; checks that any other can be written and converts both ways.
 Expression* pass_argument(Context& context, Expression* argument, const Type* parameter, Direction direction);
 // Warns if `holder` is `globallycoherent` but `value` is not: a resource keeps the coherence that it was made with.

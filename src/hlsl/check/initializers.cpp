@@ -19,7 +19,7 @@ Expression* fit(Context& context, Expression* argument, const Type* type, uint64
   const Type* from = argument->type;
   if (from->kind > TypeKind::Struct) return nullptr;
   if (from->is_literal() && holder->kind <= TypeKind::Enum) {
-    return apply_conversion(context, argument, context.types.with_scalar(from, holder->scalar));
+    argument = settle_for(context, argument, from->components() == 1 ? holder : type);
   }
   if (!has_objects(from) && !has_objects(type)) return argument;
   for (uint64_t leaf = 0; leaf < leaf_count(from); ++leaf) {

@@ -11,7 +11,7 @@ namespace sheen::hlsl {
 // What matching knows of an argument.
 struct IntrinsicArgument {
   const Type* type = nullptr;
-  // For an integer literal, the narrowest that holds it of Int (if negative or not known), Uint, Int64.
+  // For an integer literal, the narrowest that holds it of Int (if it may be negative), Uint, Int64.
   ScalarKind holder = ScalarKind::LiteralInt;
   bool fits_int = true;
 
@@ -28,7 +28,12 @@ using Arguments = std::span<const IntrinsicArgument>;
 IntrinsicArgument summarize(const Expression* expression) {
   const Type* type = expression->type;
   if (!type->is_numeric() || type->scalar != ScalarKind::LiteralInt) return {type};
-  const int64_t value = evaluate_integer(expression).value_or(-1);
+  const std::optional<int64_t> known = evaluate_integer(expression);
+  if (!known) {
+    const ScalarKind holder = natural_scalar(expression);
+    return {type, holder, holder == ScalarKind::Int};
+  }
+  const int64_t value = *known;
   if (value < INT32_MIN || value > UINT32_MAX) return {type, ScalarKind::Int64, false};
   return {type, value < 0 ? ScalarKind::Int : ScalarKind::Uint, value <= INT32_MAX};
 }

@@ -217,7 +217,7 @@ ValueId read_bit_field(Function& function, ValueId unit, const VariableDeclarati
   const ScalarKindInfo& kind = info(field.type->scalar);
   const uint32_t bits = ir::info(builder.types()[type].scalar).bits;
   const uint32_t above = bits - field.first_bit - field.bit_width;
-  if (kind.is_signed()) {
+  if (kind.is_signed() && !is_unsigned_enum(field.type)) {
     return builder.convert(Op::SConvert, kind.declared,
                            with(Op::SShr, with(Op::Shl, unit, above), bits - field.bit_width));
   }

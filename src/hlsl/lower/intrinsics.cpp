@@ -148,6 +148,7 @@ ValueId dispatch(const Invocation& call) {
     case Lowering::Modf: return lower_modf(call);
     case Lowering::Msad4: return lower_msad4(call);
     case Lowering::Mul: return lower_mul(call);
+    case Lowering::Power: return lower_power(call);
     case Lowering::Radians: return scaled(call, call[0], pi / 180);
     case Lowering::Reciprocal: return call.apply(Op::FDiv, {call.real(call[0], 1), call[0]});
     case Lowering::Sign: return lower_sign(call);

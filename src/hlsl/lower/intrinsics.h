@@ -68,6 +68,7 @@ ValueId lower_is_normal(const Invocation& call);
 ValueId lower_make_double(const Invocation& call);
 ValueId lower_modf(const Invocation& call);
 ValueId lower_msad4(const Invocation& call);
+ValueId lower_power(const Invocation& call);
 ValueId lower_sign(const Invocation& call);
 void lower_clip(const Invocation& call);
 void lower_sincos(const Invocation& call);

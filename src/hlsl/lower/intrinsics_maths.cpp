@@ -1,4 +1,8 @@
 // Intrinsics on the components and bits of numbers.
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
 #include "hlsl/lower/intrinsics.h"
 
 namespace sheen::hlsl::lowering {
@@ -137,6 +141,30 @@ ValueId lower_msad4(const Invocation& call) {
     sums.push_back(builder.ternary(Op::Msad, call[0], window, builder.extract(call[2], i)));
   }
   return builder.vector(sums);
+}
+
+// For Direct3D, HLSL 2016 multiplies out a whole exponent where that is no dearer, and so allows a negative base.
+ValueId lower_power(const Invocation& call) {
+  const auto general = [&] { return call.apply(Op::Pow, {call[0], call[1]}); };
+  if (call.function.options.version > 2016 || call.function.options.is_vulkan) return general();
+  Leaves exponents;
+  flatten(call.function, call[1], call.type(1), exponents);
+  const std::optional<double> exponent = call.module.real_value(exponents[0].value);
+  if (!exponent || std::trunc(*exponent) != *exponent || std::fabs(*exponent) > INT32_MAX ||
+      std::ranges::count(exponents, exponents[0].value, &Leaf::value) != exponents.size()) {
+    return general();
+  }
+  const auto count = static_cast<uint32_t>(std::fabs(*exponent));
+  const uint32_t most_products = exponents.size() * (*exponent < 0 ? 1 : 2) + 1;
+  if (std::bit_width(count) + std::popcount(count) > most_products + 2) return general();
+
+  const ValueId one = call.real(call[0], 1);
+  ValueId product = one;
+  for (uint32_t bit = std::bit_floor(count); bit != 0; bit >>= 1) {
+    product = call.apply(Op::FMul, {product, product});
+    if ((count & bit) != 0) product = call.apply(Op::FMul, {product, call[0]});
+  }
+  return *exponent < 0 ? call.apply(Op::FDiv, {one, product}) : product;
 }
 
 ValueId lower_sign(const Invocation& call) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/override.h"
 #include "hlsl/lower/globals.h"
 #include "hlsl/lower/place.h"
 #include "hlsl/lower/shader.h"
@@ -38,6 +39,10 @@ bool may_complete(const Statement* statement) {
   return statement->kind != StatementKind::Break && statement->kind != StatementKind::Continue &&
          statement->kind != StatementKind::Return;
 }
+
+using Sections = std::span<const SwitchSection>;
+
+bool has_default(Sections sections) { return std::ranges::any_of(sections, &SwitchSection::is_default); }
 
 class Body {
  public:
@@ -145,53 +150,58 @@ class Body {
     targets_ = outer;
   }
 
-  // An arm of the IR's `switch` cannot fall into the next. So a section that can be fallen into follows the end of a
-  // block around the `switch`, and both its own arm and the section before it break out of that block.
+  // An arm of the IR's `switch` cannot fall into the next, so sections that fall into one another share an arm.
   void lower_switch(const SwitchStatement& statement) {
     const ValueId selector = value(function_, *statement.selector);
-    const std::span<const SwitchSection> sections = statement.sections;
-    const auto labels_of = [&](const SwitchSection& section) {
-      ValueList labels;
-      for (const int64_t label : section.is_default ? std::span<const int64_t>{} : section.values) {
-        labels.push_back(function_.module.integer(builder_.type_of(selector), label));
-      }
-      return labels;
-    };
-
-    const ValueId outer_exit = targets_.exit;
-    targets_.exit = {};
-    ValueList entrances(sections.size() + 1, {});
-    for (size_t i = sections.size(); i-- > 1;) {
-      if (!may_complete(sections[i - 1].statements)) continue;
-      if (!targets_.exit) targets_.exit = builder_.begin_block();
-      entrances[i] = builder_.begin_block();
-    }
-    const bool has_blocks = static_cast<bool>(targets_.exit);
-    const auto lower_section = [&](size_t i) {
-      lower(sections[i].statements);
-      builder_.break_to(entrances[i + 1] ? entrances[i + 1] : targets_.exit);
-    };
-
+    SmallVector<Sections, 8> arms;
     ValueList all_labels;
-    for (const SwitchSection& section : sections) all_labels.append(labels_of(section));
-    const ValueId label = builder_.begin_switch(selector, all_labels, hints(statement.attributes));
-    if (!has_blocks) targets_.exit = label;
-    for (size_t i = 0; i < sections.size(); ++i) {
-      builder_.begin_case(labels_of(sections[i]));
-      entrances[i] ? builder_.break_to(entrances[i]) : lower_section(i);
+    for (Sections rest = statement.sections; !rest.empty(); rest = rest.subspan(arms.back().size())) {
+      size_t count = 1;
+      while (count < rest.size() && may_complete(rest[count - 1].statements)) ++count;
+      arms.push_back(rest.first(count));
+      if (!has_default(arms.back())) all_labels.append(labels_of(arms.back(), selector));
+    }
+
+    const Override exit{targets_.exit, builder_.begin_switch(selector, all_labels, hints(statement.attributes))};
+    for (const Sections arm : arms) {
+      const ValueList labels = has_default(arm) ? ValueList{} : labels_of(arm, selector);
+      if (labels.empty() && !has_default(arm)) continue;  // Statements before the first label.
+      builder_.begin_case(labels);
+      if (builder_.is_reachable()) lower_arm(arm, selector);
     }
     builder_.end();
+  }
 
-    if (has_blocks) {
-      builder_.break_to(targets_.exit);
-      for (size_t i = 1; i < sections.size(); ++i) {
-        if (!entrances[i]) continue;
-        builder_.end();
-        lower_section(i);
-      }
+  // Each section is skipped by the lanes whose label comes later.
+  void lower_arm(Sections sections, ValueId selector) {
+    ValueId has_entered = function_.module.boolean(false);
+    for (; sections.size() > 1 && builder_.is_reachable(); sections = sections.subspan(1)) {
+      has_entered = sections[0].is_default
+                        ? builder_.unary(Op::Not, is_among(sections.subspan(1), selector))
+                        : builder_.binary(Op::Or, has_entered, is_among(sections.first(1), selector));
+      builder_.begin_if(has_entered);
+      lower(sections[0].statements);
       builder_.end();
     }
-    targets_.exit = outer_exit;
+    lower(sections.back().statements);
+  }
+
+  ValueList labels_of(Sections sections, ValueId selector) {
+    ValueList labels;
+    for (const SwitchSection& section : sections) {
+      for (const int64_t label : section.values) {
+        labels.push_back(function_.module.integer(builder_.type_of(selector), label));
+      }
+    }
+    return labels;
+  }
+
+  ValueId is_among(Sections sections, ValueId selector) {
+    ValueId matches = function_.module.boolean(false);
+    for (const ValueId label : labels_of(sections, selector)) {
+      matches = builder_.binary(Op::Or, matches, builder_.compare(Op::Eq, selector, label));
+    }
+    return matches;
   }
 
   void lower_discard() {

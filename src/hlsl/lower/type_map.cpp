@@ -27,10 +27,7 @@ ir::TypeId TypeMap::declared(const Type* type) {
   const ir::Scalar scalar = info(type->scalar).declared;
   switch (type->kind) {
     case TypeKind::Scalar: return ir::scalar_type(scalar);
-    case TypeKind::Enum: {
-      const bool is_unsigned = cast<EnumDeclaration>(*type->declaration).is_stored_unsigned && !options_.is_vulkan;
-      return is_unsigned ? ir::kU32 : ir::scalar_type(scalar);
-    }
+    case TypeKind::Enum: return is_unsigned_enum(type) && !options_.is_vulkan ? ir::kU32 : ir::scalar_type(scalar);
     case TypeKind::Vector: return types.vector(scalar, type->count);
     case TypeKind::Matrix: {
       const bool is_default = type->orientation == Orientation::Default;

@@ -2,11 +2,14 @@
 
 #include <utility>
 
+#include "base/override.h"
 #include "hlsl/builtins/intrinsics.h"
 #include "hlsl/syntax/scope.h"
 
 namespace sheen::hlsl::lowering {
 namespace {
+
+constexpr uint32_t kDeepestWalk = 5120;
 
 template <class Visit>
 void for_each_operand(const Expression& expression, Visit visit) {
@@ -117,6 +120,12 @@ class Analysis {
   }
 
  private:
+  // The parser bounds one nest and one chain. This bounds their sum along a path of calls, for every later walk.
+  Override<uint32_t> descend(SourceLoc loc) {
+    if (depth_ == kDeepestWalk) diagnostics_.fatal(loc, "calls and expressions are nested more than {} deep", depth_);
+    return {depth_, depth_ + 1};
+  }
+
   template <class Visit>
   void in_branch(Visit visit_inside) {
     const uint32_t outer = std::exchange(branch_, static_cast<uint32_t>(is_branch_open_.size()));
@@ -195,6 +204,7 @@ class Analysis {
 
   void visit(const Expression* expression) {
     if (!expression) return;
+    const Override deeper = descend(expression->loc);
     for_each_operand(*expression, [&](const Expression& operand) { visit(&operand); });
     switch (expression->kind) {
       case ExpressionKind::Variable:
@@ -234,6 +244,7 @@ class Analysis {
 
   void visit(const Statement* statement) {
     if (!statement) return;
+    const Override deeper = descend(statement->loc);
     switch (statement->kind) {
       case StatementKind::Block: return visit(cast<BlockStatement>(*statement).statements);
       case StatementKind::Expression: return visit(cast<ExpressionStatement>(*statement).expression);
@@ -275,6 +286,7 @@ class Analysis {
   std::vector<bool> is_struct_seen_;
   std::vector<bool> is_branch_open_{false};  // The first stands for "not declared yet".
   uint32_t branch_ = 0;
+  uint32_t depth_ = 0;
 };
 
 }  // namespace

@@ -175,9 +175,13 @@ inline const StructDeclaration& Type::structure() const { return cast<StructDecl
 struct EnumDeclaration : Declaration {
   static constexpr DeclarationKind kKind = DeclarationKind::Enum;
   bool is_scoped = false;
-  bool is_stored_unsigned = false;  // Reflection shows it as `uint`, though it computes as `int`.
+  bool is_stored_unsigned = false;  // In bit-fields and in reflection it is a `uint`, though it computes as `int`.
   Scope* members = nullptr;
 };
+
+inline bool is_unsigned_enum(const Type* type) {
+  return type->is(TypeKind::Enum) && cast<EnumDeclaration>(*type->declaration).is_stored_unsigned;
+}
 
 // An enumerator, a template's value parameter or a built-in constant.
 struct ConstantDeclaration : Declaration {

@@ -9,6 +9,13 @@ struct Packed {
   uint next_unit : 2;
 };
 
+enum Axis { X, Y, Z, W };
+enum Side { Left = -1, Middle };
+struct Enums {
+  Axis axis : 2;
+  Side side : 2;
+};
+
 void twice(inout int x) { x *= 2; }
 
 [numthreads(1, 1, 1)]
@@ -31,4 +38,9 @@ void main() {
   Packed unpacked = (Packed)0x152;
   show4(int4(unpacked.low, unpacked.kind, unpacked.wide, unpacked.next_unit));  // 2522
   show((uint)listed);                                                           // 1175
+
+  // An enum has a sign bit only if it needs one.
+  Enums enums = { W, Left };
+  show(enums.axis);  // 3
+  show(enums.side);  // -1
 }
