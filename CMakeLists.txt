@@ -70,6 +70,10 @@ target_compile_definitions(sheen_in_tree INTERFACE SHEEN_SOURCE_DIR="${PROJECT_S
 add_executable(sheen_bench EXCLUDE_FROM_ALL bench/phases.cpp)
 target_link_libraries(sheen_bench PRIVATE sheen_driver sheen_in_tree)
 
+find_package(TBB REQUIRED)
+add_executable(sheen_kernel_bench EXCLUDE_FROM_ALL bench/kernels/main.cpp bench/kernels/workloads.cpp)
+target_link_libraries(sheen_kernel_bench PRIVATE sheen_run sheen_kernel_scene sheen_in_tree TBB::tbb)
+
 if(SHEEN_TESTS)
   enable_testing()
   add_subdirectory(tests)
