@@ -200,8 +200,8 @@ class ArgumentParser {
       options_.language_version = options_.is_legacy_compatible ? kLegacyLanguage : kDefaultLanguage;
     }
     const bool is_modern = !options_.profile || options_.profile->minor >= kFirst16BitModel;
-    require(options_.profile || options_.action != Action::Compile || options_.input_is_ir(),
-            "no profile; name one with -T, as in -T ps_6_0");
+    require(options_.profile || options_.action != Action::Compile || options_.input_is_ir() || options_.may_lift(),
+            kNoProfile);
     require(!options_.is_legacy_compatible || options_.language_version == kLegacyLanguage, "-Gec needs -HV 2016");
     require(!options_.has_native_16bit || (is_modern && options_.language_version >= kFirst16BitLanguage),
             "-enable-16bit-types needs Shader Model 6.2 and HLSL 2018, or later ones");

@@ -10,6 +10,7 @@
 #include "driver/output_text.h"
 #include "driver/response_files.h"
 #include "driver/words.h"
+#include "dxil/read.h"
 #include "hlsl/front_end.h"
 #include "hlsl/preprocess/print.h"
 #include "ir/text.h"
@@ -103,7 +104,7 @@ class Compilation {
     if (result_.needs_kernel_back_end) diagnostics_.fatal({}, "--target cpu needs the program sheen-run");
     Observer observer(options_, result_, diagnostics_);
     ir::Module module;
-    options_.input_is_ir() ? read_ir(module) : read_hlsl(module, observer);
+    read_module(module, observer);
     observer.after_pass("lower", module);
     if (diagnostics_.has_errors()) return;
 
@@ -148,6 +149,23 @@ class Compilation {
     }
   }
 
+  void read_module(ir::Module& module, Observer& observer) {
+    if (options_.input_is_ir()) return read_ir(module);
+    if (options_.may_lift()) {
+      const std::string_view bytes = read_input();
+      if (dxil::is_container(bytes)) return read_container(bytes, module);
+      result_.dependencies.pop_back();  // The preprocessor lists it.
+    }
+    if (!options_.profile) diagnostics_.fatal({}, kNoProfile);
+    read_hlsl(module, observer);
+  }
+
+  void read_container(std::string_view bytes, ir::Module& module) {
+    const dxil::Denormals denormals = dxil::lift(bytes, module, sources_, source_texts_, diagnostics_).denormals;
+    if (denormals == dxil::Denormals::Preserve) options_.cpu.denormals = kernel::Denormals::Preserve;
+    if (denormals == dxil::Denormals::FlushToZero) options_.cpu.denormals = kernel::Denormals::Flush;
+  }
+
   void read_hlsl(ir::Module& module, Observer& observer) {
     const hlsl::LanguageOptions language = language_options(options_);
     hlsl::Preprocessor& preprocessor = open_source();
@@ -175,12 +193,17 @@ class Compilation {
     }
   }
 
-  void read_ir(ir::Module& module) {
-    if (const std::error_code error = files_.read(options_.input, ir_file_)) {
+  std::string_view read_input() {
+    if (const std::error_code error = files_.read(options_.input, input_)) {
       diagnostics_.fatal({}, "cannot read '{}': {}", options_.input, error.message());
     }
     result_.dependencies.push_back(options_.input);
-    ir::parse(ir_file_.bytes, sources_.add_file(options_.input, ir_file_.bytes), module, diagnostics_);
+    return input_.bytes;
+  }
+
+  void read_ir(ir::Module& module) {
+    const std::string_view text = read_input();
+    ir::parse(text, sources_.add_file(options_.input, text), module, diagnostics_);
     if (options_.profile) module.profile = *options_.profile;
   }
 
@@ -218,7 +241,8 @@ class Compilation {
   SourceMap sources_;
   Diagnostics diagnostics_;
   std::optional<hlsl::Preprocessor> preprocessor_;
-  File ir_file_;
+  File input_;  // Unless the preprocessor reads it.
+  Arena source_texts_;
   std::string header_;
   std::string time_report_;
   CompileResult result_;

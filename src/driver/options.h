@@ -17,6 +17,8 @@ namespace sheen::driver {
 inline constexpr uint32_t kNewestShaderModel = 8;  // That Sheen compiles; of Shader Model 6.
 inline constexpr uint32_t kLegacyLanguage = 2016;  // The version of HLSL that behaves as FXC did.
 
+inline constexpr std::string_view kNoProfile = "no profile; name one with -T, as in -T ps_6_0";
+
 enum class Action : uint8_t { Compile, Preprocess, ListDependencies, Help, Version };
 
 struct Options {
@@ -57,6 +59,8 @@ struct Options {
   bool reparses_ir = false;
   bool times_phases = false;
 
+  // Whether the input may be a DXIL container. Writing one again would lose its root signature and reflection.
+  bool may_lift() const { return target == Target::Cpu || emit_ir; }
   bool input_is_ir() const { return input.ends_with(".ir"); }
 };
 

@@ -55,6 +55,11 @@ inline constexpr auto kRowOfOpcode = [] {
 }  // namespace op_table
 
 constexpr size_t row_of(DxOp op) { return op_table::kRowOfOpcode[static_cast<size_t>(op)]; }
+constexpr bool is_known_opcode(uint64_t opcode) {
+  if (opcode >= op_table::kRowOfOpcode.size()) return false;
+  const DxOpInfo& row = op_table::kRows[op_table::kRowOfOpcode[opcode]];
+  return static_cast<uint64_t>(row.op) == opcode && !row.class_name.empty();
+}
 constexpr const DxOpInfo& info(DxOp op) { return op_table::kRows[row_of(op)]; }
 
 }  // namespace sheen::dxil

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "base/diagnostics.h"
+#include "dxil/write.h"
 #include "ir/module.h"
 
 namespace sheen::dxil {
@@ -13,12 +14,12 @@ constexpr bool is_container(std::string_view bytes) { return bytes.starts_with("
 
 // What a shader says of itself that the IR leaves to options.
 struct LiftedSettings {
-  std::string_view denormal_mode;  // As -denorm spells it, or empty.
+  Denormals denormals = Denormals::Any;
 };
 
 // Fills an empty module, which is then ready for `driver::optimize`. Debug locations name files that are added to
-// `sources`, and whose text lives in the module's arena. Errors are fatal.
-LiftedSettings lift(std::string_view container, ir::Module& module, SourceMap& sources, Diagnostics& diagnostics);
+// `sources`, and whose text lives in `source_texts`. Errors are fatal.
+LiftedSettings lift(std::string_view container, ir::Module& module, SourceMap& sources, Arena& source_texts, Diagnostics& diagnostics);
 
 // What `dxc -dumpbin` prints. Errors are fatal.
 std::string listing(std::string_view container, Diagnostics& diagnostics);

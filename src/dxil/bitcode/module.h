@@ -23,8 +23,11 @@ using MetadataId = Id<struct Metadata>;
 // One field of a record: a value, or a small number that stands for itself.
 class Operand {
  public:
-  // Values are in the order of their numbering. A Local counts the function's instructions that give a value.
-  enum class Kind : uint8_t { Variable, Function, Constant, Local, Literal, None };
+  // Values are in the order of their numbering. A Local counts the function's parameters, and then its
+  // instructions that give a value. Metadata is a call's argument.
+  enum class Kind : uint8_t { Variable, Function, Constant, Local, Literal, Metadata, None };
+
+  static constexpr uint32_t kIndexBits = 29;
 
   constexpr Operand() = default;
   constexpr Operand(Kind kind, uint32_t index) : bits_(static_cast<uint32_t>(kind) << kIndexBits | index) {}
@@ -43,7 +46,6 @@ class Operand {
   constexpr bool operator==(const Operand&) const = default;
 
  private:
-  static constexpr uint32_t kIndexBits = 29;
   uint32_t bits_ = static_cast<uint32_t>(Kind::None) << kIndexBits;
 };
 using Value = Operand;
@@ -51,7 +53,7 @@ using Operands = std::span<const Operand>;
 
 struct Type {
   TypeCode code;
-  std::string_view name;  // NamedStruct.
+  std::string_view name;  // NamedStruct, Opaque.
   Operands operands;
 };
 
@@ -59,8 +61,8 @@ struct Constant {
   TypeId type;
   ConstantCode code;
   uint64_t bits = 0;               // Integer (sign-extended), Float.
-  Operands operands;               // Aggregate, InBoundsElement.
-  std::span<const uint64_t> data;  // Data.
+  Operands operands;               // Aggregate, Cast, Element, InBoundsElement.
+  std::span<const uint64_t> data;  // Data, and strings.
 };
 
 struct Variable {
@@ -71,12 +73,17 @@ struct Variable {
   Linkage linkage = Linkage::Internal;
   uint32_t alignment = 0;  // In bytes.
   Value initializer;
+  bool has_unnamed_address = false;
 };
 
 struct FunctionAttribute {
+  static constexpr uint32_t kWholeFunction = UINT32_MAX;
+
   Attribute kind = Attribute::Text;
   std::string_view key;  // Text.
   std::string_view value;
+  uint64_t number = 0;  // Of the few kinds that take one.
+  uint32_t target = kWholeFunction;  // Or zero for the result, or one more than a parameter's index.
 
   bool operator==(const FunctionAttribute&) const = default;
 };
@@ -93,13 +100,32 @@ struct Attachment {
   MetadataId node;
 };
 
-// Each terminator ends a block. Only a phi may use a value that comes later.
+struct DebugLocation {
+  uint32_t instruction;
+  uint32_t line;
+  uint32_t column;
+  MetadataId scope;
+  MetadataId inlined_at;
+};
+
+struct LocalName {
+  bool is_block;
+  uint32_t index;  // Of the block or the Local.
+  std::string_view text;
+};
+
+// Each terminator ends a block. Without `value_types`, only a phi may use a value that comes later.
 struct Body {
+  uint32_t parameter_count = 0;
   uint32_t block_count = 0;
   uint32_t value_count = 0;
   std::vector<Instruction> instructions;
   std::vector<Operand> operands;  // Of all the instructions, end to end.
   std::vector<Attachment> attachments;
+  std::vector<DebugLocation> locations;  // In order.
+  std::vector<LocalName> names;
+  std::vector<TypeId> value_types;  // By Local.
+  std::vector<Value> local_metadata;  // Locals as metadata, which are numbered after the module's.
 
   Value add(InstructionCode code, bool gives_value, Operands fields) {
     instructions.push_back({code, gives_value, static_cast<uint32_t>(fields.size())});
@@ -113,6 +139,8 @@ struct Function {
   TypeId type;
   uint32_t attributes = 0;  // One more than an index into Module::attribute_lists, or zero.
   Body body;                // Empty in a declaration.
+  Linkage linkage = Linkage::External;
+  uint32_t alignment = 0;
 };
 
 struct Metadata {
@@ -121,6 +149,7 @@ struct Metadata {
   Value value;
   std::string_view text;                 // String.
   std::span<const MetadataId> children;  // Node, DistinctNode. An absent one is null.
+  std::span<const uint64_t> fields;  // Debug information. One that names metadata is one more than its id.
 };
 
 struct NamedMetadata {

@@ -9,7 +9,6 @@
 namespace sheen::dxil::bitcode {
 namespace {
 
-constexpr uint32_t kMagic = 0xdec04342;
 constexpr uint32_t kAbbreviation = BitstreamWriter::kFirstAbbreviation;  // No block has more than one.
 constexpr uint32_t kTextCodeWidth = 5;
 
@@ -61,6 +60,12 @@ class Writer {
     for (const Operand operand : operands) stream_.field(absolute(operand));
   }
 
+  template <class Code>
+  void write_numbers(Code code, std::span<const uint64_t> numbers) {
+    stream_.begin_record(code, numbers.size());
+    for (const uint64_t number : numbers) stream_.field(number);
+  }
+
   void abbreviate_text() {
     stream_.abbreviate({{FieldForm::Fixed, kTextCodeWidth}, {FieldForm::Array}, {FieldForm::Fixed, 8}});
   }
@@ -71,42 +76,51 @@ class Writer {
     stream_.bytes(text);
   }
 
-  // Each list has one group, for the function as a whole.
+  // A list has a group for each target.
   void write_attributes() {
     enum : uint8_t { kList = 2, kGroup = 3 };
-    enum : uint8_t { kFlag = 0, kKey = 3, kKeyAndValue = 4 };
+    SmallVector<uint64_t> last_groups{0};
     stream_.block(BlockCode::AttributeGroups, [&] {
-      uint32_t group = 0;
       for (const std::span<const FunctionAttribute> list : module_.attribute_lists) {
-        SmallVector<uint32_t, 64> fields{++group, UINT32_MAX};
-        const auto append = [&](std::string_view text) {
-          for (const char c : text) fields.push_back(static_cast<uint8_t>(c));
-          fields.push_back(0);
-        };
-        for (const FunctionAttribute& attribute : list) {
-          if (attribute.kind != Attribute::Text) {
-            fields.push_back(kFlag);
-            fields.push_back(static_cast<uint32_t>(attribute.kind));
-            continue;
-          }
-          fields.push_back(attribute.value.empty() ? kKey : kKeyAndValue);
-          append(attribute.key);
-          if (!attribute.value.empty()) append(attribute.value);
+        uint64_t group = last_groups.back();
+        for (size_t i = 0; i < list.size();) {
+          SmallVector<uint64_t, 64> fields{++group, list[i].target};
+          for (; i < list.size() && list[i].target == fields[1]; ++i) append_attribute(fields, list[i]);
+          write_numbers(kGroup, fields);
         }
-        stream_.begin_record(kGroup, fields.size());
-        for (const uint32_t field : fields) stream_.field(field);
+        last_groups.push_back(group);
       }
     });
     stream_.block(BlockCode::AttributeLists, [&] {
-      for (size_t group = 1; group <= module_.attribute_lists.size(); ++group) stream_.record(kList, {group});
+      for (size_t i = 1; i < last_groups.size(); ++i) {
+        stream_.begin_record(kList, last_groups[i] - last_groups[i - 1]);
+        for (uint64_t group = last_groups[i - 1]; group < last_groups[i];) stream_.field(++group);
+      }
     });
+  }
+
+  static void append_attribute(SmallVector<uint64_t, 64>& fields, const FunctionAttribute& attribute) {
+    const auto add = [&](auto field) { fields.push_back(static_cast<uint64_t>(field)); };
+    const auto add_text = [&](std::string_view text) {
+      for (const char c : text) add(static_cast<uint8_t>(c));
+      add(0);
+    };
+    if (attribute.kind != Attribute::Text) {
+      add(attribute.number == 0 ? AttributeForm::Flag : AttributeForm::Number);
+      add(attribute.kind);
+      if (attribute.number != 0) add(attribute.number);
+      return;
+    }
+    add(attribute.value.empty() ? AttributeForm::Key : AttributeForm::KeyAndValue);
+    add_text(attribute.key);
+    if (!attribute.value.empty()) add_text(attribute.value);
   }
 
   void write_types() {
     abbreviate_text();
     stream_.record(TypeCode::Count, {module_.types.size()});
     for (const Type& type : module_.types) {
-      if (type.code == TypeCode::NamedStruct) write_text(TypeCode::StructName, type.name);
+      if (!type.name.empty()) write_text(TypeCode::StructName, type.name);
       write_absolute(type.code, type.operands);
     }
   }
@@ -120,12 +134,12 @@ class Writer {
       stream_.record(ModuleCode::Variable,
                      {variable.type.index, (variable.is_constant ? 1 : 0) | kExplicitType | variable.address_space << 2,
                       variable.initializer ? absolute(variable.initializer) + 1 : 0,
-                      static_cast<uint64_t>(variable.linkage), std::bit_width(variable.alignment), 0});
+                      static_cast<uint64_t>(variable.linkage), std::bit_width(variable.alignment), 0, 0, 0, variable.has_unnamed_address ? 1U : 0U});
     }
     for (const Function& function : module_.functions) {
       const uint64_t is_declaration = function.body.block_count == 0 ? 1 : 0;
       stream_.record(ModuleCode::Function,
-                     {function.type.index, 0, is_declaration, 0, function.attributes, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0});
+                     {function.type.index, 0, is_declaration, static_cast<uint64_t>(function.linkage), function.attributes, std::bit_width(function.alignment), 0, 0, 0, 0, 0, 0, 0, 0, 0});
     }
   }
 
@@ -139,10 +153,9 @@ class Writer {
           stream_.record(constant.code, {rotate_sign(static_cast<int64_t>(constant.bits))});
           break;
         case ConstantCode::Float: stream_.record(constant.code, {constant.bits}); break;
-        case ConstantCode::Data:
-          stream_.begin_record(constant.code, constant.data.size());
-          for (const uint64_t element : constant.data) stream_.field(element);
-          break;
+        case ConstantCode::String:
+        case ConstantCode::TerminatedString:
+        case ConstantCode::Data: write_numbers(constant.code, constant.data); break;
         default: write_absolute(constant.code, constant.operands);
       }
     }
@@ -155,6 +168,8 @@ class Writer {
         write_text(metadata.code, metadata.text);
       } else if (metadata.code == MetadataCode::Value) {
         stream_.record(metadata.code, {metadata.type.index, absolute(metadata.value)});
+      } else if (!metadata.fields.empty()) {
+        write_numbers(metadata.code, metadata.fields);
       } else {
         stream_.begin_record(metadata.code, metadata.children.size());
         for (const MetadataId child : metadata.children) stream_.field(child ? child.index + 1 : 0);
@@ -175,9 +190,8 @@ class Writer {
 
   // A reader renames the later of two equal names, so functions come first.
   void write_symbols() {
-    constexpr uint32_t kEntry = 1;
     stream_.abbreviate(
-        {{FieldForm::Literal, kEntry}, {FieldForm::Variable, 6}, {FieldForm::Array}, {FieldForm::Fixed, 8}});
+        {{FieldForm::Literal, static_cast<uint32_t>(SymbolCode::Value)}, {FieldForm::Variable, 6}, {FieldForm::Array}, {FieldForm::Fixed, 8}});
     const auto write_names = [&](const auto& globals, Operand::Kind kind) {
       uint32_t number = first_[index(kind)];
       for (const auto& global : globals) {
@@ -197,19 +211,56 @@ class Writer {
                         {FieldForm::Array},
                         {FieldForm::Variable, 6}});
     stream_.record(InstructionCode::BlockCount, {body.block_count});
-    uint32_t next_value = first_[index(Operand::Kind::Local)];
+    if (!body.local_metadata.empty()) stream_.block(BlockCode::Metadata, [&] { write_local_metadata(body); });
+    uint32_t next_value = first_[index(Operand::Kind::Local)] + body.parameter_count;
     const Operand* operands = body.operands.data();
+    auto location = body.locations.begin();
     for (const Instruction& instruction : body.instructions) {
-      write_instruction(instruction.code, {operands, instruction.operand_count}, next_value);
+      const Operands fields{operands, instruction.operand_count};
+      if (body.value_types.empty() || !write_with_types(instruction.code, fields, next_value, body)) {
+        write_instruction(instruction.code, fields, next_value);
+      }
       operands += instruction.operand_count;
       next_value += instruction.gives_value ? 1 : 0;
+      if (location == body.locations.end() || &body.instructions[location->instruction] != &instruction) continue;
+      stream_.record(InstructionCode::Location,
+                     {location->line, location->column, location->scope.index + 1, location->inlined_at.index + 1});
+      ++location;
     }
+    if (!body.names.empty()) stream_.block(BlockCode::Symbols, [&] { write_local_names(body); });
     if (body.attachments.empty()) return;
     stream_.block(BlockCode::Attachments, [&] {
       for (const Attachment& attachment : body.attachments) {
         stream_.record(MetadataCode::Attachment, {attachment.instruction, attachment.kind, attachment.node.index});
       }
     });
+  }
+
+  void write_local_metadata(const Body& body) {
+    for (const Value local : body.local_metadata) {
+      stream_.record(MetadataCode::Value, {body.value_types[local.index()].index, absolute(local)});
+    }
+  }
+
+  void write_local_names(const Body& body) {
+    for (const LocalName& name : body.names) {
+      stream_.begin_record(name.is_block ? SymbolCode::Block : SymbolCode::Value, name.text.size() + 1);
+      stream_.field(name.is_block ? name.index : absolute({Operand::Kind::Local, name.index}));
+      for (const char c : name.text) stream_.field(static_cast<uint8_t>(c));
+    }
+  }
+
+  // Writes nothing unless the instruction uses a later value whose type a reader needs.
+  bool write_with_types(InstructionCode code, Operands operands, uint32_t here, const Body& body) {
+    SmallVector<uint64_t> fields;
+    for (size_t i = 0; i < operands.size(); ++i) {
+      const Operand operand = operands[i];
+      fields.push_back(operand.kind() == Operand::Kind::Literal ? operand.index() : here - absolute(operand));
+      if (shape_of(code).letter(i) != 'V' || absolute(operand) < here) continue;
+      fields.push_back(body.value_types[operand.index()].index);
+    }
+    if (fields.size() != operands.size()) write_numbers(code, fields);
+    return fields.size() != operands.size();
   }
 
   // Most values are written as a distance back from the instruction.

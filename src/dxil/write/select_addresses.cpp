@@ -37,6 +37,9 @@ ValueId Selector::select_address(ValueId old, const Instruction& instruction) {
     address = address_of(instruction[0]);
     address.is_non_uniform |= is_non_uniform(instruction[1]);
     step_into(address, copies_[instruction[1]]);
+  } else if (types_[module_.definition(source_, instruction[0]).type].kind == TypeKind::Pointer) {
+    address = address_of(instruction[0]);
+    address.type = pointer.element;
   } else {
     address.handle = copies_[instruction[0]];
   }

@@ -1,6 +1,7 @@
 #include <array>
 #include <optional>
 
+#include "dxil/counterparts.h"
 #include "dxil/write/overload.h"
 #include "dxil/write/selector.h"
 
@@ -10,26 +11,16 @@ namespace {
 using ir::Op;
 using ir::ValueId;
 
-// The operations that are one dx.op of the same name and operands.
-std::optional<DxOp> direct_call(Op op) {
-  switch (op) {
-#define SAME(name) \
-  case Op::name: return DxOp::name;
-    // clang-format off
-    SAME(SMin) SAME(SMax) SAME(UMin) SAME(UMax) SAME(SMad) SAME(UMad) SAME(ReverseBits) SAME(CountBits)
-    SAME(FirstBitLow) SAME(FAbs) SAME(FMin) SAME(FMax) SAME(FMad) SAME(Saturate) SAME(Floor) SAME(Ceil) SAME(Round)
-    SAME(Trunc) SAME(Frac) SAME(Sqrt) SAME(Rsqrt) SAME(Exp2) SAME(Log2) SAME(Sin) SAME(Cos) SAME(Tan) SAME(Asin)
-    SAME(Acos) SAME(Atan) SAME(Sinh) SAME(Cosh) SAME(Tanh) SAME(IsNan) SAME(IsInf) SAME(IsFinite) SAME(Msad)
-    // clang-format on
-#undef SAME
-                    default : return std::nullopt;
-  }
-}
+constexpr auto kDirectCalls = [] {
+  std::array<std::optional<DxOp>, std::size(ir::op_table::kRows)> calls{};
+  for (const Counterpart& pair : kArithmeticCalls) calls[static_cast<size_t>(pair.op)] = pair.call;
+  return calls;
+}();
 
 }  // namespace
 
 ValueId Selector::select_arithmetic(ValueId old, const Instruction& instruction) {
-  if (const std::optional<DxOp> op = direct_call(instruction.op)) {
+  if (const std::optional<DxOp> op = kDirectCalls[static_cast<size_t>(instruction.op)]) {
     return call_overloaded(*op, copies_.operands(instruction));
   }
   switch (instruction.op) {

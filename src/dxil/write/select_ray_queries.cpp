@@ -1,42 +1,12 @@
+#include "dxil/counterparts.h"
 #include "dxil/write/selector.h"
 
 namespace sheen::dxil {
-namespace {
 
 using ir::ValueId;
-using enum DxOp;
-
-struct Readers {
-  DxOp candidate;
-  DxOp committed;
-};
-// By ir::RayProperty.
-constexpr Readers kReaders[] = {
-    {RayFlags, RayFlags},
-    {RayTMin, RayTMin},
-    {WorldRayOrigin, WorldRayOrigin},
-    {WorldRayDirection, WorldRayDirection},
-    {CandidateType, CommittedStatus},
-    {CandidateT, CommittedT},
-    {CandidateInstanceIndex, CommittedInstanceIndex},
-    {CandidateInstanceId, CommittedInstanceId},
-    {CandidateContribution, CommittedContribution},
-    {CandidateGeometryIndex, CommittedGeometryIndex},
-    {CandidatePrimitiveIndex, CommittedPrimitiveIndex},
-    {CandidateObjectOrigin, CommittedObjectOrigin},
-    {CandidateObjectDirection, CommittedObjectDirection},
-    {CandidateObjectToWorld, CommittedObjectToWorld},
-    {CandidateWorldToObject, CommittedWorldToObject},
-    {CandidateBarycentrics, CommittedBarycentrics},
-    {CandidateFrontFace, CommittedFrontFace},
-    {CandidateNonOpaque, CandidateNonOpaque},
-};
-static_assert(std::size(kReaders) == static_cast<size_t>(ir::RayProperty::ProceduralNonOpaque) + 1);
-
-}  // namespace
 
 ValueId Selector::select_ray_property(const Instruction& instruction) {
-  const Readers& readers = kReaders[constant(instruction[1])];
+  const RayReaders& readers = kRayReaders[constant(instruction[1])];
   const DxOp op = constant(instruction[2]) != 0 ? readers.committed : readers.candidate;
   // One call for each scalar, with an index for each level of the type.
   ValueList arguments{copies_[instruction[0]]};
@@ -64,12 +34,12 @@ ValueId Selector::select_ray_query(const Instruction& instruction) {
     }
   }
   switch (instruction.op) {
-    case Op::RayQueryAllocate: return call(AllocateRayQuery, instruction.type, arguments);
-    case Op::RayQueryTrace: return call(RayQueryTrace, instruction.type, arguments);
-    case Op::RayQueryProceed: return call(RayQueryProceed, instruction.type, arguments);
-    case Op::RayQueryAbort: return call(RayQueryAbort, instruction.type, arguments);
-    case Op::RayQueryCommitTriangle: return call(RayQueryCommitTriangle, instruction.type, arguments);
-    default: return call(RayQueryCommitProcedural, instruction.type, arguments);
+    case Op::RayQueryAllocate: return call(DxOp::AllocateRayQuery, instruction.type, arguments);
+    case Op::RayQueryTrace: return call(DxOp::RayQueryTrace, instruction.type, arguments);
+    case Op::RayQueryProceed: return call(DxOp::RayQueryProceed, instruction.type, arguments);
+    case Op::RayQueryAbort: return call(DxOp::RayQueryAbort, instruction.type, arguments);
+    case Op::RayQueryCommitTriangle: return call(DxOp::RayQueryCommitTriangle, instruction.type, arguments);
+    default: return call(DxOp::RayQueryCommitProcedural, instruction.type, arguments);
   }
 }
 

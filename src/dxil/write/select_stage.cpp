@@ -1,4 +1,7 @@
 // Varyings, and the operations that belong to one stage.
+#include <algorithm>
+
+#include "dxil/counterparts.h"
 #include "dxil/write/selector.h"
 
 namespace sheen::dxil {
@@ -8,25 +11,6 @@ using ir::Scalar;
 using ir::SystemValue;
 using ir::ValueId;
 using ir::ValueList;
-
-DxOp reader_of(SystemValue value) {
-  switch (value) {
-    case SystemValue::StartVertexLocation: return DxOp::StartVertexLocation;
-    case SystemValue::StartInstanceLocation: return DxOp::StartInstanceLocation;
-    case SystemValue::PrimitiveId: return DxOp::PrimitiveId;
-    case SystemValue::ViewId: return DxOp::ViewId;
-    case SystemValue::OutputControlPointId: return DxOp::OutputControlPointId;
-    case SystemValue::DomainLocation: return DxOp::DomainLocation;
-    case SystemValue::GsInstanceId: return DxOp::GsInstanceId;
-    case SystemValue::SampleIndex: return DxOp::SampleIndex;
-    case SystemValue::Coverage: return DxOp::Coverage;
-    case SystemValue::InnerCoverage: return DxOp::InnerCoverage;
-    case SystemValue::DispatchThreadId: return DxOp::ThreadId;
-    case SystemValue::GroupId: return DxOp::GroupId;
-    case SystemValue::GroupThreadId: return DxOp::ThreadIdInGroup;
-    default: return DxOp::FlattenedThreadIdInGroup;
-  }
-}
 
 Scalar carried_scalar(Scalar scalar) { return scalar == Scalar::Bool ? Scalar::U32 : ir::info(scalar).value; }
 
@@ -52,7 +36,7 @@ ValueList Selector::varying_arguments(const Address& address) {
 ValueId Selector::load_system_value(const Address& address, Scalar scalar) {
   const ir::Varying& varying = module_.globals[address.global].varying;
   if (varying.system_value == SystemValue::CullPrimitive) return module_.zero(ir::scalar_type(scalar));
-  const DxOp op = reader_of(varying.system_value);
+  const DxOp op = std::ranges::find(kSystemValueReaders, varying.system_value, &SystemValueReader::value)->call;
   const bool has_components = info(op).signature.size() > 1;
   const bool is_pair = op == DxOp::DomainLocation && module_.entry_points[0].settings.domain == ir::Domain::Quad;
   const uint32_t components = !has_components ? 1 : is_pair ? 2 : 3;

@@ -1,23 +1,9 @@
+#include "dxil/counterparts.h"
 #include "dxil/write/selector.h"
 
 namespace sheen::dxil {
-namespace {
 
 using ir::ValueId;
-
-struct ReductionCodes {
-  uint8_t code;  // For `waveActiveOp`, or for `waveActiveBit` if it is bitwise.
-  uint8_t multi_prefix_code;
-  bool is_unsigned;
-  bool is_bitwise;
-};
-// By ir::Reduction.
-constexpr ReductionCodes kReductions[] = {
-    {0, 0, false, false}, {1, 4, false, false}, {2, 0, false, false}, {3, 0, false, false}, {2, 0, true, false},
-    {3, 0, true, false},  {0, 1, false, true},  {1, 2, false, true},  {2, 3, false, true},
-};
-
-}  // namespace
 
 ValueId Selector::select_reduction(const Instruction& instruction) {
   const ReductionCodes& codes = kReductions[constant(instruction[1])];

@@ -67,6 +67,7 @@ constexpr Slot kComposite{"a composite", {Vector, Matrix, Array, Struct}};
 constexpr Slot kArray{"an array", Array};
 constexpr Slot kPointer{"a pointer", Pointer};
 constexpr Slot kHandle{"a handle", Resource};
+constexpr Slot kHandleOrPointer{"a handle or a pointer", {Resource, Pointer}};
 constexpr Slot kQuery{"a ray query", RayQuery};
 constexpr Slot kOffset = optional(kIntegers);
 
@@ -142,7 +143,7 @@ constexpr Signature kSignatures[] = {
 
     {HeapHandle, HeapHandle, kHandle, {kWord}},
     {Contents, Contents, kPointer, {kHandle}},
-    {RawPointer, RawPointer, kPointer, {kHandle, kWord}},
+    {RawPointer, RawPointer, kPointer, {kHandleOrPointer, kWord}},
     {TexelPointer, TexelPointer, kPointer, {kHandle, kWords, optional(kWord)}},
     {TexelLoad, TexelLoad, kNumeric, {kHandle, optional(kWords), optional(kWord), kOffset}},
     {TexelStore, TexelStore, kNothing, {kHandle, kWords, optional(kWord), kNumeric}},
@@ -352,7 +353,9 @@ class TypeChecker {
                shape(1).element == result_.element;
       case Transpose: return types_.columns(type(0)) == result_.count && shape(0).count == types_.columns(it_.type);
       case Determinant: return types_.columns(type(0)) == shape(0).count && shape(0).scalar == result_.scalar;
-      case RawPointer: return resource(0).kind == ResourceKind::RawBuffer;
+      case RawPointer:
+        if (shape(0).kind == Resource) return resource(0).kind == ResourceKind::RawBuffer;
+        return shape(0).space == result_.space && (result_.space == Space::Buffer || result_.space == Space::ReadOnlyBuffer);
       case TexelPointer: return result_.space == Space::Texel && has_coordinate(1);
       case TexelLoad: return has_coordinate(1) && has_offset(3);
       case TexelStore: return has_coordinate(1) && resource(0).access != ResourceAccess::ReadOnly;

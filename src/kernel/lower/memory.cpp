@@ -82,6 +82,10 @@ std::optional<ValueId> MemoryLowering::lower(ValueId id, const Instruction& it) 
     case Op::Access: places_[id] = step(place_of(it[0]), copies_[it[1]]); return ValueId{};
     case Op::Contents: places_[id] = view(copies_[it[0]], it.type); return ValueId{};
     case Op::RawPointer:
+      if (types_[module_.definition(source_, it[0]).type].kind == TypeKind::Pointer) {
+        places_[id] = look_into(place_of(it[0]), copies_[it[1]], types_[it.type].element);
+        return ValueId{};
+      }
       places_[id] = view(copies_[it[0]], it.type);
       places_[id].offset = copies_[it[1]];
       return ValueId{};
@@ -155,6 +159,16 @@ MemoryLowering::Place MemoryLowering::step(Place place, ValueId index) {
     place.pitch = type.kind == TypeKind::Matrix ? layout.stride(place.type) : 0;
   }
   place.type = types_.part(place.type, immediate(module_, index));
+  return place;
+}
+
+// What is found must lie inside the place, and be aligned, since a misaligned atomic may trap.
+MemoryLowering::Place MemoryLowering::look_into(Place place, ValueId offset, TypeId type) {
+  const uint32_t room = storage_.layouts.natural.size(place.type);
+  const uint32_t size = storage_.layouts.natural.size(type);
+  const ValueId aligned = builder_.binary(Op::And, offset, module_.u32(0 - dxil::bytes_of(types_[type].scalar)));
+  advance(place, aligned, 1, module_.u32(size <= room ? room - size + 1 : 0));
+  place.type = type;
   return place;
 }
 

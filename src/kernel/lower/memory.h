@@ -56,6 +56,7 @@ class MemoryLowering {
   Place place_of(ir::ValueId old_pointer);
   Place view(ir::ValueId handle, ir::TypeId pointer_type);
   Place step(Place place, ir::ValueId index);
+  Place look_into(Place place, ir::ValueId offset, ir::TypeId type);
   void advance(Place& place, ir::ValueId index, uint32_t stride, ir::ValueId count);
   uint64_t most(ir::ValueId index, uint32_t depth = 0) const;
   uint32_t descriptor_count(ir::TypeId type) const;

@@ -1,0 +1,234 @@
+#include "dxil/read/lift/interface.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace sheen::dxil::lifting {
+namespace {
+
+using ir::Interpolation;
+using ir::ResourceKind;
+using ir::Stage;
+
+constexpr uint32_t kMostControlPoints = 32;
+constexpr uint32_t kMostRows = 4096;
+constexpr uint32_t kFirstNormalizedType = 11;  // Snorm and unorm, for halves and then for floats.
+
+// By InterpolationMode.
+constexpr Flags<Interpolation, uint8_t> kModifiers[] = {
+    {},
+    {Interpolation::NoInterpolation},
+    {},
+    {Interpolation::Centroid},
+    {Interpolation::NoPerspective},
+    {Interpolation::NoPerspective, Interpolation::Centroid},
+    {Interpolation::Sample},
+    {Interpolation::NoPerspective, Interpolation::Sample},
+};
+
+template <class Enum>
+Enum choice(const Node& node, Enum last) {
+  return static_cast<Enum>(node.number_up_to(static_cast<uint32_t>(last), 1));
+}
+
+}  // namespace
+
+Interface::Interface(const Program& program, const Program& reflection, ir::Module& module)
+    : program_(program), module_(module), types_(module.types) {
+  const Node fields(program, "dx.entryPoints");
+  module.profile = declared_profile(program);
+  if (module.profile.stage >= Stage::Library) {
+    program.input.refuse(fields.offset(), format("a {} shader", ir::info(module.profile.stage).name));
+  }
+  const ShaderFlags flags = declared_flags(program);
+  module.has_native_16bit = flags.has(ShaderFlag::Native16Bit);
+
+  ir::EntryPoint& entry = module.entry_points.emplace_back();
+  entry.name = module.arena.copy_text(fields[kEntryName].text());
+  entry.stage = module.profile.stage;
+  entry.function = add_function(fields[kEntryFunction]);
+  entry.settings.early_depth_stencil = flags.has(ShaderFlag::EarlyDepthStencil);
+  read_settings(fields[kEntryProperties], entry);
+
+  for (const SignatureKind kind : {kInputSignature, kOutputSignature, kPatchConstantSignature}) {
+    for (const DeclaredElement& element : declared_elements(program, kind)) add_varying(kind, element);
+  }
+  const std::vector<DeclaredResource> resources = declared_resources(program);
+  const std::vector<DeclaredResource> named = declared_resources(reflection);
+  for (size_t i = 0; i < resources.size(); ++i) {
+    add_resource(resources[i], (named.size() == resources.size() ? named : resources)[i].name);
+  }
+}
+
+ir::FunctionId Interface::add_function(const Node& function) {
+  if (!function) program_.input.refuse(function.offset(), "an entry point without a function");
+  const uint32_t index = function.value().index();
+  const bool is_function = function.value().kind() == bitcode::Value::Kind::Function;
+  const bitcode::Body* body = is_function ? &program_.module.functions[index].body : nullptr;
+  if (body == nullptr || body->block_count == 0 || body->parameter_count != 0) function.fail("an entry point's function");
+  functions_.push_back(index);
+  return module_.functions.add({.name = module_.arena.copy_text(program_.module.functions[index].name)});
+}
+
+void Interface::read_settings(const Node& properties, ir::EntryPoint& entry) {
+  enum : uint8_t { kGeometry = 1, kDomain, kHull, kThreads, kWaveSize = 11, kWaveSizeRange = 23 };
+  ir::StageSettings& settings = entry.settings;
+  if (entry.stage == Stage::Geometry) read_geometry_settings(properties.tagged(kGeometry), settings);
+  if (entry.stage == Stage::Domain) {
+    const Node fields = properties.tagged(kDomain);
+    settings.domain = choice(fields[0], ir::Domain::Quad);
+    input_vertices_ = settings.input_control_points = fields[1].number_up_to(kMostControlPoints);
+  }
+  if (entry.stage == Stage::Hull) {
+    const Node fields = properties.tagged(kHull);
+    entry.patch_constant_function = add_function(fields[0]);
+    input_vertices_ = settings.input_control_points = fields[1].number_up_to(kMostControlPoints);
+    settings.output_control_points = fields[2].number_up_to(kMostControlPoints);
+    settings.domain = choice(fields[3], ir::Domain::Quad);
+    settings.partitioning = choice(fields[4], ir::Partitioning::FractionalEven);
+    settings.tessellator_output = choice(fields[5], ir::TessellatorOutput::TriangleCounterclockwise);
+    settings.max_tess_factor = std::bit_cast<float>(fields[6].number());
+  }
+  if (entry.stage != Stage::Compute) return;
+  const Node lanes = properties.tagged(properties.tagged(kWaveSize) ? kWaveSize : kWaveSizeRange);
+  for (size_t i = 0; i < 3; ++i) {
+    settings.threads[i] = properties.tagged(kThreads)[i].number();
+    if (i >= lanes.size() || lanes[i].number() == 0) continue;
+    settings.wave_size[i] = lanes[i].number_up_to(128, 4);
+    if (!std::has_single_bit(settings.wave_size[i])) lanes[i].fail("a wave size");
+  }
+}
+
+void Interface::read_geometry_settings(const Node& fields, ir::StageSettings& settings) {
+  constexpr uint32_t kPatchOfNone = 7;
+  constexpr uint32_t kVertices[] = {0, 1, 2, 3, 0, 0, 4, 6};  // By Direct3D's number.
+  const uint32_t primitive = fields[0].number_up_to(kPatchOfNone + kMostControlPoints);
+  if (primitive > kPatchOfNone) {
+    input_vertices_ = settings.input_control_points = primitive - kPatchOfNone;
+  } else {
+    input_vertices_ = kVertices[primitive];
+    if (input_vertices_ == 0) fields[0].fail("a primitive");
+    settings.input_primitive = static_cast<ir::Primitive>(primitive > 3 ? primitive - 2 : primitive);
+  }
+  settings.max_vertices = fields[1].number();
+  settings.stream_count = std::bit_width(fields[2].number_up_to((1U << kStreams) - 1));
+  settings.output_primitive = static_cast<ir::Primitive>((fields[3].number_up_to(5) + 1) / 2);
+  settings.instances = fields[4].number();
+}
+
+std::optional<ir::Scalar> Interface::scalar_numbered(uint32_t number) const {
+  if (number >= kFirstNormalizedType && number < kFirstNormalizedType + 4) {
+    number = component_type(number < kFirstNormalizedType + 2 ? ir::Scalar::F16 : ir::Scalar::F32);
+  }
+  for (size_t i = 0; i < std::size(ir::kScalars); ++i) {
+    const bool exists = module_.has_native_16bit ? !ir::kScalars[i].is_minimum : ir::kScalars[i].bits != 16;
+    if (exists && component_type(static_cast<ir::Scalar>(i)) == number) return static_cast<ir::Scalar>(i);
+  }
+  return std::nullopt;
+}
+
+void Interface::add_varying(SignatureKind kind, const DeclaredElement& element) {
+  const Stage stage = module_.profile.stage;
+  const bool is_input = kind == kInputSignature || (kind == kPatchConstantSignature && stage == Stage::Domain);
+  ir::Global global{.name = module_.arena.copy_text(element.name),
+                    .space = is_input ? ir::Space::Input : ir::Space::Output};
+  // DXC gives a varying that is snorm or unorm no type.
+  global.type = types_.numeric(scalar_numbered(element.component_type).value_or(ir::Scalar::F32), element.columns);
+  if (element.rows > 1) global.type = types_.array(global.type, element.rows);
+
+  uint32_t vertices = 0;
+  if (kind == kInputSignature && element.system_value != ir::SystemValue::PrimitiveId) vertices = input_vertices_;
+  if (kind == kOutputSignature) vertices = module_.entry_points[0].settings.output_control_points;
+  if (vertices != 0) global.type = types_.array(global.type, vertices);
+
+  global.varying = {.semantic = global.name,
+                    .semantic_index = element.indices[0],
+                    .system_value = element.system_value,
+                    .interpolation = kModifiers[static_cast<size_t>(element.interpolation)],
+                    .is_per_vertex = vertices != 0,
+                    .is_patch_constant = kind == kPatchConstantSignature,
+                    .stream = element.stream};
+  const auto has_gap = [](uint32_t index, uint32_t next) { return next != index + 1; };
+  if (std::ranges::adjacent_find(element.indices, has_gap) != element.indices.end()) {
+    global.varying.semantic_indices = module_.arena.copy(element.indices);
+  }
+  varyings_[kind].push_back(module_.globals.add(global));
+}
+
+ir::GlobalId Interface::varying(SignatureKind kind, uint32_t element) const {
+  return element < varyings_[kind].size() ? varyings_[kind][element] : ir::GlobalId{};
+}
+
+ir::GlobalId Interface::system_value(ir::SystemValue value, ir::FunctionId reader) {
+  const ir::EntryPoint& entry = module_.entry_points[0];
+  const bool is_patch_constant = reader == entry.patch_constant_function;
+  for (const ir::GlobalId id : module_.globals.ids()) {
+    const ir::Global& old = module_.globals[id];
+    const bool is_same = old.varying.system_value == value && old.varying.is_patch_constant == is_patch_constant;
+    if (is_same && old.space == ir::Space::Input && types_[old.type].is_numeric()) return id;
+  }
+  ir::TypeId type = ir::kU32;
+  if (value == ir::SystemValue::DomainLocation) {
+    type = types_.vector(ir::Scalar::F32, entry.settings.domain == ir::Domain::Quad ? 2 : 3);
+  } else if (value >= ir::SystemValue::DispatchThreadId && value != ir::SystemValue::GroupIndex) {
+    type = types_.vector(ir::Scalar::U32, 3);
+  }
+  const std::string_view name = ir::kSystemValueNames[static_cast<size_t>(value)];
+  return module_.globals.add(
+      {.name = name,
+       .space = ir::Space::Input,
+       .type = type,
+       .varying = {.semantic = name, .system_value = value, .is_patch_constant = is_patch_constant}});
+}
+
+// The code knows a constant buffer only as rows of words.
+ir::TypeId Interface::rows_type(uint32_t count) {
+  const ir::TypeId rows = types_.array(types_.vector(ir::Scalar::U32, 4), count);
+  for (const ir::TypeId old : rows_types_) {
+    if (types_.part(old, 0) == rows) return old;
+  }
+  const std::span<ir::Field> fields = module_.arena.make_array<ir::Field>(1);
+  fields[0] = {"rows", rows};
+  return rows_types_.emplace_back(types_.add_struct({"Rows", fields}));
+}
+
+ir::TypeId Interface::handle_type(const ResourceShape& shape) {
+  ir::ResourceType type{.kind = shape.kind, .parameter = shape.parameter};
+  if (shape.resource_class == ResourceClass::Uav && !is_feedback(shape.kind)) {
+    type.access = shape.is_ordered ? ir::ResourceAccess::RasterizerOrdered : ir::ResourceAccess::ReadWrite;
+  }
+  if (shape.kind == ResourceKind::ConstantBuffer || shape.kind == ResourceKind::TextureBuffer) {
+    if (shape.size > kMostRows * kRowBytes) return {};
+    type.element = rows_type(shape.size == 0 ? kMostRows : round_up(shape.size, kRowBytes) / kRowBytes);
+  } else if (is_structured(shape.kind)) {
+    const ir::Scalar unit = shape.size % 4 == 0 ? ir::Scalar::U32 : ir::Scalar::U16;
+    if (shape.size == 0 || shape.size % 2 != 0 || shape.size >= Layout::kHuge) return {};
+    type.element = types_.array(ir::scalar_type(unit), shape.size / bytes_of(unit));
+  } else if (holds_texels(shape.kind)) {
+    const std::optional<ir::Scalar> scalar = scalar_numbered(shape.component_type);
+    if (!scalar) return {};
+    type.element = types_.numeric(*scalar, std::clamp(shape.components, 1U, 4U));
+    if (shape.component_type >= kFirstNormalizedType) {
+      type.normalization = shape.component_type % 2 == 0 ? ir::Normalization::Unorm : ir::Normalization::Snorm;
+    }
+  }
+  return types_.resource(type);
+}
+
+void Interface::add_resource(const DeclaredResource& resource, std::string_view name) {
+  const char letter = kRegisterLetters[static_cast<size_t>(resource.shape.resource_class)];
+  ir::TypeId type = handle_type(resource.shape);
+  if (!type) Node(program_, "dx.resources").fail(format("a size or format for {}{}", letter, resource.first));
+  if (resource.count != 1) type = types_.array(type, resource.count == Resource::kUnbounded ? 0 : resource.count);
+  const ir::GlobalId global =
+      module_.globals.add({.name = module_.arena.copy_text(name.empty() ? format("{}{}", letter, resource.first) : name),
+                           .space = ir::Space::Resource,
+                           .type = type,
+                           .binding = {.register_class = letter,
+                                       .register_index = resource.first,
+                                       .register_space = resource.space,
+                                       .is_coherent = resource.shape.is_coherent}});
+  resources_.push_back({resource, global});
+}
+
+}  // namespace sheen::dxil::lifting

@@ -1,0 +1,229 @@
+// The state of lifting one function. Its methods are in the lift_*.cpp files.
+#pragma once
+
+#include <initializer_list>
+#include <vector>
+
+#include "dxil/ops.h"
+#include "dxil/read/lift/interface.h"
+#include "dxil/read/lift/locations.h"
+#include "dxil/read/lift/structure.h"
+#include "ir/builder.h"
+
+namespace sheen::dxil::lifting {
+
+using bitcode::InstructionCode;
+using ir::Op;
+using ir::Scalar;
+using ir::TypeId;
+using ir::ValueId;
+using ir::ValueList;
+
+// What all the functions of a module share.
+struct Context {
+  const Program& program;
+  ir::Module& module;
+  Interface& interface;
+  Locations& locations;
+  std::vector<ValueId> addresses;  // By variable: of those that are globals of the IR too.
+};
+
+// What a value of the bitcode has become. Its parts can be carried out of a region.
+struct Lifted {
+  enum class Form : uint8_t {
+    Missing,
+    Plain,     // One scalar, handle or ray query.
+    Fields,    // A struct that an operation gave. Any further fields are zero.
+    Pointer,   // An index into `variable`, which is a flat array of scalars.
+    Marker,    // A pointer that is fit only for marking a lifetime.
+    HeapSlot,  // An index. The handle's type is not known until it is annotated.
+  };
+
+  Form form = Form::Missing;
+  ValueId variable;
+  std::span<ValueId> parts;
+};
+
+// A dx.op whose arguments have the types that the table asks for.
+struct DxCall {
+  DxOp op;
+  bitcode::Operands records;  // The arguments after the opcode, as the bitcode has them.
+  ValueList arguments;        // Absent where that is a constant struct or a heap's slot.
+  TypeId type;                // The result's, or its first field's, if that is a scalar.
+  uint32_t field_count = 0;
+  uint32_t fields_read = 0;  // A mask.
+
+  ValueId operator[](size_t i) const { return arguments[i]; }
+};
+
+class Lifter {
+ public:
+  Lifter(Context& context, ir::FunctionId function);
+
+  ir::Code run();
+
+ private:
+  using Form = Lifted::Form;
+
+  // A block to lift next, and what was carried to it: its phis' parts, then those of the values that leave loops.
+  struct Arrival {
+    BlockId block;
+    ValueList values;
+  };
+  struct Local {
+    BlockId block;
+    bool leaves_loop = false;
+    uint8_t fields_read = 0;
+    Lifted lifted;
+    ir::Values blanks;  // A phi's: an undefined value for each part.
+  };
+  struct BlockState {
+    ValueId exit_label;  // Of the region that it follows.
+    ValueId loop_label;
+    ir::InstructionFlags branch_hints;
+    ir::InstructionFlags loop_hints;
+    std::vector<uint32_t> leavers;  // Its values that are used outside its loop.
+  };
+  struct StepState {
+    const bitcode::DebugLocation* location = nullptr;
+    bool is_precise = false;
+  };
+  // The scalars in a type.
+  struct Leaves {
+    uint32_t count = 0;
+    bitcode::TypeId widest;
+    bool are_alike = true;
+    bool have_one_width = true;
+    bool is_known = false;
+  };
+
+  // lift_flow.cpp
+  void find_uses();
+  void note_use(bitcode::Value value, BlockId block, uint32_t fields);
+  void read_attachments();
+  void lift_tree(Arrival arrival);
+  Arrival lift_loop(Arrival arrival);
+  Arrival lift_block(const Arrival& arrival);
+  Arrival lift_branch(BlockId block);
+  Arrival lift_switch(BlockId block);
+  void open_blocks(const std::vector<BlockId>& targets);
+  Arrival close_regions(const std::vector<BlockId>& targets);
+  Arrival follow(BlockId from, BlockId to);
+  void append_incoming(ValueList& values, const Step& phi, BlockId from);
+  SmallVector<uint32_t> leavers(BlockId block) const;
+  uint32_t bind_phis(const Arrival& arrival);
+  void bind_leavers(const Arrival& arrival, uint32_t first);
+  void visit(uint32_t step);
+
+  // lift_values.cpp
+  template <class... Arguments>
+  [[noreturn]] void fail(std::string_view pattern, const Arguments&... arguments) const {
+    program_.input.fail(step_->offset, pattern, arguments...);
+  }
+  [[noreturn]] void refuse(std::string_view what) const { program_.input.refuse(step_->offset, what); }
+  bitcode::Operand operand(size_t index) const { return step_->operands[index]; }
+  bitcode::TypeId result_type() const { return program_.type_of(step_->result, body_); }
+  TypeId scalar_type(bitcode::TypeId type) const;
+  Scalar scalar_of(ValueId value) const { return types_[builder_.type_of(value)].scalar; }
+  bool is_undefined(ValueId value) const { return builder_[value].op == Op::Undefined; }
+  ValueId u32(uint32_t value) { return module_.u32(value); }
+  Lifted lifted(Form form, ir::Values parts, ValueId variable = {});
+  Lifted plain(ValueId value) { return value ? lifted(Form::Plain, {&value, 1}) : Lifted{}; }
+  Lifted lookup(bitcode::Value value);
+  ValueId value_of(bitcode::Value value);
+  ValueId value_of(bitcode::Value value, TypeId type);
+  ValueId constant(bitcode::TypeId type, uint64_t bits);
+  // Checks the types, as the builder does not.
+  ValueId make(Op op, TypeId type, ir::Values operands);
+  ValueId make(Op op, TypeId type, std::initializer_list<ValueId> operands) {
+    return make(op, type, ir::Values{operands.begin(), operands.size()});
+  }
+  ValueId resize(ValueId value, Scalar to, bool is_signed = false);
+  ValueId reinterpret(ValueId value, Scalar to);
+  void lift_step();
+  Lifted lift_instruction();
+  ValueId lift_binary();
+  ValueId lift_comparison();
+  ValueId compare_floats(uint32_t outcomes, ValueId left, ValueId right);
+  ValueId lift_cast();
+  Lifted lift_select();
+  ValueId lift_field();
+
+  // lift_memory.cpp
+  Leaves leaves_of(bitcode::TypeId type);
+  TypeId flat_type(bitcode::TypeId type);
+  void append_leaves(std::vector<ValueId>& leaves, bitcode::Value constant, Scalar slot);
+  ValueId flat_constant(bitcode::Value constant, TypeId type);
+  void declare_variables();
+  Lifted variable_address(uint32_t index);
+  Lifted constant_address(const bitcode::Constant& constant);
+  Lifted element_address(bitcode::Value base, bitcode::Operands indices);
+  Lifted cast_address(bitcode::Value pointer, bitcode::TypeId to);
+  ValueId address_of(bitcode::Value pointer);
+  Scalar slot_of(ValueId address) const { return types_[types_[builder_.type_of(address)].element].scalar; }
+  Lifted lift_atomic();
+
+  // lift_calls.cpp
+  Lifted lift_call();
+  DxCall read_call();
+  ValueId read_argument(const DxCall& call, char letter, TypeId& overload);
+  uint32_t immediate(ValueId value, uint32_t most = UINT32_MAX) const;
+  ValueId vector_of(const DxCall& call, uint32_t first, uint32_t count);
+  Lifted fields_of(ValueId vector) { return lifted(Form::Fields, builder_.parts(vector)); }
+  Lifted lift_arithmetic(const DxCall& call);
+  ValueId lift_bit_field(const DxCall& call);
+  ValueId lift_wave(const DxCall& call);
+  ValueId lift_ray_query(const DxCall& call);
+  void lift_barrier(const DxCall& call);
+
+  // lift_varyings.cpp
+  ValueId varying_address(const DxCall& call, SignatureKind kind, ValueId vertex);
+  ValueId read_system_value(ir::SystemValue value, ValueId component);
+  ValueId lift_varying(const DxCall& call);
+
+  // lift_resources.cpp
+  ir::ResourceType resource_of(ValueId handle) const { return types_.resource_of(builder_.type_of(handle)); }
+  uint32_t struct_field(bitcode::Value constant, uint32_t index) const;
+  ValueId non_uniform_if(ValueId flag, ValueId index);
+  Lifted lift_handle(const DxCall& call);
+  ValueId annotate(const DxCall& call);
+  Lifted lift_buffer(const DxCall& call);
+  Lifted load_row(const DxCall& call);
+  Scalar stored_scalar(TypeId type) const;
+  ValueId buffer_address(ValueId handle, ValueId first, ValueId second, uint32_t further, TypeId type);
+  Lifted loaded_fields(const DxCall& call, ValueId loaded);
+  void store_to_buffer(const DxCall& call);
+  ValueId lift_resource_atomic(const DxCall& call);
+
+  // lift_textures.cpp
+  const ir::ResourceKindInfo& texture_shape(ValueId handle) const;
+  ValueId coordinate(const DxCall& call, uint32_t first, uint32_t texture = 0);
+  ValueId texel_offset(const DxCall& call, uint32_t first, uint32_t room);
+  ValueId if_defined(ValueId value) const { return is_undefined(value) ? ValueId{} : value; }
+  TypeId texel_type(const DxCall& call, uint32_t count = 0);
+  Lifted lift_texture(const DxCall& call);
+  Lifted load_texel(const DxCall& call);
+  void store_texel(const DxCall& call);
+  Lifted lift_sample(const DxCall& call);
+  Lifted lift_dimensions(const DxCall& call);
+
+  Context& context_;
+  const Program& program_;
+  ir::Module& module_;
+  ir::Types& types_;
+  ir::FunctionId function_;
+  const bitcode::Body& body_;
+  Structure structure_;
+  ir::Builder builder_;
+  Arena arena_;
+
+  std::vector<Local> locals_;
+  std::vector<StepState> step_states_;
+  Table<BlockId, BlockState> blocks_;
+  std::vector<ValueId> addresses_;  // By variable: of those that each function has its own copy of.
+  Table<bitcode::TypeId, Leaves> leaves_;
+  const Step* step_;  // The one being lifted.
+  uint32_t depth_ = 0;
+};
+
+}  // namespace sheen::dxil::lifting
