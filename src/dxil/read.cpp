@@ -7,7 +7,8 @@
 namespace sheen::dxil {
 namespace {
 
-void read_attributes(const bitcode::Module& source, uint32_t function, ir::EntryPoint& entry, LiftedSettings& settings) {
+void read_attributes(const bitcode::Module& source, uint32_t function, ir::EntryPoint& entry,
+                     LiftedSettings& settings) {
   const uint32_t list = source.functions[function].attributes;
   if (list == 0) return;
   for (const bitcode::FunctionAttribute& attribute : source.attribute_lists[list - 1]) {
@@ -28,7 +29,8 @@ LiftedSettings lift(std::string_view bytes, ir::Module& module, SourceMap& sourc
 
   lifting::Interface interface(program, reflection ? *reflection : program, module);
   lifting::Locations locations(program, module, sources, source_texts);
-  lifting::Context context{program, module, interface, locations, std::vector<ir::ValueId>(program.module.variables.size())};
+  lifting::Context context{program, module, interface, locations,
+                           std::vector<ir::ValueId>(program.module.variables.size())};
   module.forms.remove(ir::Form::Calls);
   for (const ir::FunctionId id : module.functions.ids()) module.functions[id].code = lifting::Lifter(context, id).run();
   if (const std::string fault = ir::verify(module); !fault.empty()) program.input.fail(0, "{}", fault);

@@ -19,7 +19,8 @@ struct LiftedSettings {
 
 // Fills an empty module, which is then ready for `driver::optimize`. Debug locations name files that are added to
 // `sources`, and whose text lives in `source_texts`. Errors are fatal.
-LiftedSettings lift(std::string_view container, ir::Module& module, SourceMap& sources, Arena& source_texts, Diagnostics& diagnostics);
+LiftedSettings lift(std::string_view container, ir::Module& module, SourceMap& sources, Arena& source_texts,
+                    Diagnostics& diagnostics);
 
 // What `dxc -dumpbin` prints. Errors are fatal.
 std::string listing(std::string_view container, Diagnostics& diagnostics);

@@ -82,7 +82,7 @@ struct FunctionAttribute {
   Attribute kind = Attribute::Text;
   std::string_view key;  // Text.
   std::string_view value;
-  uint64_t number = 0;  // Of the few kinds that take one.
+  uint64_t number = 0;               // Of the few kinds that take one.
   uint32_t target = kWholeFunction;  // Or zero for the result, or one more than a parameter's index.
 
   bool operator==(const FunctionAttribute&) const = default;
@@ -124,7 +124,7 @@ struct Body {
   std::vector<Attachment> attachments;
   std::vector<DebugLocation> locations;  // In order.
   std::vector<LocalName> names;
-  std::vector<TypeId> value_types;  // By Local.
+  std::vector<TypeId> value_types;    // By Local.
   std::vector<Value> local_metadata;  // Locals as metadata, which are numbered after the module's.
 
   Value add(InstructionCode code, bool gives_value, Operands fields) {
@@ -149,7 +149,7 @@ struct Metadata {
   Value value;
   std::string_view text;                 // String.
   std::span<const MetadataId> children;  // Node, DistinctNode. An absent one is null.
-  std::span<const uint64_t> fields;  // Debug information. One that names metadata is one more than its id.
+  std::span<const uint64_t> fields;      // Debug information. One that names metadata is one more than its id.
 };
 
 struct NamedMetadata {

@@ -131,15 +131,17 @@ class Writer {
     write_text(ModuleCode::Triple, module_.triple);
     write_text(ModuleCode::DataLayout, module_.data_layout);
     for (const Variable& variable : module_.variables) {
-      stream_.record(ModuleCode::Variable,
-                     {variable.type.index, (variable.is_constant ? 1 : 0) | kExplicitType | variable.address_space << 2,
-                      variable.initializer ? absolute(variable.initializer) + 1 : 0,
-                      static_cast<uint64_t>(variable.linkage), std::bit_width(variable.alignment), 0, 0, 0, variable.has_unnamed_address ? 1U : 0U});
+      stream_.record(
+          ModuleCode::Variable,
+          {variable.type.index, (variable.is_constant ? 1 : 0) | kExplicitType | variable.address_space << 2,
+           variable.initializer ? absolute(variable.initializer) + 1 : 0, static_cast<uint64_t>(variable.linkage),
+           std::bit_width(variable.alignment), 0, 0, 0, variable.has_unnamed_address ? 1U : 0U});
     }
     for (const Function& function : module_.functions) {
       const uint64_t is_declaration = function.body.block_count == 0 ? 1 : 0;
       stream_.record(ModuleCode::Function,
-                     {function.type.index, 0, is_declaration, static_cast<uint64_t>(function.linkage), function.attributes, std::bit_width(function.alignment), 0, 0, 0, 0, 0, 0, 0, 0, 0});
+                     {function.type.index, 0, is_declaration, static_cast<uint64_t>(function.linkage),
+                      function.attributes, std::bit_width(function.alignment), 0, 0, 0, 0, 0, 0, 0, 0, 0});
     }
   }
 
@@ -190,8 +192,10 @@ class Writer {
 
   // A reader renames the later of two equal names, so functions come first.
   void write_symbols() {
-    stream_.abbreviate(
-        {{FieldForm::Literal, static_cast<uint32_t>(SymbolCode::Value)}, {FieldForm::Variable, 6}, {FieldForm::Array}, {FieldForm::Fixed, 8}});
+    stream_.abbreviate({{FieldForm::Literal, static_cast<uint32_t>(SymbolCode::Value)},
+                        {FieldForm::Variable, 6},
+                        {FieldForm::Array},
+                        {FieldForm::Fixed, 8}});
     const auto write_names = [&](const auto& globals, Operand::Kind kind) {
       uint32_t number = first_[index(kind)];
       for (const auto& global : globals) {

@@ -108,7 +108,9 @@ std::string_view Node::text() const {
   return metadata().text;
 }
 
-void Node::fail(std::string_view expected) const { program_->input.fail(offset_, "its metadata should have {}", expected); }
+void Node::fail(std::string_view expected) const {
+  program_->input.fail(offset_, "its metadata should have {}", expected);
+}
 
 std::optional<ResourceShape> shape_from_properties(uint32_t basic, uint32_t detail) {
   const std::optional<ResourceKind> kind = kind_numbered(basic & 0xff);
@@ -137,8 +139,8 @@ std::vector<DeclaredResource> declared_resources(const Program& program) {
       const Node fields = classes[i][k];
       bitcode::TypeId type = program.pointee(program.type_of(fields[1].value()));
       while (type && program[type].code == bitcode::TypeCode::Array) type = program.part(type, 0);
-      resources.push_back({read_shape(fields, static_cast<ResourceClass>(i)), fields[2].text(), type, fields[0].number(),
-                           fields[3].number(), fields[4].number(), fields[5].number()});
+      resources.push_back({read_shape(fields, static_cast<ResourceClass>(i)), fields[2].text(), type,
+                           fields[0].number(), fields[3].number(), fields[4].number(), fields[5].number()});
       resources.back().shape.components = texel_components(program, type);
     }
   }

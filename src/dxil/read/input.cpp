@@ -39,7 +39,8 @@ void Input::refuse(size_t offset, std::string_view what) const {
 std::string Input::name() const {
   if (part_.empty()) return "the container";
   std::string code(part_);
-  std::ranges::replace_if(code, [](char c) { return c < ' ' || c > '~'; }, '?');
+  std::ranges::replace_if(
+      code, [](char c) { return c < ' ' || c > '~'; }, '?');
   return format("the {} part", code);
 }
 

@@ -97,7 +97,9 @@ Parser::OperandList Parser::read_operands(InstructionCode code) {
         type = number < values_.size() ? program_.type_of(values_[number], body_) : type_at(next++);
         [[fallthrough]];
       case 's': operands.push_back(local_numbered(number)); break;
-      case 'v': operands.push_back(code == InstructionCode::Call ? read_argument(operands, number) : local_numbered(number)); break;
+      case 'v':
+        operands.push_back(code == InstructionCode::Call ? read_argument(operands, number) : local_numbered(number));
+        break;
       case 'a': operands.push_back(value_numbered(field)); break;
       case 't': operands.push_back(type_numbered(field)); break;
       case 'b':
@@ -157,7 +159,8 @@ TypeId Parser::result_type(InstructionCode code, Operands operands) {
     }
     case InstructionCode::Call: {
       const TypeId function = as_type(operands[2]);
-      const bool matches = operands[3].kind() == Value::Kind::Function && program_.pointee(operand_types_[3]) == function;
+      const bool matches =
+          operands[3].kind() == Value::Kind::Function && program_.pointee(operand_types_[3]) == function;
       if (!matches || operands.size() != program_[function].operands.size() + 2) {
         stream_.fail("a call does not match its function");
       }

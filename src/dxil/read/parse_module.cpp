@@ -56,7 +56,8 @@ uint32_t Parser::attributes_at(size_t field) const {
 
 std::string_view Parser::text(size_t first, size_t end) {
   std::string letters;
-  for (size_t i = first; i < std::min(end, stream_.fields().size()); ++i) letters += static_cast<char>(stream_.field(i));
+  for (size_t i = first; i < std::min(end, stream_.fields().size()); ++i)
+    letters += static_cast<char>(stream_.field(i));
   return module_.arena.copy_text(letters);
 }
 

@@ -355,7 +355,8 @@ class TypeChecker {
       case Determinant: return types_.columns(type(0)) == shape(0).count && shape(0).scalar == result_.scalar;
       case RawPointer:
         if (shape(0).kind == Resource) return resource(0).kind == ResourceKind::RawBuffer;
-        return shape(0).space == result_.space && (result_.space == Space::Buffer || result_.space == Space::ReadOnlyBuffer);
+        return shape(0).space == result_.space &&
+               (result_.space == Space::Buffer || result_.space == Space::ReadOnlyBuffer);
       case TexelPointer: return result_.space == Space::Texel && has_coordinate(1);
       case TexelLoad: return has_coordinate(1) && has_offset(3);
       case TexelStore: return has_coordinate(1) && resource(0).access != ResourceAccess::ReadOnly;

@@ -65,7 +65,8 @@ ir::FunctionId Interface::add_function(const Node& function) {
   const uint32_t index = function.value().index();
   const bool is_function = function.value().kind() == bitcode::Value::Kind::Function;
   const bitcode::Body* body = is_function ? &program_.module.functions[index].body : nullptr;
-  if (body == nullptr || body->block_count == 0 || body->parameter_count != 0) function.fail("an entry point's function");
+  if (body == nullptr || body->block_count == 0 || body->parameter_count != 0)
+    function.fail("an entry point's function");
   functions_.push_back(index);
   return module_.functions.add({.name = module_.arena.copy_text(program_.module.functions[index].name)});
 }
@@ -220,14 +221,14 @@ void Interface::add_resource(const DeclaredResource& resource, std::string_view 
   ir::TypeId type = handle_type(resource.shape);
   if (!type) Node(program_, "dx.resources").fail(format("a size or format for {}{}", letter, resource.first));
   if (resource.count != 1) type = types_.array(type, resource.count == Resource::kUnbounded ? 0 : resource.count);
-  const ir::GlobalId global =
-      module_.globals.add({.name = module_.arena.copy_text(name.empty() ? format("{}{}", letter, resource.first) : name),
-                           .space = ir::Space::Resource,
-                           .type = type,
-                           .binding = {.register_class = letter,
-                                       .register_index = resource.first,
-                                       .register_space = resource.space,
-                                       .is_coherent = resource.shape.is_coherent}});
+  const ir::GlobalId global = module_.globals.add(
+      {.name = module_.arena.copy_text(name.empty() ? format("{}{}", letter, resource.first) : name),
+       .space = ir::Space::Resource,
+       .type = type,
+       .binding = {.register_class = letter,
+                   .register_index = resource.first,
+                   .register_space = resource.space,
+                   .is_coherent = resource.shape.is_coherent}});
   resources_.push_back({resource, global});
 }
 

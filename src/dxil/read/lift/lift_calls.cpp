@@ -122,7 +122,8 @@ Lifted Lifter::lift_arithmetic(const DxCall& call) {
     case DxOp::IsNormal: {
       const ValueId is_finite = make(Op::IsFinite, ir::kBool, call.arguments);
       const ValueId least = module_.real(ir::scalar_type(scalar), scalar == Scalar::F32 ? FLT_MIN : 0x1p-14);
-      return plain(builder_.binary(Op::And, is_finite, builder_.compare(Op::FLe, least, builder_.unary(Op::FAbs, call[0]))));
+      return plain(
+          builder_.binary(Op::And, is_finite, builder_.compare(Op::FLe, least, builder_.unary(Op::FAbs, call[0]))));
     }
     case DxOp::Dot2:
     case DxOp::Dot3:
@@ -173,7 +174,8 @@ ValueId Lifter::lift_wave(const DxCall& call) {
     case DxOp::WaveMultiPrefixCountBits:
       return make(Op::WaveMultiPrefixCountBits, call.type, {call[0], vector_of(call, 1, 4)});
     case DxOp::WaveMultiPrefixOp: {
-      const ValueId kind = reduction([&](const ReductionCodes& it) { return it.multi_prefix_code == immediate(call[5]); });
+      const ValueId kind =
+          reduction([&](const ReductionCodes& it) { return it.multi_prefix_code == immediate(call[5]); });
       return make(Op::WaveMultiPrefix, call.type, {call[0], kind, vector_of(call, 1, 4)});
     }
     default: {

@@ -53,7 +53,8 @@ void Lifter::find_uses() {
     for (size_t i = 0; i < step_->operands.size(); ++i) {
       if (operand(i).kind() != bitcode::Value::Kind::Local) continue;
       const BlockId user = step_->code == InstructionCode::Phi ? BlockId{operand(i + 1).index()} : block;
-      if (structure_.is_reachable(user)) note_use(operand(i), user, takes_field ? 1U << operand(1).index() : kAllFields);
+      if (structure_.is_reachable(user))
+        note_use(operand(i), user, takes_field ? 1U << operand(1).index() : kAllFields);
     }
   });
 }
@@ -70,7 +71,8 @@ void Lifter::note_use(bitcode::Value value, BlockId block, uint32_t fields) {
 
 void Lifter::read_attachments() {
   enum : uint8_t { kBranch = 1, kFlatten };
-  for (const bitcode::DebugLocation& location : body_.locations) step_states_[location.instruction].location = &location;
+  for (const bitcode::DebugLocation& location : body_.locations)
+    step_states_[location.instruction].location = &location;
   std::vector<BlockId> ended(body_.instructions.size());
   for (const BlockId block : structure_.order()) ended[structure_[block].terminator] = block;
 
@@ -212,7 +214,8 @@ Lifter::Arrival Lifter::follow(BlockId from, BlockId to) {
   if (!builder_.is_reachable()) return {};
   const BasicBlock& target = structure_[to];
   Arrival arrival{to};
-  for (uint32_t i = 0; i < target.phi_count; ++i) append_incoming(arrival.values, structure_.steps()[target.first + i], from);
+  for (uint32_t i = 0; i < target.phi_count; ++i)
+    append_incoming(arrival.values, structure_.steps()[target.first + i], from);
   if (structure_.leads_back(from, to)) {
     builder_.continue_to(blocks_[to].loop_label, arrival.values);
     return {};

@@ -11,9 +11,9 @@ constexpr uint32_t kMostLeaves = 1U << 22;
 constexpr uint32_t kGroupSharedSpace = 3;
 
 // By AtomicCode.
-constexpr Op kAtomicOps[] = {Op::AtomicExchange, Op::AtomicAdd,  Op::AtomicAdd,  Op::AtomicAnd,
-                             Op::Nop,            Op::AtomicOr,   Op::AtomicXor,  Op::AtomicSMax,
-                             Op::AtomicSMin,     Op::AtomicUMax, Op::AtomicUMin};
+constexpr Op kAtomicOps[] = {Op::AtomicExchange, Op::AtomicAdd, Op::AtomicAdd,  Op::AtomicAnd,  Op::Nop,
+                             Op::AtomicOr,       Op::AtomicXor, Op::AtomicSMax, Op::AtomicSMin, Op::AtomicUMax,
+                             Op::AtomicUMin};
 
 }  // namespace
 
@@ -51,7 +51,8 @@ void Lifter::append_leaves(std::vector<ValueId>& leaves, bitcode::Value value, S
   if (end == leaves.size()) return;
   if (value.kind() != bitcode::Value::Kind::Constant) fail("an initializer is not a constant");
   const bitcode::Constant& source = program_.module.constants[value.index()];
-  if (const std::optional<uint64_t> bits = program_.bits(value)) leaves.push_back(reinterpret(constant(type, *bits), slot));
+  if (const std::optional<uint64_t> bits = program_.bits(value))
+    leaves.push_back(reinterpret(constant(type, *bits), slot));
   for (const uint64_t bits : source.data) leaves.push_back(reinterpret(constant(program_.part(type, 0), bits), slot));
   if (source.code == bitcode::ConstantCode::Aggregate) {
     for (const bitcode::Value part : source.operands) append_leaves(leaves, part, slot);
@@ -90,7 +91,8 @@ Lifted Lifter::variable_address(uint32_t index) {
   if (!address) {
     // DXC mangles names, as in "\01?tile@@3PAMA".
     std::string_view name = variable.name.substr(variable.name.starts_with("\1?") ? 2 : 0);
-    ir::Global global{module_.arena.copy_text(name.substr(0, name.find('@'))), ir::Space::Workgroup, flat_type(variable.type)};
+    ir::Global global{module_.arena.copy_text(name.substr(0, name.find('@'))), ir::Space::Workgroup,
+                      flat_type(variable.type)};
     if (variable.address_space != kGroupSharedSpace) {
       if (!variable.initializer) refuse("a variable of another module");
       global.space = ir::Space::Constant;

@@ -154,15 +154,17 @@ ValueId Lifter::lift_resource_atomic(const DxCall& call) {
   const bool compares = call.op == DxOp::AtomicCompareExchange;
   const uint32_t first = compares ? 1 : 2;
   const ir::ResourceType resource = resource_of(call[0]);
-  if (resource.access == ir::ResourceAccess::ReadOnly || call.type == ir::kBool || bytes_of(stored_scalar(call.type)) < 4) {
+  if (resource.access == ir::ResourceAccess::ReadOnly || call.type == ir::kBool ||
+      bytes_of(stored_scalar(call.type)) < 4) {
     fail("an atomic operation needs whole words of a writable resource");
   }
-  ValueList operands{holds_texels(resource.kind)
-                         ? make(Op::TexelPointer, types_.pointer(ir::Space::Texel, call.type), {call[0], coordinate(call, first), {}})
-                         : buffer_address(call[0], call[first], call[first + 1], 0, call.type)};
+  ValueList operands{holds_texels(resource.kind) ? make(Op::TexelPointer, types_.pointer(ir::Space::Texel, call.type),
+                                                        {call[0], coordinate(call, first), {}})
+                                                 : buffer_address(call[0], call[first], call[first + 1], 0, call.type)};
   operands.append(ir::Values(call.arguments).subspan(first + 3));
   if (compares) return make(Op::AtomicCompareExchange, call.type, operands);
-  return make(static_cast<Op>(static_cast<uint32_t>(Op::AtomicAdd) + immediate(call[1], kLastKind)), call.type, operands);
+  return make(static_cast<Op>(static_cast<uint32_t>(Op::AtomicAdd) + immediate(call[1], kLastKind)), call.type,
+              operands);
 }
 
 }  // namespace sheen::dxil::lifting

@@ -16,10 +16,18 @@ struct Sampling {
   std::string_view operands;
 };
 constexpr Sampling kSamplings[] = {
-    {DxOp::Sample, "oc"},          {DxOp::SampleBias, "obc"},       {DxOp::SampleLevel, "ol"},
-    {DxOp::SampleGrad, "ogc"},     {DxOp::SampleCmp, "orc"},        {DxOp::SampleCmpLevelZero, "orz"},
-    {DxOp::SampleCmpLevel, "orl"}, {DxOp::SampleCmpGrad, "orgc"},   {DxOp::SampleCmpBias, "orbc"},
-    {DxOp::WriteFeedback, "c"},    {DxOp::WriteFeedbackBias, "bc"}, {DxOp::WriteFeedbackLevel, "l"},
+    {DxOp::Sample, "oc"},
+    {DxOp::SampleBias, "obc"},
+    {DxOp::SampleLevel, "ol"},
+    {DxOp::SampleGrad, "ogc"},
+    {DxOp::SampleCmp, "orc"},
+    {DxOp::SampleCmpLevelZero, "orz"},
+    {DxOp::SampleCmpLevel, "orl"},
+    {DxOp::SampleCmpGrad, "orgc"},
+    {DxOp::SampleCmpBias, "orbc"},
+    {DxOp::WriteFeedback, "c"},
+    {DxOp::WriteFeedbackBias, "bc"},
+    {DxOp::WriteFeedbackLevel, "l"},
     {DxOp::WriteFeedbackGrad, "gc"},
 };
 
@@ -73,7 +81,8 @@ Lifted Lifter::lift_texture(const DxCall& call) {
     case DxOp::TextureGatherCmp:
     case DxOp::TextureGatherRaw: {
       ValueList operands{call[0], call[1], coordinate(call, 2), texel_offset(call, 6, 2)};
-      if (call.op == DxOp::TextureGatherRaw) return loaded_fields(call, make(Op::GatherRaw, texel_type(call, 4), operands));
+      if (call.op == DxOp::TextureGatherRaw)
+        return loaded_fields(call, make(Op::GatherRaw, texel_type(call, 4), operands));
       operands.push_back(call.op == DxOp::TextureGatherCmp ? call[9] : ValueId{});
       operands.push_back(u32(immediate(call[8], 3)));
       return loaded_fields(call, make(Op::Gather, texel_type(call, 4), operands));

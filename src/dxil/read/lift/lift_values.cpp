@@ -116,7 +116,8 @@ ValueId Lifter::resize(ValueId value, Scalar to, bool is_signed) {
   if (to == Scalar::Bool) return make(Op::Ne, type, {value, module_.zero(builder_.type_of(value))});
   if (ir::info(to).is_float) return make(Op::FConvert, type, {value});
   if (!is_signed) return make(Op::UConvert, type, {value});
-  if (builder_.type_of(value) == ir::kBool) return builder_.select(value, module_.integer(type, -1), module_.zero(type));
+  if (builder_.type_of(value) == ir::kBool)
+    return builder_.select(value, module_.integer(type, -1), module_.zero(type));
   return make(Op::SConvert, type, {value});
 }
 
@@ -167,7 +168,8 @@ Lifted Lifter::lift_instruction() {
 ValueId Lifter::lift_binary() {
   const TypeId type = scalar_type(result_type());
   const bool is_float = ir::info(types_[type].scalar).is_float;
-  const BinaryOps ops = operand(2).index() < std::size(kBinaryOps) ? kBinaryOps[operand(2).index()] : BinaryOps{Op::Nop};
+  const BinaryOps ops =
+      operand(2).index() < std::size(kBinaryOps) ? kBinaryOps[operand(2).index()] : BinaryOps{Op::Nop};
   const Op op = is_float ? ops.floats : type == ir::kBool ? ops.bools : ops.integers;
   if (op == Op::Nop) fail("there is no such operation on its type");
   builder_.is_precise |= is_float && (step_->operands.size() < 4 || operand(3).index() == 0);
@@ -240,7 +242,8 @@ Lifted Lifter::lift_select() {
   const ValueId condition = value_of(operand(2), ir::kBool);
   const Lifted then = lookup(operand(0));
   const Lifted otherwise = lookup(operand(1));
-  if (then.form != otherwise.form || then.variable != otherwise.variable || then.parts.size() != otherwise.parts.size()) {
+  if (then.form != otherwise.form || then.variable != otherwise.variable ||
+      then.parts.size() != otherwise.parts.size()) {
     refuse("a choice between unlike values");
   }
   ValueList parts;

@@ -30,7 +30,8 @@ ValueId Lifter::lift_varying(const DxCall& call) {
   };
   const auto store = [&](SignatureKind kind, ValueId vertex) {
     const ValueId address = varying_address(call, kind, vertex);
-    return make(Op::Store, ir::kVoid, {address, resize(call[3], slot_of(address), ir::info(slot_of(address)).is_signed)});
+    return make(Op::Store, ir::kVoid,
+                {address, resize(call[3], slot_of(address), ir::info(slot_of(address)).is_signed)});
   };
   const auto evaluate = [&](Op op, ValueId where) {
     ValueList operands{varying_address(call, kInputSignature, {})};
@@ -44,7 +45,8 @@ ValueId Lifter::lift_varying(const DxCall& call) {
     case DxOp::StorePatchConstant: return store(kPatchConstantSignature, {});
     case DxOp::StoreOutput: {
       const bool is_hull = module_.profile.stage == ir::Stage::Hull;
-      return store(kOutputSignature, is_hull ? read_system_value(ir::SystemValue::OutputControlPointId, u32(0)) : ValueId{});
+      return store(kOutputSignature,
+                   is_hull ? read_system_value(ir::SystemValue::OutputControlPointId, u32(0)) : ValueId{});
     }
     case DxOp::EvalCentroid: return evaluate(Op::EvaluateCentroid, {});
     case DxOp::EvalSampleIndex: return evaluate(Op::EvaluateSample, call[3]);

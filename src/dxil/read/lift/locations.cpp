@@ -7,7 +7,9 @@
 namespace sheen::dxil::lifting {
 namespace {
 
-uint64_t hash_line(std::string_view file, uint32_t number) { return hash_mix(std::hash<std::string_view>{}(file), number); }
+uint64_t hash_line(std::string_view file, uint32_t number) {
+  return hash_mix(std::hash<std::string_view>{}(file), number);
+}
 
 }  // namespace
 

@@ -25,20 +25,20 @@ struct BasicBlock {
   uint32_t first = 0;  // Of its steps, which start with the phis.
   uint32_t phi_count = 0;
   uint32_t terminator = 0;
-  std::vector<BlockId> successors;  // Each once.
+  std::vector<BlockId> successors;    // Each once.
   std::vector<BlockId> predecessors;  // Likewise, of those that are reachable.
 
   uint32_t rank = UINT32_MAX;  // In reverse postorder, if it is reachable.
   BlockId dominator;
   uint32_t tree_start = 0;  // It and what it dominates are numbered from here.
   uint32_t tree_size = 1;
-  BlockId loop;  // The header of the innermost: its own id, if it is one.
+  BlockId loop;        // The header of the innermost: its own id, if it is one.
   BlockId outer_loop;  // A header's.
 
   bool follows_region = false;
-  BlockId left_loop;  // The outermost loop that it follows, if any.
+  BlockId left_loop;            // The outermost loop that it follows, if any.
   std::vector<BlockId> merges;  // The blocks that follow its branch, in order.
-  std::vector<BlockId> exits;  // A header's: those that follow its loop.
+  std::vector<BlockId> exits;   // A header's: those that follow its loop.
 };
 
 class Structure {
