@@ -5,6 +5,7 @@
 
 #include "driver/compile.h"
 #include "driver/deliver.h"
+#include "kernel/cpu/ahead.h"
 #include "run/command.h"
 
 namespace {
@@ -13,9 +14,9 @@ using namespace sheen;
 
 class AheadOfTime final : public driver::KernelBackEnd {
  public:
-  driver::KernelFiles finish(ir::Module& /*module*/, const driver::Options& /*options*/,
-                             Diagnostics& diagnostics) override {
-    diagnostics.fatal({}, "--target cpu is not built yet");
+  driver::KernelFiles finish(ir::Module& module, const driver::Options& options, Diagnostics& diagnostics) override {
+    auto [object, header] = kernel::cpu::compile_ahead(module, options.cpu, options.header_variable, diagnostics);
+    return {std::move(object), std::move(header)};
   }
 };
 

@@ -222,7 +222,10 @@ class ArgumentParser {
     options_.spirv.ieee_strict = options_.is_ieee_strict;
     options_.cpu.is_ieee_strict = options_.is_ieee_strict;
     options_.spirv.pack_locations = options_.dxil.pack_optimized;
-    if (options_.header_variable.empty()) options_.header_variable = "g_" + options_.entry_point;
+    if (!options_.header_variable.empty()) return;
+    const std::string file = options_.input.substr(options_.input.rfind('/') + 1);
+    options_.header_variable =
+        options_.target == Target::Cpu ? file.substr(0, file.find('.')) : "g_" + options_.entry_point;
   }
 
   std::span<const std::string> rest_;

@@ -186,6 +186,7 @@ class Compilation {
   }
 
   void check_profile(ir::Profile profile) {
+    if (profile.stage == ir::Stage::Library && options_.target == Target::Cpu) return;
     if (profile.stage >= ir::Stage::Library) {
       diagnostics_.error({}, "{} shaders are not built yet", ir::info(profile.stage).name);
     } else if (profile.minor > kNewestShaderModel) {

@@ -175,7 +175,7 @@ constexpr OptionInfo kOptions[] = {
 
     {Output, "Fo", " FILE", "Write the compiled shader", store<&Options::object_path>},
     {Output, "Fh", " FILE", "Write it as a C header", store<&Options::header_path>},
-    {Output, "Vn", " NAME", "The header's variable; g_ENTRY by default", store<&Options::header_variable>},
+    {Output, "Vn", " NAME", "The header's variable, g_ENTRY by default; for the CPU, its prefix", store<&Options::header_variable>},
     {Output, "Fe", " FILE", "Also write errors and warnings to a file", store<&Options::diagnostics_path>},
     {Output, "P Po", "", "Only preprocess, to INPUT.i", set<&Options::action, Action::Preprocess>},
     {Output, "Fi", " FILE", "The file that -P writes", store<&Options::preprocessed_path>},

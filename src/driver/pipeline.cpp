@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "dxil/write.h"
+#include "kernel/calls.h"
 #include "kernel/library/link.h"
 #include "passes/passes.h"
 
@@ -49,6 +50,7 @@ class Pipeline {
 
   // Legality depends on all of this, so -Od runs it too.
   void make_values() {
+    if (options_.target == Target::Cpu) run("keep_calls");
     run("inline_calls");
     run("localize_globals");
     run("promote_variables");
@@ -192,6 +194,7 @@ constexpr Pipeline::Pass Pipeline::kPasses[] = {
     {"check_wave_sensitivity", [](Pipeline& p) { passes::check_wave_sensitivity(p.module_, p.diagnostics_); }},
     {"flatten_memory",         [](Pipeline& p) { passes::flatten_memory(p.module_); }},
     {"inline_calls",           [](Pipeline& p) { passes::inline_calls(p.module_, p.diagnostics_); }},
+    {"keep_calls",             [](Pipeline& p) { kernel::keep_calls(p.module_); }},
     {"legalize_evaluation",    [](Pipeline& p) { passes::legalize_evaluation(p.module_, p.diagnostics_); }},
     {"legalize_resources",     [](Pipeline& p) { passes::legalize_resources(p.module_, p.diagnostics_); }},
     {"link_library",           [](Pipeline& p) { p.has_changed_ = kernel::library::link(p.module_, p.diagnostics_); }},

@@ -46,7 +46,7 @@ struct Grid {
   std::array<uint32_t, 3> groups{1, 1, 1};
 };
 
-enum class Denormals : uint8_t { Any, Preserve, Flush };  // Of 32-bit floats: -denorm.
+enum class Denormals : uint8_t { Any, Preserve, Flush };  // Of 32-bit floats: -denorm. Any flushes, as GPUs do.
 
 struct Options {
   // A power of two from 4 to 128 that the shader's `[WaveSize]` allows. Zero takes that attribute's choice, or 32.

@@ -9,9 +9,6 @@
 namespace sheen::kernel {
 namespace {
 
-constexpr std::string_view kIntegerLetters = "diuoxXc";
-constexpr std::string_view kFloatLetters = "aAeEfFgG";
-
 struct Conversion {
   std::string_view text;     // All of it.
   std::string_view options;  // The percent sign, flags, width and precision.
@@ -37,6 +34,14 @@ Conversion read_conversion(std::string_view format) {
   return conversion;
 }
 
+std::string_view c_type_of(char letter) {
+  const auto is_among = [&](std::string_view letters) { return letters.find(letter) != std::string_view::npos; };
+  if (is_among("di")) return kSignedPrint;
+  if (is_among("uoxX")) return kUnsignedPrint;
+  if (is_among("aAeEfFgG")) return kRealPrint;
+  return letter == 'c' ? kCharacterPrint : "";
+}
+
 template <class Value>
 std::string print_as(const std::string& pattern, Value value) {
   std::array<char, 1400> text{};  // A double's 309 digits, and up to 999 more.
@@ -44,8 +49,7 @@ std::string print_as(const std::string& pattern, Value value) {
   return text.data();
 }
 
-std::string format_value(const Conversion& conversion, ir::Scalar scalar, uint64_t bits) {
-  const std::string options(conversion.options);
+std::string format_value(const PrintPiece& piece, ir::Scalar scalar, uint64_t bits) {
   const int unused_bits = 64 - ir::info(scalar).bits;
   auto integer = static_cast<long long>(bits << unused_bits) >> unused_bits;
   auto real = static_cast<double>(integer);
@@ -54,35 +58,48 @@ std::string format_value(const Conversion& conversion, ir::Scalar scalar, uint64
     integer = std::fabs(real) < 0x1p63 ? static_cast<long long>(real) : 0;
     bits = static_cast<uint64_t>(integer);
   }
-  if (kFloatLetters.find(conversion.letter) != std::string_view::npos) {
-    return print_as(options + conversion.letter, real);
-  }
-  if (conversion.letter == 'c') return print_as(options + 'c', static_cast<int>(integer));
-  if (conversion.letter == 'd' || conversion.letter == 'i') return print_as(options + "lld", integer);
-  return print_as(options + "ll" + conversion.letter, static_cast<unsigned long long>(bits));
+  if (piece.c_type == kRealPrint) return print_as(piece.pattern, real);
+  if (piece.c_type == kCharacterPrint) return print_as(piece.pattern, static_cast<int>(integer));
+  if (piece.c_type == kSignedPrint) return print_as(piece.pattern, integer);
+  return print_as(piece.pattern, static_cast<unsigned long long>(bits));
 }
 
 }  // namespace
 
-std::string format_print(const PrintSite& site, std::span<const uint64_t> components) {
-  std::string text;
-  size_t next = 0;
-  std::string_view rest = site.format;
-  for (size_t percent = 0; (percent = rest.find('%')) != std::string_view::npos;) {
-    text += rest.substr(0, percent);
-    const Conversion conversion = read_conversion(rest.substr(percent));
-    rest.remove_prefix(percent + conversion.text.size());
-    const bool is_known = kIntegerLetters.find(conversion.letter) != std::string_view::npos ||
-                          kFloatLetters.find(conversion.letter) != std::string_view::npos;
-    if (!is_known || next + conversion.count > components.size()) {
-      text += conversion.text == "%%" ? "%" : conversion.text;
+std::vector<PrintPiece> split_print(const PrintSite& site) {
+  std::vector<PrintPiece> pieces;
+  uint32_t next = 0;
+  for (std::string_view rest = site.format; !rest.empty();) {
+    if (const size_t plain = std::min(rest.find('%'), rest.size()); plain != 0) {
+      pieces.push_back({std::string(rest.substr(0, plain))});
+      rest.remove_prefix(plain);
       continue;
     }
-    for (uint32_t i = 0; i < conversion.count; ++i, ++next) {
-      text += (i == 0 ? "" : ", ") + format_value(conversion, site.components[next], components[next]);
+    const Conversion conversion = read_conversion(rest);
+    const std::string_view c_type = c_type_of(conversion.letter);
+    if (c_type.empty() || next + conversion.count > site.components.size()) {
+      pieces.push_back({"%%"});
+      rest.remove_prefix(conversion.text == "%%" ? 2 : 1);
+      continue;
+    }
+    rest.remove_prefix(conversion.text.size());
+    const std::string pattern =
+        std::string(conversion.options) + (c_type.ends_with("long") ? "ll" : "") + conversion.letter;
+    for (uint32_t i = 0; i < conversion.count; ++i) pieces.push_back({(i == 0 ? "" : ", ") + pattern, c_type, next++});
+  }
+  return pieces;
+}
+
+std::string format_print(const PrintSite& site, std::span<const uint64_t> components) {
+  std::string text;
+  for (const PrintPiece& piece : split_print(site)) {
+    if (!piece.c_type.empty()) {
+      text += format_value(piece, site.components[piece.component], components[piece.component]);
+    } else {
+      text += piece.pattern == "%%" ? "%" : piece.pattern;
     }
   }
-  return text += rest;
+  return text;
 }
 
 }  // namespace sheen::kernel

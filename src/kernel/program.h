@@ -20,6 +20,7 @@ struct Program {
   std::array<uint32_t, 3> threads{1, 1, 1};
   uint32_t wave_size = 0;
   uint32_t cooperating_lanes = 1;  // How many neighbours see one another's values: one, a quad or a wave.
+  bool flushes_denormals = false;  // Asks the target for that mode. The code has no doubles that it could harm.
   uint32_t shared_size = 0;        // In bytes.
   std::vector<uint8_t> tables;     // A null descriptor, then the constant arrays.
   std::vector<PrintSite> prints;

@@ -1,4 +1,6 @@
 // Nothing folds here, so the code is moved along to make room for the variables rather than built again.
+#include <algorithm>
+
 #include "base/small_vector.h"
 #include "passes/passes.h"
 
@@ -7,13 +9,28 @@ namespace {
 
 using namespace ir;
 
-void localize(Module& module, Code& code) {
+// Those that a routine uses, whose caller may use them too.
+Table<GlobalId, uint8_t> find_shared_statics(const Module& module) {
+  Table<GlobalId, uint8_t> is_shared(module.globals.size());
+  for (const EntryPoint& entry : module.entry_points) {
+    if (!module.functions[entry.function].is_noinline) continue;
+    for (const Instruction& instruction : module.functions[entry.function].code.instructions) {
+      for (const ValueId operand : instruction.operands()) {
+        const GlobalId id = module.global_of(operand);
+        if (id && module.globals[id].space == Space::Private) is_shared[id] = 1;
+      }
+    }
+  }
+  return is_shared;
+}
+
+void localize(Module& module, Code& code, const Table<GlobalId, uint8_t>& is_shared) {
   Table<GlobalId, ValueId> variables(module.globals.size());
   Table<ValueId, Instruction> moved;
   for (const Instruction& instruction : code.instructions) {
     for (const ValueId operand : instruction.operands()) {
       const GlobalId id = module.global_of(operand);
-      if (!id || module.globals[id].space != Space::Private || variables[id]) continue;
+      if (!id || module.globals[id].space != Space::Private || variables[id] || is_shared[id] != 0) continue;
       const Global& global = module.globals[id];
       variables[id] = moved.add({.op = Op::Variable,
                                  .type = module.types.pointer(Space::Local, global.type),
@@ -32,9 +49,9 @@ void localize(Module& module, Code& code) {
         operand = variables[id];
       }
     }
-    const Type type = module.types[instruction.type];
-    if (type.kind == TypeKind::Pointer && type.space == Space::Private) {
-      instruction.type = module.types.pointer(Space::Local, type.element);
+    if (instruction.op == Op::Access && is_local(instruction[0]) &&
+        module.types[moved[instruction[0]].type].space == Space::Local) {
+      instruction.type = module.types.pointer(Space::Local, module.types[instruction.type].element);
     }
     moved.add(instruction);
   }
@@ -44,10 +61,11 @@ void localize(Module& module, Code& code) {
 }  // namespace
 
 void localize_globals(Module& module) {
+  const Table<GlobalId, uint8_t> is_shared = find_shared_statics(module);
   for (Function& function : module.functions) {
-    if (function.code.size() != 0) localize(module, function.code);
+    if (function.code.size() != 0) localize(module, function.code, is_shared);
   }
-  module.forms.remove(Form::PrivateGlobals);
+  if (std::ranges::count(is_shared, 1) == 0) module.forms.remove(Form::PrivateGlobals);
 }
 
 }  // namespace sheen::passes

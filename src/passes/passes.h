@@ -10,6 +10,7 @@ namespace sheen::passes {
 void inline_calls(ir::Module& module, Diagnostics& diagnostics);
 
 // Removes Form::PrivateGlobals: they become variables of the functions that use them. Needs no calls.
+// Those that a `noinline` entry point (a kernel's routine) uses stay, and then so does the form.
 void localize_globals(ir::Module& module);
 
 // Turns variables into values, part by part. Only arrays that are indexed by a varying index stay in memory.

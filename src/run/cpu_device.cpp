@@ -55,7 +55,7 @@ class CpuJob final : public Job, public driver::KernelBackEnd {
 
   // Binding happens here, while the shader's source is at hand for messages.
   driver::KernelFiles finish(ir::Module& module, const driver::Options& options, Diagnostics& diagnostics) override {
-    if (module.entry_points.size() != 1 || module.entry_points[0].stage != ir::Stage::Compute) {
+    if (module.profile.stage != ir::Stage::Compute) {
       diagnostics.fatal({}, "'{}' is not a compute shader", options.input);
     }
     module_ = std::make_unique<ir::Module>(std::move(module));

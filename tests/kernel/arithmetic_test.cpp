@@ -58,11 +58,30 @@ TEST(kernel, finds_bits) {
   expect_items(apply<int32_t>("int", "int", "1 << x", inputs), {1, INT32_MIN, 4096, 65536});
 }
 
-TEST(kernel, flushes_denormals_on_request) {
+TEST(kernel, flushes_only_the_denormals_of_floats) {
   const Words inputs{1, 0x80000001, 0x00800000};
-  expect_items(apply<uint32_t>("float", "uint", "asuint(x * 2)", inputs), {2, 0x80000002, 0x01000000});
-  expect_items(apply<uint32_t>("float", "uint", "asuint(x * 2)", inputs, {"-denorm", "ftz"}),
-               {0, 0x80000000, 0x01000000});
+  const Words flushed{0, 0x80000000, 0x01000000};
+  expect_items(apply<uint32_t>("float", "uint", "asuint(x * 2)", inputs), flushed);
+  expect_items(apply<uint32_t>("float", "uint", "asuint(x * 2) + (uint)(double(x) * 2)", inputs), flushed);
+  expect_items(apply<uint32_t>("float", "uint", "asuint(x * 2)", inputs, {"-denorm", "preserve"}),
+               {2, 0x80000002, 0x01000000});
+  expect_items(apply<uint64_t>("double", "double", "x * 2", std::vector<uint64_t>{1}), {2});
+  expect_items(apply<uint16_t>("half", "half", "x * 2", std::vector<uint16_t>{1}), {2});
+}
+
+TEST(kernel, computes_maths_at_the_edges) {
+  const auto bits = [](std::string_view expression, Floats inputs) {
+    return apply<uint32_t>("float", "uint", format("isnan({0}) ? 7 : asuint({0})", expression), std::move(inputs));
+  };
+  constexpr uint32_t kNan = 7;
+  constexpr uint32_t kOne = 0x3f800000;
+  constexpr uint32_t kInfinity = 0x7f800000;
+  constexpr uint32_t kMinus = 0x80000000;
+  expect_items(bits("exp2(x)", {0, 3, 128, -200, -INFINITY, NAN}), {kOne, 0x41000000, kInfinity, 0, 0, kNan});
+  expect_items(bits("log2(x)", {1, 2, 0, -1, INFINITY, NAN}), {0, kOne, kMinus | kInfinity, kNan, kInfinity, kNan});
+  expect_items(bits("sin(x)", {0, -0.0F, INFINITY}), {0, kMinus, kNan});
+  expect_items(bits("cos(x)", {0, NAN}), {kOne, kNan});
+  expect_items(bits("float(abs(sin(x)) <= 1)", {1e10F, -3e38F}), {kOne, kOne});
 }
 
 // The bounds are Direct3D's, or tighter.

@@ -61,6 +61,20 @@ TEST(kernel, stays_within_raw_buffers) {
   }
 }
 
+TEST(kernel, reads_scattered_vectors) {
+  const Shader shader(R"(
+    StructuredBuffer<uint3> items;
+    RWStructuredBuffer<uint> results;
+    [numthreads(64, 1, 1)]
+    void main(uint i : SV_GroupIndex) { results[i] = dot(items[i * 5 % 64], uint3(1, 1000, 1000000)); })");
+  for (const uint32_t count : {100, 64, 20, 1, 0}) {
+    Words items = table(3 * count, same);
+    Words results(64);
+    shader.run({view(items), view(results)});
+    EXPECT_EQ(results, table(64, [&](uint32_t i) { return i * 5 % 64 < count ? i * 5 % 64 * 3003003 + 2001000 : 0; }));
+  }
+}
+
 TEST(kernel, stays_within_other_memory) {
   const Shader shader(R"(
     RWStructuredBuffer<uint> results;

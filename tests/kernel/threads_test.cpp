@@ -112,6 +112,30 @@ TEST(kernel, appends_through_a_counter) {
   EXPECT_EQ(odd, table(100, [](uint32_t i) { return 2 * i + 1; }));
 }
 
+TEST(kernel, carries_statics_and_inout_across_calls) {
+  const Shader shader(R"(
+    RWStructuredBuffer<uint> results;
+    struct Pair { uint2 sums; bool is_odd; };
+    static uint calls;
+    static uint untouched = 1000;
+    [noinline] uint count_lanes() { ++calls; return WaveActiveCountBits(true); }
+    [noinline] Pair add(inout uint items[2], uint amount) {
+      Pair pair = {0, 0, amount & 1};
+      if (amount > 5) return pair;
+      items[amount & 1] += amount;
+      pair.sums = uint2(items[0] + items[1], count_lanes());
+      return pair;
+    }
+    [numthreads(8, 1, 1)]
+    void main(uint i : SV_GroupIndex) {
+      uint items[2] = {0, 0};
+      Pair pair = add(items, i);
+      if (pair.is_odd) pair = add(items, 2);
+      results[i] = ++untouched * 1000 + calls * 100 + pair.sums.y * 10 + items[0] + items[1];
+    })");
+  expect_items(shader.results(8), {1001160, 1001243, 1001162, 1001245, 1001164, 1001247, 1001000, 1001142});
+}
+
 TEST(kernel, prints_in_the_order_of_threads) {
   const Shader shader(R"(
     [numthreads(2, 1, 1)]

@@ -73,7 +73,6 @@ Value Emitter::launch_field(size_t offset, LLVMTypeRef type) {
 Value Emitter::emit_operation(ValueId id, const Instruction& it) {
   if (const std::optional<KernelOp> own = kernel_op(module_, it)) return emit_own(id, it, *own);
   if (it.op == Op::Construct) return construct(it);
-  if (it.op == Op::Call) return call(it);
   SmallVector<Value, 4> operands;
   for (const ValueId operand : it.operands()) operands.push_back((*this)[operand]);
   switch (it.op) {
@@ -116,6 +115,7 @@ Value Emitter::emit_own(ValueId id, const Instruction& it, KernelOp op) {
                              {values, places, code_.u32(1), (*this)[it[MemoryOperand::Mask]]});
     }
     case KernelOp::Atomic: return atomic(id, it);
+    case KernelOp::Call: return call(it);
     case KernelOp::Print: print(it); return nullptr;
     default: break;
   }
@@ -156,8 +156,8 @@ Value Emitter::permute(Value vector, Value indices) {
 
 Value Emitter::call(const Instruction& it) {
   SmallVector<Value> arguments{std::span<const Value>(implicit_)};
-  arguments.push_back(code_.mask_bits((*this)[it[1]]));
-  Value callee = unit_.functions[ir::FunctionId{immediate(module_, it[0])}];
+  arguments.push_back(code_.mask_bits((*this)[it[2]]));
+  Value callee = unit_.functions[ir::FunctionId{immediate(module_, it[1])}];
   return LLVMBuildCall2(code_, LLVMGlobalGetValueType(callee), callee, arguments.data(), arguments.size(), "");
 }
 

@@ -9,13 +9,13 @@
 namespace sheen::kernel::cpu {
 namespace {
 
-constexpr const char* kSymbol = "sheen_kernel";
+constexpr const char* kJitPrefix = "jit";
 
 void dispose_jit(LLVMOrcLLJITRef jit) { LLVMConsumeError(LLVMOrcDisposeLLJIT(jit)); }
 
 class LoadedKernel final : public Kernel {
  public:
-  LoadedKernel(Object object, Diagnostics& diagnostics) : object_(std::move(object)) {
+  LoadedKernel(Object object, const std::string& symbol, Diagnostics& diagnostics) : object_(std::move(object)) {
     LLVMOrcLLJITRef jit = nullptr;
     check(LLVMOrcCreateLLJIT(&jit, nullptr), diagnostics);
     jit_.reset(jit);
@@ -27,10 +27,10 @@ class LoadedKernel final : public Kernel {
     LLVMOrcJITDylibAddGenerator(library, sleef);
 
     const std::string bytes = std::exchange(object_.bytes, {});
-    LLVMMemoryBufferRef file = LLVMCreateMemoryBufferWithMemoryRangeCopy(bytes.data(), bytes.size(), kSymbol);
+    LLVMMemoryBufferRef file = LLVMCreateMemoryBufferWithMemoryRangeCopy(bytes.data(), bytes.size(), kJitPrefix);
     check(LLVMOrcLLJITAddObjectFile(jit, library, file), diagnostics);
     LLVMOrcExecutorAddress address = 0;
-    check(LLVMOrcLLJITLookup(jit, &address, kSymbol), diagnostics);
+    check(LLVMOrcLLJITLookup(jit, &address, symbol.c_str()), diagnostics);
     entry_ = reinterpret_cast<Entry*>(address);
   }
 
@@ -51,7 +51,11 @@ class LoadedKernel final : public Kernel {
 
 std::unique_ptr<Kernel> Kernel::compile(ir::Module& module, const Options& options, Diagnostics& diagnostics) {
   try {
-    return std::make_unique<LoadedKernel>(make_object(module, options, kSymbol, true, diagnostics), diagnostics);
+    if (module.profile.stage == ir::Stage::Library)
+      diagnostics.fatal({}, "a library's exports are linked, not dispatched");
+    Object object = make_object(module, options, kJitPrefix, true, diagnostics);
+    return std::make_unique<LoadedKernel>(std::move(object), symbol_of(kJitPrefix, module.entry_points[0]),
+                                          diagnostics);
   } catch (const CompileAborted&) {
     return nullptr;
   }

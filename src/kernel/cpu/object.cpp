@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "dxil/layout.h"
+#include "kernel/cpu/c_types.h"
 #include "kernel/cpu/emitter.h"
 
 namespace sheen::kernel::cpu {
@@ -29,39 +30,72 @@ Value add_function(const CodeWriter& code, const std::string& name, LLVMTypeRef 
   return function;
 }
 
+// Gives the function that the entry point's code belongs in. It is a second one, since LLVM may move arithmetic past a
+// change of mode but not out of a call.
+Value set_float_mode(CodeWriter& code, const Program& program, const IsaInfo& isa, Value entry) {
+  constexpr uint32_t kFlushInputsAndResults = 0x8040;  // MXCSR's bits.
+  constexpr uint32_t kFlushOnArm = 1U << 24;           // FPCR's.
+  const bool is_arm = isa.isa == Isa::Neon;
+  Value inner = add_function(code, "groups", entry_type(code));
+  LLVMSetLinkage(inner, LLVMInternalLinkage);
+  code.begin_function(entry);
+  Value word = code.variable(code.integer_type(32));
+  const auto set = [&](Value mode) {
+    if (!is_arm) code.store(word, mode);
+    code.intrinsic(is_arm ? "llvm.aarch64.set.fpcr" : "llvm.x86.sse.ldmxcsr", {}, {is_arm ? mode : word});
+  };
+  if (!is_arm) code.intrinsic("llvm.x86.sse.stmxcsr", {}, {word});
+  Value old = is_arm ? code.intrinsic("llvm.aarch64.get.fpcr", {}, {}) : code.read(word);
+  const uint64_t flush = is_arm ? kFlushOnArm : kFlushInputsAndResults;
+  set(program.flushes_denormals ? code.with(LLVMOr, old, flush) : code.with(LLVMAnd, old, ~flush));
+  code.call(inner, {LLVMGetParam(entry, 0), LLVMGetParam(entry, 1), LLVMGetParam(entry, 2), LLVMGetParam(entry, 3)});
+  set(old);
+  LLVMBuildRetVoid(code);
+  return inner;
+}
+
 // Gives the size of the scratch memory.
 uint64_t emit_module(const ir::Module& module, Program& program, CodeWriter& code, const MathsOptions& maths,
-                     const std::string& symbol) {
-  const ir::FunctionId entry = module.entry_points[0].function;
+                     const std::string& prefix) {
   Table<ir::FunctionId, Table<ir::ValueId, Timing>> timings;
-  for (const ir::Function& function : module.functions) timings.add(schedule(module, function.code, program));
+  bool has_phases = false;
+  for (const ir::Function& function : module.functions) {
+    timings.add(schedule(module, function.code, program));
+    has_phases |= std::ranges::any_of(function.code.instructions,
+                                      [&](const ir::Instruction& it) { return ends_phase(module, program, it); });
+  }
   const uint32_t frame_size = dxil::round_up(program.frame_size, kMemoryAlignment);
-  const bool has_phases =
-      std::ranges::any_of(module.functions[entry].code.instructions,
-                          [&](const ir::Instruction& it) { return ends_phase(module, program, it); });
-
   Unit unit{module, program, code, maths, add_tables(code, program), frame_size, has_phases};
   unit.constants.resize(module.constant_count());
   unit.functions.resize(module.functions.size());
-  for (const ir::FunctionId id : module.functions.ids()) {
-    if (id == entry) {
-      unit.functions[id] = add_function(code, symbol, entry_type(code));
-    } else if (module.functions[id].code.size() != 0) {
-      unit.functions[id] = add_function(code, "", callee_type(code, program.lanes));
-      LLVMSetLinkage(unit.functions[id], LLVMInternalLinkage);
-    }
+  for (const ir::EntryPoint& entry : module.entry_points) {
+    Value exported = add_function(code, symbol_of(prefix, entry), entry_type(code));
+    unit.functions[entry.function] = set_float_mode(code, program, maths.isa, exported);
   }
+  std::vector<ir::FunctionId> routines;
   for (const ir::FunctionId id : module.functions.ids()) {
-    if (unit.functions[id] == nullptr) continue;
-    Emitter emitter(unit, module.functions[id].code, std::move(timings[id]));
-    id == entry ? emitter.emit_entry(unit.functions[id]) : emitter.emit_callee(unit.functions[id]);
+    if (unit.functions[id] != nullptr || module.functions[id].code.size() == 0) continue;
+    unit.functions[id] =
+        add_function(code, c_name(module.functions[id].name) + ".routine", callee_type(code, program.lanes));
+    LLVMSetLinkage(unit.functions[id], LLVMInternalLinkage);
+    routines.push_back(id);
   }
+  const auto emitter = [&](ir::FunctionId id) {
+    return Emitter(unit, module.functions[id].code, std::move(timings[id]));
+  };
+  for (const ir::FunctionId id : routines) emitter(id).emit_callee(unit.functions[id]);
+  for (const ir::EntryPoint& entry : module.entry_points)
+    emitter(entry.function).emit_entry(unit.functions[entry.function]);
   return first_frame(program) + uint64_t{frame_size} * (has_phases ? program.packet_count() : 1);
 }
 
 }  // namespace
 
-Object make_object(ir::Module& module, const Options& options, const std::string& symbol, bool runs_here,
+std::string symbol_of(const std::string& prefix, const ir::EntryPoint& entry) {
+  return format("sheen_{}_{}", prefix, c_name(entry.name));
+}
+
+Object make_object(ir::Module& module, const Options& options, const std::string& prefix, bool runs_here,
                    Diagnostics& diagnostics) {
   const Machine machine(options.isa, runs_here, diagnostics);
   Object object{lower(module, options, diagnostics)};
@@ -74,7 +108,7 @@ Object make_object(ir::Module& module, const Options& options, const std::string
   LLVMContextSetDiscardValueNames(context.get(), 1);
   const Owned<LLVMModuleRef, LLVMDisposeModule> unit(LLVMModuleCreateWithNameInContext("kernel", context.get()));
   CodeWriter code(unit.get());
-  object.scratch_size = emit_module(module, object.program, code, {machine.isa(), options.is_ieee_strict}, symbol);
+  object.scratch_size = emit_module(module, object.program, code, {machine.isa(), options.is_ieee_strict}, prefix);
   object.bytes = machine.compile(unit.get(), diagnostics);
   return object;
 }

@@ -15,8 +15,10 @@ struct Object {
   std::string bytes;
 };
 
-// The object exports one Entry, of the given name. Errors are fatal.
-Object make_object(ir::Module& module, const Options& options, const std::string& symbol, bool runs_here,
+std::string symbol_of(const std::string& prefix, const ir::EntryPoint& entry);
+
+// The object exports an Entry for each entry point. Errors are fatal.
+Object make_object(ir::Module& module, const Options& options, const std::string& prefix, bool runs_here,
                    Diagnostics& diagnostics);
 
 }  // namespace sheen::kernel::cpu

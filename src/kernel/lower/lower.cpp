@@ -24,9 +24,10 @@ bool is_wave_operation(Op op) {
   return op == Op::WaveLaneIndex || (has_trait(op, Trait::Wave) && !is_quad_operation(op));
 }
 
-bool uses(const Module& module, bool (*test)(Op)) {
+template <class Test, class Field = Op>
+bool uses(const Module& module, Test test, Field Instruction::*field = &Instruction::op) {
   return std::ranges::any_of(module.functions, [&](const Function& function) {
-    return std::ranges::any_of(function.code.instructions, test, &Instruction::op);
+    return std::ranges::any_of(function.code.instructions, test, field);
   });
 }
 
@@ -182,7 +183,8 @@ class FunctionLowering {
   // Arithmetic.
 
   ValueId flush(ValueId value) {
-    if (context_.options.denormals != Denormals::Flush || builder_.type_of(value) != kF32) return value;
+    const bool is_needed = context_.options.denormals != Denormals::Preserve && !context_.program.flushes_denormals;
+    if (!is_needed || builder_.type_of(value) != kF32) return value;
     const ValueId is_tiny = builder_.compare(Op::FLt, builder_.unary(Op::FAbs, value), module_.real(kF32, FLT_MIN));
     const ValueId sign = with(Op::And, builder_.emit(Op::Bitcast, kU32, {value}), 1U << 31);
     return builder_.select(is_tiny, builder_.emit(Op::Bitcast, kF32, {sign}), value);
@@ -253,16 +255,20 @@ class FunctionLowering {
 
 Program lower(Module& module, const Options& options, Diagnostics& diagnostics) {
   Program program{.bindings = assign_bindings(module)};
-  if (module.entry_points.size() != 1 || module.entry_points[0].stage != Stage::Compute) {
+  std::erase_if(module.entry_points, [](const EntryPoint& entry) { return entry.stage == Stage::Library; });
+  if (module.entry_points.empty() || module.entry_points[0].stage != Stage::Compute) {
     diagnostics.fatal({}, "only a compute shader can be a kernel");
   }
-  const EntryPoint& entry = module.entry_points[0];
+  const EntryPoint& entry = module.entry_points[0];  // If there are more, they are exports and all alike.
   program.threads = entry.settings.threads;
   const bool fits = std::ranges::all_of(program.threads, [](uint32_t n) { return n != 0 && n <= kMostThreads; });
   if (!fits || program.thread_count() > kMostThreads) {
     diagnostics.fatal(entry.loc, "a group must have from 1 to {} threads", kMostThreads);
   }
   program.wave_size = choose_wave_size(entry.settings, options.wave_size, entry.loc, diagnostics);
+
+  const auto is_double = [&](TypeId type) { return module.types[type].scalar == Scalar::F64; };
+  program.flushes_denormals = options.denormals != Denormals::Preserve && !uses(module, is_double, &Instruction::type);
 
   const bool uses_quads = uses(module, is_quad_operation);
   program.cooperating_lanes = uses(module, is_wave_operation) ? program.wave_size : uses_quads ? kQuadSize : 1;

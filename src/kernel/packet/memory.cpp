@@ -75,7 +75,9 @@ ValueList Packetizer::access_memory(const Instruction& it, KernelOp op) {
   const Shape shape = uniformity_.shape(it[MemoryOperand::Offset]);
   const uint32_t step = shape.stride / access.bytes;
   if (shape.run < kQuadSize || shape.stride % access.bytes != 0 || step < access.count || step > kLongestStep) {
-    return access_scattered(access);
+    const bool reads_rows =
+        !writes && access.count > 1 && access.count <= kQuadSize && access.bytes == sizeof(uint32_t);
+    return reads_rows ? read_rows(access) : access_scattered(access);
   }
   return access_runs(access, step == 1 ? shape.run : std::min(shape.run, kLongestSortedRun), step);
 }
@@ -198,6 +200,39 @@ void Packetizer::write_run(const Access& access, const Run& run) {
   if (const ValueId limit = copy_of(access.source[MemoryOperand::Limit]))
     is_safe = both(is_safe, ends_within(access, run, limit));
   transfer_run(access, run, lanes, is_safe, vectors);
+}
+
+// A gather costs as much for each component as this does for all four.
+ValueList Packetizer::read_rows(const Access& access) {
+  const Run rows{0, std::min(lanes_, kLongestSortedRun), kQuadSize};
+  const ValueId guard = both(mask_, wide(access.source[MemoryOperand::Mask]));
+  const ValueId offsets = builder_.select(guard, wide(access.source[MemoryOperand::Offset]), widen(u32(0)));
+  const ValueId slack = u32(rows.step * access.bytes - 1);
+  const ValueId extent = copy_of(access.source[MemoryOperand::Extent]);
+  const ValueId starts = widen(builder_.binary(Op::Sub, builder_.binary(Op::UMax, extent, slack), slack));
+  const ValueId choice = builder_.begin_if(all(builder_.compare(Op::ULt, offsets, starts)), kMostlyTrue);
+
+  std::vector<ValueList> pieces(access.count);
+  for (uint32_t lane = 0; lane < lanes_ && builder_.is_reachable();) {
+    ValueList vectors;
+    while (vectors.size() < rows.step) {
+      ValueList read;
+      while (read.size() < rows.length / rows.step) {
+        read.push_back(
+            transfer(access, builder_.extract(offsets, lane++), spread(module_.boolean(true), rows.step), {}));
+      }
+      vectors.push_back(concatenate(read));
+    }
+    for (uint32_t i = 0; i < access.count; ++i) pieces[i].push_back(pick_component(vectors, rows, i));
+  }
+  ValueList results;
+  for (uint32_t i = 0; i < access.count && builder_.is_reachable(); ++i) {
+    results.push_back(builder_.select(guard, concatenate(pieces[i]), module_.zero(wide_type(access.scalar))));
+  }
+  builder_.break_to(choice, results);
+  builder_.begin_else();
+  if (builder_.is_reachable()) builder_.break_to(choice, access_scattered(access));
+  return builder_.end();
 }
 
 ValueList Packetizer::access_scattered(const Access& access) {

@@ -143,6 +143,7 @@ class Packetizer {
   ValueList read_run(const Access& access, const Run& run);
   ValueId pick_component(ir::Values vectors, const Run& run, uint32_t component);
   void write_run(const Access& access, const Run& run);
+  ValueList read_rows(const Access& access);
   ValueList access_scattered(const Access& access);
   ValueId access_frame(const Instruction& it);
   ValueId atomic(const Instruction& it);

@@ -26,7 +26,8 @@ uint32_t choose_lanes(const Module& module, const Program& program, uint32_t reg
   bool has_loop = false;
   for (const Function& function : module.functions) {
     for (const Instruction& it : function.code.instructions) {
-      cost += kernel_op(module, it) == KernelOp::Atomic ? kLaneByLaneCost : 1;
+      if (info(it.op).effect != Effect::Control)
+        cost += kernel_op(module, it) == KernelOp::Atomic ? kLaneByLaneCost : 1;
       has_barrier |= it.op == Op::Barrier;
       has_loop |= it.op == Op::Loop;
     }
@@ -45,18 +46,13 @@ uint32_t choose_lanes(const Module& module, const Program& program, uint32_t reg
 void packetize(Module& module, Program& program, uint32_t register_lanes, Diagnostics& diagnostics) {
   program.lanes = choose_lanes(module, program, register_lanes);
 
-  Table<FunctionId, uint8_t> is_called(module.functions.size());
-  for (const Function& function : module.functions) {
-    for (const Instruction& it : function.code.instructions) {
-      if (it.op == Op::Call) is_called[FunctionId{immediate(module, it[0])}] = 1;
-    }
-  }
   module.forms.add(Form::VectorArithmetic);
   Frame frame(module, program, diagnostics);
   for (const FunctionId id : module.functions.ids()) {
     Function& function = module.functions[id];
     if (function.code.size() == 0) continue;
-    function.code = Packetizer(module, program, frame, function.code).run(is_called[id] != 0);
+    const bool is_called = std::ranges::count(module.entry_points, id, &EntryPoint::function) == 0;
+    function.code = Packetizer(module, program, frame, function.code).run(is_called);
     passes::sweep(module, function);
   }
 }
@@ -89,6 +85,7 @@ ValueId Packetizer::copy_operation(ValueId id, const Instruction& it) {
       case KernelOp::Read: return defined(access_memory(it, KernelOp::Load));
       case KernelOp::Write: return defined(access_memory(it, KernelOp::Store));
       case KernelOp::Atomic: return atomic(it);
+      case KernelOp::Call: return emit(builder_, *op, kVoid, {it[1], mask_});
       case KernelOp::Print: {
         ValueList operands{mask_, wide(it[2]), it[3]};
         for (const ValueId argument : it.operands().subspan(4)) operands.push_back(wide(argument));
@@ -112,7 +109,6 @@ ValueId Packetizer::copy_operation(ValueId id, const Instruction& it) {
     case Op::Load:
     case Op::Store: return access_frame(it);
     case Op::Barrier: return builder_.emit(it.op, kVoid, it.operands());
-    case Op::Call: return builder_.emit(it.op, kVoid, {it[0], mask_});
     case Op::WaveLaneIndex: return lane_numbers();
     default: break;
   }

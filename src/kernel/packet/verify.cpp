@@ -27,8 +27,7 @@ class Checker {
     const OpInfo& op = info(it_.op);
     const bool is_arithmetic = op.is_componentwise() && !op.traits.has_any({Trait::Convergent, Trait::Expands});
     const bool is_allowed = is_arithmetic || op.effect == Effect::Control || it_.op == Op::Construct ||
-                            it_.op == Op::Extract || it_.op == Op::Any || it_.op == Op::All || it_.op == Op::Barrier ||
-                            it_.op == Op::Call;
+                            it_.op == Op::Extract || it_.op == Op::Any || it_.op == Op::All || it_.op == Op::Barrier;
     return is_allowed ? "" : "a packet has no such operation";
   }
 
@@ -79,6 +78,7 @@ class Checker {
           if (!is(i, Scalar::U64, lanes_)) return false;
         }
         return is(1, Scalar::Bool, lanes_) && is(2, Scalar::U32, lanes_);
+      case KernelOp::Call: return is(2, Scalar::Bool, lanes_) && immediate(module_, it_[1]) < module_.functions.size();
       case KernelOp::Shuffle: return is_shuffle();
       case KernelOp::Permute:
         return is(1, result_.scalar, lanes_) && is(2, Scalar::U32, lanes_) && result_.count == lanes_;
