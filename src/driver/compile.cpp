@@ -24,6 +24,9 @@ std::string as_bytes(const std::vector<Word>& words) {
   return {reinterpret_cast<const char*>(words.data()), words.size() * sizeof(Word)};
 }
 
+constexpr uint32_t kFirstModelWithLibraries = 3;
+constexpr uint32_t kFirstModelWithPayloadQualifiers = 7;  // By default. The one before can ask for them.
+
 hlsl::LanguageOptions language_options(const Options& options) {
   hlsl::LanguageOptions language;
   language.profile = options.preprocess.target.profile;
@@ -37,6 +40,12 @@ hlsl::LanguageOptions language_options(const Options& options) {
   language.has_raw_rows = options.has_raw_rows;
   language.is_ieee_strict = options.is_ieee_strict;
   language.is_legacy_compatible = options.is_legacy_compatible;
+  language.exports = options.exports;
+  language.exports_shaders_only = options.exports_shaders_only;
+  language.exports_by_default = options.exports_by_default;
+  language.has_payload_qualifiers =
+      options.target == Target::Dxil && !options.disables_payload_qualifiers &&
+      (options.enables_payload_qualifiers || language.profile.minor >= kFirstModelWithPayloadQualifiers);
   return language;
 }
 
@@ -186,8 +195,13 @@ class Compilation {
   }
 
   void check_profile(ir::Profile profile) {
-    if (profile.stage == ir::Stage::Library && options_.target == Target::Cpu) return;
-    if (profile.stage >= ir::Stage::Library) {
+    const bool is_library = profile.stage == ir::Stage::Library;
+    if (is_library && options_.target == Target::Cpu) return;
+    if (is_library && profile.minor < kFirstModelWithLibraries) {
+      diagnostics_.error({}, "a library needs lib_6_{} or later", kFirstModelWithLibraries);
+    } else if (options_.enables_payload_qualifiers && profile.minor + 1 < kFirstModelWithPayloadQualifiers) {
+      diagnostics_.error({}, "-enable-payload-qualifiers needs Shader Model 6.6");
+    } else if (profile.stage > ir::Stage::Library || (is_library && options_.target != Target::Spirv)) {
       diagnostics_.error({}, "{} shaders are not built yet", ir::info(profile.stage).name);
     } else if (profile.minor > kNewestShaderModel) {
       diagnostics_.error({}, "Shader Model 6.{} is not built yet", profile.minor);

@@ -68,7 +68,7 @@ bool store_profile(Options& options, OptionValues values) {
   const std::string_view prefix = values[0].substr(0, values[0].find('_'));
   const std::string_view version = values[0].substr(prefix.size());
   const auto* found = std::ranges::find(ir::kStages, prefix, &ir::StageInfo::prefix);
-  if (found == std::end(ir::kStages)) return false;
+  if (found == std::end(ir::kStages) || prefix.empty()) return false;
   ir::Profile& profile = options.profile.emplace(ir::Profile{static_cast<ir::Stage>(found - ir::kStages)});
   const bool is_classic = profile.stage < ir::Stage::Library;
   // DXC compiles for Shader Model 6.0 when asked for an older one.
@@ -110,6 +110,15 @@ bool store_isa(Options& options, OptionValues values) {
 
 bool store_binding_space(Options& options, OptionValues values) {
   return read_number(values[0], options.dxil.auto_binding_space) && read_number(values[0], options.spirv.default_set);
+}
+
+bool store_exports(Options& options, OptionValues values) {
+  options.exports.emplace_back(values[0]);
+  return true;
+}
+
+bool store_linkage(Options& options, OptionValues values) {
+  return read_choice(values[0], {"internal", "external"}, options.exports_by_default);
 }
 
 bool store_validator(Options& options, OptionValues values) {
@@ -193,6 +202,11 @@ constexpr OptionInfo kOptions[] = {
     {Language, "Gec", "", "Accept Direct3D 9 style; implies -HV 2016", set<&Options::is_legacy_compatible>},
     {Language, "denorm", " MODE", "32-bit denormals: any, preserve or ftz; from Shader Model 6.2", store_denormals},
     {Language, "auto-binding-space", " SPACE", "Space, or set, of the resources that name none", store_binding_space},
+    {Language, "exports", " [NEW=]NAME;...", "Export only these functions from a library", store_exports},
+    {Language, "export-shaders-only", "", "Export no other functions from a library", set<&Options::exports_shaders_only>},
+    {Language, "default-linkage", " LINKAGE", "Of a library's functions: internal (the default) or external", store_linkage},
+    {Language, "enable-payload-qualifiers", "", "Require and record payload qualifiers; the default from lib_6_7", set<&Options::enables_payload_qualifiers>},
+    {Language, "disable-payload-qualifiers", "", "Ignore payload qualifiers", set<&Options::disables_payload_qualifiers>},
     {Language, "pack-prefix-stable pack_prefix_stable", "", "Pack varyings in order; the default", set<&DxilOptions::pack_optimized, false>},
     {Language, "pack-optimized pack_optimized", "", "Pack varyings tightly", set<&DxilOptions::pack_optimized>},
     {Language, "flegacy-macro-expansion", "", "Expand macro arguments before ##, as FXC does", set<&Preprocess::expands_pasted_arguments>},
@@ -259,7 +273,7 @@ constexpr OptionInfo kOptions[] = {
     // These ask for what Sheen does anyway, steer parts of DXC that it lacks, or change only how messages look.
     {Ignored, "nologo Ges Vd Zsb Qstrip_debug Qstrip_priv Qstrip_reflect_from_dxil verbose v d -all-warnings"},
     {Ignored, "no-legacy-cbuf-layout not_use_legacy_cbuf_load enable-lifetime-markers disable-lifetime-markers"},
-    {Ignored, "force-zero-store-lifetimes disable-payload-qualifiers disable-exception-handling"},
+    {Ignored, "force-zero-store-lifetimes disable-exception-handling"},
     {Ignored, "fdisable-loc-tracking fnew-inlining-behavior ignore-opt-semdefs"},
     {Ignored, "fdiagnostics-color fdiagnostics-show-option fno-diagnostics-show-option"},
     {Ignored, "funsafe-math-optimizations fno-unsafe-math-optimizations fassociative-math fno-associative-math"},
@@ -272,10 +286,10 @@ constexpr OptionInfo kOptions[] = {
 
     {NotBuilt, "Zi Zs Zss Qembed_debug Qsource_in_debug_module Qpdb_in_private preserve-intermediate-values"},
     {NotBuilt, "dumpbin Cc Ni No Lx Odump fcgl ast-dump ast-dump-implicit print-before-all print-after-all"},
-    {NotBuilt, "link recompile extractrootsignature export-shaders-only enable-payload-qualifiers metal"},
+    {NotBuilt, "link recompile extractrootsignature metal"},
     {NotBuilt, "Qkeep_reflect_in_dxil skip-serialization fspv-print-all fspv-use-descriptor-heap"},
     {NotBuilt, "Fc Fd Fre Frs Fsh setrootsignature verifyrootsignature setprivate getprivate", " FILE"},
-    {NotBuilt, "exports default-linkage precise-output import-binding-table binding-table-define", " VALUE"},
+    {NotBuilt, "precise-output import-binding-table binding-table-define", " VALUE"},
     {NotBuilt, "external external-fn print-before print-after", " VALUE"},
     {NotBuilt, "fspv-debug Oconfig ftime-trace verify", "[=VALUE]"},
 };

@@ -31,6 +31,11 @@ struct Options {
   std::optional<uint32_t> language_version;
   std::string root_signature_macro;
   std::vector<std::string> warnings;  // What followed each -W.
+  std::vector<std::string> exports;
+  bool exports_shaders_only = false;
+  bool exports_by_default = false;
+  bool enables_payload_qualifiers = false;
+  bool disables_payload_qualifiers = false;
   bool is_optimizing = true;
   bool has_native_16bit = false;
   bool is_row_major = false;

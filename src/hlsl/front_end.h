@@ -13,7 +13,7 @@ namespace sheen::hlsl {
 void parse(Preprocessor& preprocessor, Identifiers& identifiers, const LanguageOptions& options, Program& program,
            Diagnostics& diagnostics);
 
-// Fills an empty module with the entry point and what it reaches. The module keeps no pointer into the program.
+// Fills an empty module with the entry points and what they reach. The module keeps no pointer into the program.
 void lower(const Program& program, const LanguageOptions& options, ir::Module& module, Diagnostics& diagnostics);
 
 // Likewise with these global functions, and no entry point. They become the module's first functions.

@@ -13,16 +13,35 @@
 
 namespace sheen::ir {
 
-enum class Stage : uint8_t { Pixel, Vertex, Geometry, Hull, Domain, Compute, Library, Mesh, Amplification };
+// Numbered as in DXIL. An entry point of the stage Library is an exported function.
+enum class Stage : uint8_t {
+  Pixel,
+  Vertex,
+  Geometry,
+  Hull,
+  Domain,
+  Compute,
+  Library,
+  RayGeneration,
+  Intersection,
+  AnyHit,
+  ClosestHit,
+  Miss,
+  Callable,
+  Mesh,
+  Amplification,
+};
+constexpr bool is_ray_stage(Stage stage) { return stage >= Stage::RayGeneration && stage <= Stage::Callable; }
 
 struct StageInfo {
-  std::string_view prefix;  // Of a profile.
+  std::string_view prefix;  // Of a profile. A ray-tracing stage has none.
   std::string_view name;    // As `[shader("...")]` spells it.
 };
 
 inline constexpr StageInfo kStages[] = {
-    {"ps", "pixel"},   {"vs", "vertex"},   {"gs", "geometry"}, {"hs", "hull"},          {"ds", "domain"},
-    {"cs", "compute"}, {"lib", "library"}, {"ms", "mesh"},     {"as", "amplification"},
+    {"ps", "pixel"},    {"vs", "vertex"},   {"gs", "geometry"},    {"hs", "hull"},       {"ds", "domain"},
+    {"cs", "compute"},  {"lib", "library"}, {"", "raygeneration"}, {"", "intersection"}, {"", "anyhit"},
+    {"", "closesthit"}, {"", "miss"},       {"", "callable"},      {"ms", "mesh"},       {"as", "amplification"},
 };
 constexpr const StageInfo& info(Stage stage) { return kStages[static_cast<size_t>(stage)]; }
 
@@ -76,6 +95,7 @@ struct Binding {
   bool is_in_struct = false;  // A field of a global struct.
   bool is_coherent = false;
   bool is_push_constant = false;
+  bool is_shader_record = false;
   bool is_combined_sampler = false;
   bool has_own_sampler = false;  // It is combined with no other global, and serves as its own sampler operand.
   std::optional<uint32_t> vulkan_binding;
@@ -83,6 +103,38 @@ struct Binding {
   std::optional<uint32_t> vulkan_counter_binding;
   std::optional<uint32_t> input_attachment;
   std::string_view image_format;
+};
+
+// How a global of the space Passed travels between separately compiled functions.
+enum class Passing : uint8_t {
+  None,
+  Payload,
+  CallableData,
+  Attributes,  // Of a hit.
+  In,          // These three are the parameters and the result of an exported or external function.
+  InOut,
+  Result,
+};
+
+enum class SubobjectKind : uint8_t {
+  StateObjectConfig,
+  GlobalRootSignature,
+  LocalRootSignature,
+  Association,
+  ShaderConfig,
+  PipelineConfig,
+  PipelineConfig1,
+  TriangleHitGroup,
+  ProceduralHitGroup,
+};
+
+// A part of a Direct3D state object that a library declares. Its strings and numbers are in the order of its fields.
+struct Subobject {
+  std::string_view name;
+  SubobjectKind kind = SubobjectKind::StateObjectConfig;
+  SourceLoc loc;
+  std::array<std::string_view, 3> strings{};
+  std::array<uint32_t, 3> numbers{};
 };
 
 enum class Primitive : uint8_t { None, Point, Line, Triangle, LineAdjacency, TriangleAdjacency };

@@ -24,10 +24,18 @@ struct Global {
   Space space = Space::Private;
   TypeId type;  // Declared.
   SourceLoc loc;
-  ValueId initializer;             // A constant: Constant and Specialization globals have one, and no others.
-  uint32_t specialization_id = 0;  // Specialization.
-  Varying varying;                 // Input, Output.
-  Binding binding;                 // Resource.
+  ValueId initializer;              // A constant: Constant and Specialization globals have one, and no others.
+  uint32_t specialization_id = 0;   // Specialization.
+  Varying varying;                  // Input, Output.
+  Binding binding;                  // Resource.
+  Passing passing = Passing::None;  // Passed.
+  // Input, Output, Passed: the index of the library's entry point that receives it. A Passed global without one is
+  // handed on by whoever uses it.
+  std::optional<uint32_t> entry;
+
+  bool is_varying_of(uint32_t index) const {
+    return (space == Space::Input || space == Space::Output) && entry.value_or(index) == index;
+  }
 };
 
 // Its parameters are its first instructions; `out`, `inout` and `this` are pointers. A dead function has no code.
@@ -39,7 +47,7 @@ struct Function {
   Code code;
 };
 
-// Its functions take and return nothing: they load and store varyings.
+// Its functions take and return nothing: they load and store varyings, and Passed globals.
 struct EntryPoint {
   std::string_view name;
   Stage stage = Stage::Pixel;
@@ -49,6 +57,9 @@ struct EntryPoint {
   StageSettings settings;
   std::optional<std::string_view> root_signature;  // Its source text.
   SourceLoc root_signature_loc;
+  // In a DXIL library, the names by which its functions link.
+  std::string_view symbol;
+  std::string_view patch_constant_symbol;
 };
 
 struct InlinedLocation {
@@ -116,6 +127,7 @@ class Module {
   Table<GlobalId, Global> globals;
   Table<FunctionId, Function> functions;
   std::vector<EntryPoint> entry_points;
+  std::vector<Subobject> subobjects;
   std::vector<std::string_view> strings;
   std::vector<InlinedLocation> inlined_locations;
 

@@ -100,4 +100,24 @@ enum class RayProperty : uint8_t {
   ProceduralNonOpaque,
 };
 
+// What `ray_get` reads in a ray-tracing stage. The transforms are as a query's.
+enum class RayValue : uint8_t {
+  LaunchIndex,
+  LaunchSize,
+  Flags,
+  TMin,
+  T,
+  WorldOrigin,
+  WorldDirection,
+  ObjectOrigin,
+  ObjectDirection,
+  ObjectToWorld,
+  WorldToObject,
+  InstanceIndex,
+  InstanceId,
+  GeometryIndex,
+  PrimitiveIndex,
+  HitKind,
+};
+
 }  // namespace sheen::ir

@@ -55,6 +55,7 @@ enum class Space : uint8_t {
   Uniform,         // The contents of a constant buffer or texture buffer.
   ReadOnlyBuffer,  // The contents of a structured or raw buffer.
   Buffer,          // Likewise, writable.
+  Passed,          // A global that functions hand to each other: a payload, or an exported function's parameter.
   Texel,           // One texel of a writable texture or typed buffer, for atomics.
 };
 // Whether two loads through one pointer always agree.
@@ -111,7 +112,9 @@ struct Field {
   bool is_base = false;                   // A base class: these come first.
   std::optional<uint32_t> packed_offset;  // In bytes, from `packoffset` or `register(c#)`.
   std::optional<uint32_t> vulkan_offset;  // From `[[vk::offset]]`.
-  std::span<const BitField> bit_fields;   // If any, the field is their storage unit.
+  std::optional<uint32_t>
+      payload_access;  // Four bits each for the caller, closesthit, miss and anyhit: 1 reads, 2 writes.
+  std::span<const BitField> bit_fields;  // If any, the field is their storage unit.
 };
 
 // Names and spans live in the module's arena.

@@ -11,12 +11,18 @@ namespace sheen::spirv {
 
 struct Context {
   ir::Module& module;
-  const ir::EntryPoint& entry;
   const Options& options;
   Diagnostics& diagnostics;
+  ir::EntryPoint entry;  // The one at hand.
+  uint32_t entry_index = 0;
   ir::Location location;  // Of the instruction or declaration at hand, which errors point to.
 
   bool has(Environment environment) const { return options.environment >= environment; }
+  void enter(uint32_t index) {
+    entry_index = index;
+    entry = module.entry_points[index];
+    point_to(entry.loc);
+  }
   void point_to(SourceLoc loc) { location = {loc.offset}; }
 
   template <class... Arguments>

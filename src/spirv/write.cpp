@@ -8,12 +8,14 @@
 namespace sheen::spirv {
 namespace {
 
-void check_stage(const Context& context) {
+void check_stage(const Context& context, Features& features) {
   const ir::Stage stage = context.entry.stage;
-  if (stage > ir::Stage::Compute) context.error("{} shaders are not supported yet in SPIR-V", ir::info(stage).name);
+  if (stage == ir::Stage::Library) context.error("exported functions are not supported yet in SPIR-V");
+  if (ir::is_ray_stage(stage)) features.require(features.ray_tracing());
+  if (stage >= ir::Stage::Mesh) context.error("{} shaders are not supported yet in SPIR-V", ir::info(stage).name);
   const bool feeds_rasterizer =
       stage == ir::Stage::Vertex || stage == ir::Stage::Domain || stage == ir::Stage::Geometry;
-  if (context.options.invert_y && !feeds_rasterizer) {
+  if (context.options.invert_y && !feeds_rasterizer && context.module.profile.stage != ir::Stage::Library) {
     context.diagnostics.error({}, "-fvk-invert-y is only for vertex, domain and geometry shaders");
   }
 }
@@ -21,29 +23,43 @@ void check_stage(const Context& context) {
 }  // namespace
 
 std::vector<uint32_t> write(ir::Module& module, const Options& options, Diagnostics& diagnostics) {
-  if (module.entry_points.size() != 1) {
-    diagnostics.error({}, "libraries are not supported yet in SPIR-V");
-    return {};
-  }
-  const ir::EntryPoint& entry = module.entry_points[0];
-  Context context{module, entry, options, diagnostics, {entry.loc.offset}};
+  Context context{module, options, diagnostics};
   Assembler out(context);
-  check_stage(context);
+  const auto count = static_cast<uint32_t>(module.entry_points.size());
+  if (count == 0) {
+    if (options.environment != Environment::Universal15)
+      diagnostics.error({}, "Vulkan needs a library to have a function with a 'shader' attribute");
+    out.features.require(spv::Capability::Linkage);
+  }
   check_image_formats(context);
-  Varyings varyings(context, out.features);
-  if (diagnostics.has_errors()) return {};
 
-  const Lowered lowered = lower(context, out.features, varyings);
-  if (diagnostics.has_errors()) return {};
-  ir::Function& function = module.functions[entry.function];
-  passes::sweep(module, function);  // Lowering leaves behind what it looked through.
+  // Lowering adds globals, so all of it comes first.
+  std::vector<Varyings> varyings;
+  std::vector<Lowered> lowered;
+  std::vector<DerivedResource> derived;
+  for (uint32_t i = 0; i < count; ++i) {
+    context.enter(i);
+    check_stage(context, out.features);
+    varyings.emplace_back(context, out.features);
+    if (diagnostics.has_errors()) return {};
+    lowered.push_back(lower(context, out.features, varyings[i]));
+    if (diagnostics.has_errors()) return {};
+    derived.insert(derived.end(), lowered[i].derived_resources.begin(), lowered[i].derived_resources.end());
+    passes::sweep(module, module.functions[context.entry.function]);  // Lowering leaves behind what it looked through.
+  }
 
   TypeWriter types(context, out);
-  VariableWriter variables(context, out, types, varyings);
-  FunctionWriter writer(context, out, types, variables, function.code);
-  const Word id = writer.begin_function();
-  write_control_flow(context, out, writer, function.code);
-  write_entry_point(context, out, varyings, lowered, id, variables.finish(lowered.derived_resources));
+  VariableWriter variables(context, out, types, derived);
+  for (uint32_t i = 0; i < count; ++i) {
+    context.enter(i);
+    variables.begin_entry(varyings[i]);
+    const ir::Code& code = module.functions[context.entry.function].code;
+    FunctionWriter writer(context, out, types, variables, code);
+    const Word id = writer.begin_function();
+    write_control_flow(context, out, writer, code);
+    write_entry_point(context, out, varyings[i], lowered[i], id, variables.end_entry());
+  }
+  variables.bind_resources();
   std::vector<Word> words = out.finish();
   if (diagnostics.has_errors()) words.clear();
   return words;

@@ -92,7 +92,7 @@ struct Options {
   Denormals denormals = Denormals::Any;  // -denorm
 };
 
-// Needs a module with one entry point, and no form but VectorArithmetic. It rewrites the module's code as it goes.
+// Needs a module with no form but VectorArithmetic. It rewrites the module's code as it goes.
 // Gives nothing if it reported an error.
 std::vector<uint32_t> write(ir::Module& module, const Options& options, Diagnostics& diagnostics);
 

@@ -148,6 +148,11 @@ enum class Lowering : uint8_t {
   TessellationFactors,  // The constant is an EdgeSummary.
   WaveMatch,
 
+  // Ray-tracing stages.
+  EndShader,
+  HandOver,  // The last argument goes to another shader.
+  RayValue,  // The constant is the ir::RayValue.
+
   // Methods.
   Append,
   BufferSize,

@@ -1,6 +1,7 @@
 #include "hlsl/builtins/names.h"
 
 #include "hlsl/builtins/name_index.h"
+#include "ir/interface.h"
 
 namespace sheen::hlsl {
 namespace {
@@ -38,6 +39,19 @@ constexpr NameIndex kScalarIndex(kScalarNames);
 constexpr BuiltinField kRayFields[] = {{"Origin", 3}, {"TMin", 1}, {"Direction", 3}, {"TMax", 1}};
 constexpr BuiltinField kTriangleFields[] = {{"barycentrics", 2}};
 
+constexpr BuiltinField text_field(std::string_view name) { return {name, 0, BuiltinField::Holds::String}; }
+constexpr BuiltinField uint_field(std::string_view name) { return {name, 0, BuiltinField::Holds::Uint}; }
+constexpr BuiltinField kStateFields[] = {uint_field("Flags")};
+constexpr BuiltinField kSignatureFields[] = {text_field("Data")};
+constexpr BuiltinField kAssociationFields[] = {text_field("Subobject"), text_field("Exports")};
+constexpr BuiltinField kSizeFields[] = {uint_field("MaxPayloadSizeInBytes"), uint_field("MaxAttributeSizeInBytes")};
+constexpr BuiltinField kPipelineFields[] = {uint_field("MaxTraceRecursionDepth"), uint_field("Flags")};
+constexpr BuiltinField kHitGroupFields[] = {text_field("AnyHit"), text_field("ClosestHit"), text_field("Intersection")};
+
+using Subobject = ir::SubobjectKind;
+constexpr BuiltinName subobject(std::string_view name, Subobject kind, std::span<const BuiltinField> fields) {
+  return {name, Kind::Subobject, {}, static_cast<uint32_t>(kind), fields};
+}
 constexpr BuiltinName constant(std::string_view name, uint32_t value) { return {name, Kind::Constant, {}, value}; }
 constexpr BuiltinName vulkan(std::string_view name, uint32_t value) { return {name, Kind::VulkanConstant, {}, value}; }
 
@@ -103,16 +117,25 @@ constexpr BuiltinName kNames[] = {
     vulkan("InvocationScope", 4),
     vulkan("QueueFamilyScope", 5),
 
-    // Libraries, work graphs and Shader Model 6.9.
-    {"GlobalRootSignature", Kind::NotYet},
-    {"LocalRootSignature", Kind::NotYet},
-    {"StateObjectConfig", Kind::NotYet},
-    {"SubobjectToExportsAssociation", Kind::NotYet},
-    {"RaytracingShaderConfig", Kind::NotYet},
-    {"RaytracingPipelineConfig", Kind::NotYet},
-    {"RaytracingPipelineConfig1", Kind::NotYet},
-    {"TriangleHitGroup", Kind::NotYet},
-    {"ProceduralPrimitiveHitGroup", Kind::NotYet},
+    subobject("StateObjectConfig", Subobject::StateObjectConfig, kStateFields),
+    subobject("GlobalRootSignature", Subobject::GlobalRootSignature, kSignatureFields),
+    subobject("LocalRootSignature", Subobject::LocalRootSignature, kSignatureFields),
+    subobject("SubobjectToExportsAssociation", Subobject::Association, kAssociationFields),
+    subobject("RaytracingShaderConfig", Subobject::ShaderConfig, kSizeFields),
+    subobject("RaytracingPipelineConfig", Subobject::PipelineConfig, std::span(kPipelineFields).first(1)),
+    subobject("RaytracingPipelineConfig1", Subobject::PipelineConfig1, kPipelineFields),
+    subobject("TriangleHitGroup", Subobject::TriangleHitGroup, std::span(kHitGroupFields).first(2)),
+    subobject("ProceduralPrimitiveHitGroup", Subobject::ProceduralHitGroup, kHitGroupFields),
+    constant("STATE_OBJECT_FLAGS_ALLOW_LOCAL_DEPENDENCIES_ON_EXTERNAL_DEFINITONS", 0x1),
+    constant("STATE_OBJECT_FLAGS_ALLOW_EXTERNAL_DEPENDENCIES_ON_LOCAL_DEFINITIONS", 0x2),
+    constant("STATE_OBJECT_FLAG_ALLOW_LOCAL_DEPENDENCIES_ON_EXTERNAL_DEFINITONS", 0x1),
+    constant("STATE_OBJECT_FLAG_ALLOW_EXTERNAL_DEPENDENCIES_ON_LOCAL_DEFINITIONS", 0x2),
+    constant("STATE_OBJECT_FLAG_ALLOW_STATE_OBJECT_ADDITIONS", 0x4),
+    constant("RAYTRACING_PIPELINE_FLAG_NONE", 0),
+    constant("RAYTRACING_PIPELINE_FLAG_SKIP_TRIANGLES", 0x100),
+    constant("RAYTRACING_PIPELINE_FLAG_SKIP_PROCEDURAL_PRIMITIVES", 0x200),
+
+    // Work graphs and Shader Model 6.9.
     {"DispatchNodeInputRecord", Kind::NotYet},
     {"RWDispatchNodeInputRecord", Kind::NotYet},
     {"GroupNodeInputRecords", Kind::NotYet},

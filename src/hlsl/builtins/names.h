@@ -28,8 +28,11 @@ struct NumericName {
 std::optional<NumericName> find_numeric_name(std::string_view name);
 
 struct BuiltinField {
+  enum class Holds : uint8_t { Floats, Uint, String };
+
   std::string_view name;
-  uint32_t floats;
+  uint32_t floats = 0;
+  Holds holds = Holds::Floats;
 };
 
 struct BuiltinName {
@@ -40,8 +43,9 @@ struct BuiltinName {
     Matrix,
     String,
     Struct,
-    FlagType,  // Another name for `uint`.
-    Constant,  // A `uint`.
+    Subobject,  // A struct, whose value is its ir::SubobjectKind.
+    FlagType,   // Another name for `uint`.
+    Constant,   // A `uint`.
     VulkanNamespace,
     VulkanConstant,  // In that namespace.
     NotYet,          // HLSL has it, but Sheen does not yet.
@@ -51,7 +55,7 @@ struct BuiltinName {
   std::string_view name;
   Kind kind;
   ObjectKind object{};  // Object, Heap.
-  uint32_t value = 0;   // Constant, VulkanConstant.
+  uint32_t value = 0;   // Constant, VulkanConstant, Subobject.
   std::span<const BuiltinField> fields;
 };
 

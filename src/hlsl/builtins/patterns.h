@@ -69,6 +69,7 @@ constexpr Action atomic(Op op) { return {Lowering::Atomic, op}; }
 constexpr Action atomic(Op for_signed, Op for_unsigned) {
   return {Lowering::Atomic, Op::Nop, for_signed, for_unsigned};
 }
+constexpr Action ray_value(ir::RayValue value) { return Action(Lowering::RayValue).with(value); }
 inline constexpr Action kCompareExchange = atomic(Op::AtomicCompareExchange);
 
 // NOLINTBEGIN(readability-identifier-naming): the tables should read as HLSL does.

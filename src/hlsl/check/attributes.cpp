@@ -22,8 +22,12 @@ constexpr AttributeInfo kAttributes[] = {
 const AttributeInfo& info(AttributeKind kind) { return kAttributes[static_cast<size_t>(kind)]; }
 
 // By AttributeSite.
-constexpr std::string_view kSiteNames[] = {"a loop", "an 'if' or a 'switch'", "a function", "a variable",
-                                           "a function, a parameter or a field"};
+constexpr std::string_view kSiteNames[] = {"a loop",
+                                           "an 'if' or a 'switch'",
+                                           "a function",
+                                           "a variable",
+                                           "a function, a parameter or a field",
+                                           "the name of a struct"};
 
 // DXC gives these a meaning, so to ignore them would be to compile another shader.
 constexpr std::string_view kNotBuilt[] = {"clipplanes"};

@@ -66,20 +66,27 @@ void declare_object(Context& context, Identifier* name, ObjectKind object) {
   }
 }
 
-void declare_struct(Context& context, Identifier* name, std::span<const BuiltinField> rows) {
+const Type* type_of_field(Context& context, const BuiltinField& row) {
+  if (row.holds == BuiltinField::Holds::String) return context.types.string();
+  if (row.holds == BuiltinField::Holds::Uint) return context.types.scalar(ScalarKind::Uint);
+  return row.floats == 1 ? context.types.scalar(ScalarKind::Float)
+                         : context.types.vector(ScalarKind::Float, row.floats);
+}
+
+StructDeclaration* declare_struct(Context& context, Identifier* name, std::span<const BuiltinField> rows) {
   const Context::Position position = std::exchange(context.at, {context.names.global()});
   StructDeclaration* structure = add_struct(context, name, {});
   context.names.bind(context.names.global(), name, structure);
   SmallVector<VariableDeclaration*, 4> fields;
   for (const BuiltinField& row : rows) {
-    const Type* type =
-        row.floats == 1 ? context.types.scalar(ScalarKind::Float) : context.types.vector(ScalarKind::Float, row.floats);
+    const Type* type = type_of_field(context, row);
     fields.push_back(
         declare<VariableDeclaration>(context, structure->members, context.identifiers.intern(row.name), type));
     fields.back()->storage = Storage::Field;
   }
   complete_struct(context, *structure, context.arena.copy(fields));
   context.at = position;
+  return structure;
 }
 
 void declare_name(Context& context, Identifier* name, const BuiltinName& builtin) {
@@ -97,6 +104,9 @@ void declare_name(Context& context, Identifier* name, const BuiltinName& builtin
       break;
     case BuiltinName::Kind::String: declare<AliasDeclaration>(context, name, context.types.string()); break;
     case BuiltinName::Kind::Struct: declare_struct(context, name, builtin.fields); break;
+    case BuiltinName::Kind::Subobject:
+      declare_struct(context, name, builtin.fields)->subobject = static_cast<ir::SubobjectKind>(builtin.value);
+      break;
     case BuiltinName::Kind::FlagType: declare<AliasDeclaration>(context, name, uint); break;
     case BuiltinName::Kind::Constant: declare<ConstantDeclaration>(context, name, uint)->value = builtin.value; break;
     case BuiltinName::Kind::VulkanNamespace: vulkan_scope(context); break;

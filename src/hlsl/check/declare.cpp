@@ -41,7 +41,8 @@ Storage storage_of(const VariableDeclaration& variable, Site site, bool is_in_bu
   if (site == Site::Parameter) return Storage::Parameter;
   // DXC makes a member of a cbuffer an ordinary constant, even if it says `groupshared`.
   if (variable.modifiers.has(Modifier::GroupShared) && !is_in_buffer) return Storage::GroupShared;
-  if (variable.modifiers.has(Modifier::Static) || variable.type->is(TypeKind::String)) return Storage::Static;
+  if (variable.modifiers.has(Modifier::Static) || variable.type->is(TypeKind::String) || is_subobject(variable.type))
+    return Storage::Static;
   if (site == Site::Global) return Storage::Uniform;
   return site == Site::Field ? Storage::Field : Storage::Local;
 }
@@ -76,6 +77,8 @@ void check_variable_type(Context& context, VariableDeclaration& variable) {
     context.error(variable.loc, "a variable or parameter cannot hold a whole heap");
   } else if (type->innermost()->is(TypeKind::String) && (!variable.scope->is_global() || type->is(TypeKind::Array))) {
     context.error(variable.loc, "a string can only be a single global variable");
+  } else if (is_subobject(type->innermost()) && (!variable.scope->is_global() || type->is(TypeKind::Array))) {
+    context.error(variable.loc, "a subobject can only be a single global variable");
   } else if (type->innermost()->is(TypeKind::Struct) && type->innermost()->structure().is_interface) {
     context.error(variable.loc, "'{}' is an interface, and can only be a base class", describe(type->innermost()));
   }

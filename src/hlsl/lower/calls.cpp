@@ -6,6 +6,7 @@
 
 #include "hlsl/builtins/objects.h"
 #include "hlsl/lower/convert.h"
+#include "hlsl/lower/passing.h"
 #include "hlsl/lower/shader.h"
 #include "hlsl/lower/statements.h"
 
@@ -73,7 +74,8 @@ class Call {
       if (builder_.types()[builder_.type_of(address)].space != ir::Space::Texel) return address;
     }
 
-    const bool is_local = space == ir::Space::Local && argument.type == type;
+    // What is written to a payload must reach it even if the callee ends the shader.
+    const bool is_local = (space == ir::Space::Local || space == ir::Space::Passed) && argument.type == type;
     const bool fits =
         is_local && builder_.types()[builder_.type_of(argument.value)].element == function_.types.value(type);
     const bool is_marked = argument.modifiers.has_any({Modifier::Precise, Modifier::GloballyCoherent});
@@ -89,6 +91,8 @@ class Call {
       SmallVector<TypeId> types;
       for (const ValueId operand : operands) types.push_back(builder_.type_of(operand));
       result = builder_.call(instantiate(function_.shader, callee_, types), operands);
+    } else if (links_later(function_.options)) {
+      result = call_external(function_, callee_, operands);
     } else {
       function_.diagnostics.error(function_.loc(), "function '{}' is declared but never defined", callee_.text());
       result = function_.module.undefined(result_type);
@@ -196,12 +200,13 @@ ir::FunctionId request(Shader& shader, const FunctionDeclaration& declaration) {
 
 void lower_called_functions(Shader& shader) {
   // The table grows meanwhile.
-  for (ir::FunctionId id{0}; id.index < shader.instances.size(); ++id.index) {
+  for (ir::FunctionId& id = shader.next_to_lower; id.index < shader.instances.size(); ++id.index) {
     const Instance instance = shader.instances[id];
     if (!instance.declaration) continue;
     ir::Code code = lower_function(shader, instance);
     shader.module.functions[id].code = std::move(code);
   }
+  shader.instance_index = {};
 }
 
 }  // namespace sheen::hlsl::lowering

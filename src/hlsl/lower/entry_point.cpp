@@ -1,4 +1,4 @@
-// Finds the entry point, and wraps it in a function that loads its inputs and stores its outputs.
+// Finds the entry points, and wraps each in a function that loads its inputs and stores its outputs.
 #include <algorithm>
 
 #include "hlsl/builtins/objects.h"
@@ -6,6 +6,8 @@
 #include "hlsl/lower/calls.h"
 #include "hlsl/lower/exports.h"
 #include "hlsl/lower/globals.h"
+#include "hlsl/lower/library.h"
+#include "hlsl/lower/passing.h"
 #include "hlsl/lower/stage_settings.h"
 #include "hlsl/lower/varyings.h"
 #include "hlsl/syntax/scope.h"
@@ -294,30 +296,63 @@ class EntryLowering {
   Shader& shader_;
   ir::Module& module_ = shader_.module;
   Diagnostics& diagnostics_ = shader_.diagnostics;
-  Stage stage_ = shader_.options.profile.stage;
+  Stage stage_ = shader_.stage;
   ir::StageSettings settings_;
   Signature main_;
   ir::GlobalId control_point_;
 };
 
-void lower_entry_point(Shader& shader) {
-  const Stage stage = shader.options.profile.stage;
-  if (stage > Stage::Compute) shader.diagnostics.fatal({}, "{} shaders are not supported yet", ir::info(stage).name);
-  const FunctionDeclaration& entry = find_entry(shader, shader.options.entry_point);
-  const ir::StageSettings settings = read_stage_attributes(shader, entry);
+void lower_roots(Shader& shader, std::span<const Root> roots) {
+  std::vector<ir::StageSettings> settings;
+  for (const Root& root : roots) {
+    shader.stage = root.stage;
+    settings.push_back(root.stage == Stage::Library ? ir::StageSettings{}
+                                                    : read_stage_attributes(shader, *root.function));
+  }
   if (shader.diagnostics.has_errors()) return;
 
-  SmallVector<const FunctionDeclaration*, 2> roots{&entry};
-  if (stage == Stage::Hull) roots.push_back(&find_patch_constant_function(shader, entry));
-  shader.usage = find_usage(shader.program, roots, shader.arena, shader.diagnostics);
-  if (roots.size() > 1 && (shader.usage[entry].is_called || shader.usage[*roots[1]].is_called)) {
-    shader.diagnostics.fatal(entry.loc, "a hull shader and its patch-constant function cannot call each other");
+  const auto patch_function = [&](const Root& root) {
+    return root.stage == Stage::Hull ? &find_patch_constant_function(shader, *root.function) : nullptr;
+  };
+  SmallVector<const FunctionDeclaration*> functions;
+  for (const Root& root : roots) {
+    functions.push_back(root.function);
+    if (root.stage == Stage::Hull) functions.push_back(patch_function(root));
+  }
+  shader.usage = find_usage(shader.program, functions, shader.arena, shader.diagnostics);
+  if (shader.options.profile.stage == Stage::Hull &&
+      (shader.usage[*functions[0]].is_called || shader.usage[*functions[1]].is_called)) {
+    shader.diagnostics.fatal(functions[0]->loc, "a hull shader and its patch-constant function cannot call each other");
   }
   if (shader.usage.has_precise || shader.options.is_ieee_strict) shader.module.forms.add(ir::Form::PreciseMarkers);
+  check_exported_statics(shader, roots);
 
   declare_uniforms(shader);
-  EntryLowering(shader, entry, settings).lower(roots.size() > 1 ? roots[1] : nullptr);
-  lower_called_functions(shader);
+  for (size_t i = 0; i < roots.size(); ++i) {
+    const Root& root = roots[i];
+    shader.stage = root.stage;
+    shader.streams.clear();
+    const ir::GlobalId first_global{shader.module.globals.size()};
+    if (root.stage == Stage::Library || ir::is_ray_stage(root.stage)) {
+      lower_passing_entry(shader, root);
+    } else {
+      EntryLowering(shader, *root.function, settings[i]).lower(patch_function(root));
+    }
+    if (shader.options.profile.stage == Stage::Library)
+      add_to_library(shader, root, patch_function(root), first_global);
+    lower_called_functions(shader);
+  }
+}
+
+void lower_program(Shader& shader) {
+  const Stage stage = shader.options.profile.stage;
+  if (stage == Stage::Library) {
+    lower_subobjects(shader);
+    return lower_roots(shader, find_library_roots(shader));
+  }
+  if (stage > Stage::Compute) shader.diagnostics.fatal({}, "{} shaders are not supported yet", ir::info(stage).name);
+  const Root root{&find_entry(shader, shader.options.entry_point), stage, shader.options.entry_point};
+  lower_roots(shader, {&root, 1});
 }
 
 }  // namespace
@@ -331,7 +366,7 @@ void lower(const Program& program, const LanguageOptions& options, ir::Module& m
   lowering::Shader shader(program, options, module, diagnostics);
   if (options.is_kernel && options.profile.stage == ir::Stage::Library)
     return lowering::lower_exports_as_kernels(shader);
-  lowering::lower_entry_point(shader);
+  lowering::lower_program(shader);
 }
 
 void lower_functions(const Program& program, const LanguageOptions& options, std::span<const std::string> names,

@@ -53,6 +53,12 @@ class Located {
   ir::Location outer_;
 };
 
+// The literal that an expression is or names, if any.
+inline const StringExpression* string_of(const Expression* expression) {
+  while (const auto* variable = as<VariableExpression>(expression)) expression = variable->variable->initializer;
+  return as<StringExpression>(expression);
+}
+
 // Evaluates the expression; none for a void one. It leaves the builder's location as it found it.
 ValueId value(Function& function, const Expression& expression);
 

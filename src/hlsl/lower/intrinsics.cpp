@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "hlsl/lower/calls.h"
+#include "hlsl/lower/passing.h"
 
 namespace sheen::hlsl::lowering {
 
@@ -81,11 +82,6 @@ ValueId lower_select_object(const Invocation& call) {
   return call.builder.emit(Op::Select, call.result_type(), call.values());
 }
 
-const StringExpression* string_of(const Expression* expression) {
-  while (const auto* variable = as<VariableExpression>(expression)) expression = variable->variable->initializer;
-  return as<StringExpression>(expression);
-}
-
 ValueId lower_print(const Invocation& call) {
   if (!call.function.options.is_vulkan && !call.function.options.is_kernel) {
     return call.error("'{}' needs -spirv: DXIL has no such operation");
@@ -104,13 +100,37 @@ void lower_trace_ray_inline(const Invocation& call) {
   call.builder.emit(Op::RayQueryTrace, ir::kVoid, operands);
 }
 
-ValueId lower_ray_property(const Invocation& call) {
+// The IR has a ray's transforms with three rows only.
+ValueId read_ray(const Invocation& call, Op op, std::initializer_list<ValueId> operands) {
   const bool is_transposed = call.result()->rows == 4;
   const TypeId type = is_transposed ? call.module.types.matrix(ir::Scalar::F32, 3, 4) : call.result_type();
-  const ValueId property = call.builder.emit(
-      Op::RayQueryGet, type,
-      {call.receiver, call.module.u32(call.action().constant), call.module.boolean(call.action().is_committed)});
+  const ValueId property = call.builder.emit(op, type, operands);
   return is_transposed ? transpose(call.builder, property) : property;
+}
+
+ValueId lower_ray_property(const Invocation& call) {
+  return read_ray(
+      call, Op::RayQueryGet,
+      {call.receiver, call.module.u32(call.action().constant), call.module.boolean(call.action().is_committed)});
+}
+
+ValueId lower_hand_over(const Invocation& call) {
+  const Op op = call.action().float_op;
+  const uint32_t last = call.size() - 1;
+  const ir::Passing passing = op == Op::TraceRay     ? ir::Passing::Payload
+                              : op == Op::CallShader ? ir::Passing::CallableData
+                                                     : ir::Passing::Attributes;
+  const ValueId data = outgoing_data(call.function, call.type(last), passing);
+  const bool comes_back = passing != ir::Passing::Attributes;
+  call.builder.store(data, comes_back ? load(call.function, call.destination(last)) : call[last]);
+  ValueList operands;
+  for (uint32_t i = 0; i < last; ++i) {
+    call.type(i)->is(TypeKind::Struct) ? operands.append(call.builder.parts(call[i])) : operands.push_back(call[i]);
+  }
+  operands.push_back(data);
+  const ValueId result = call.builder.emit(op, call.result_type(), operands);
+  if (comes_back) call.write(last, call.builder.load(data));
+  return result;
 }
 
 ValueId dispatch(const Invocation& call) {
@@ -162,6 +182,13 @@ ValueId dispatch(const Invocation& call) {
     case Lowering::SelectObject: return lower_select_object(call);
     case Lowering::TessellationFactors: lower_tessellation_factors(call); break;
     case Lowering::WaveMatch: return lower_wave_match(call);
+
+    case Lowering::EndShader:
+      call.builder.emit(action.float_op, ir::kVoid, Values{});
+      call.builder.unreachable();
+      break;
+    case Lowering::HandOver: return lower_hand_over(call);
+    case Lowering::RayValue: return read_ray(call, Op::RayGet, {call.module.u32(action.constant)});
 
     case Lowering::Append: lower_append(call); break;
     case Lowering::BufferSize: lower_buffer_size(call); break;

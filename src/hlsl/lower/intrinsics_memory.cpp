@@ -1,6 +1,7 @@
 // Atomics and barriers.
 #include "hlsl/builtins/names.h"
 #include "hlsl/lower/intrinsics.h"
+#include "hlsl/lower/shader.h"
 
 namespace sheen::hlsl::lowering {
 namespace {
@@ -42,7 +43,8 @@ void lower_scoped_barrier(const Invocation& call) {
     return fail("'{}' was given flags that are no BARRIER_SEMANTIC_FLAG");
   }
 
-  const bool has_group = call.function.options.profile.stage == ir::Stage::Compute;
+  const bool has_group =
+      call.function.shader.stage == ir::Stage::Compute || call.function.shader.stage == ir::Stage::Library;
   const uint64_t present = kUavMemory | (has_group ? kGroupSharedMemory : 0);
   const uint64_t memory = *named == kAllMemory ? present : *named;
   if (memory & ~present) return fail("'{}' names memory that this stage does not have");

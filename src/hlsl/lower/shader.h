@@ -54,7 +54,18 @@ struct Shader {
   std::vector<Home> homes = std::vector<Home>(program.globals.size());
   Table<ir::FunctionId, Instance> instances;  // As Module::functions. An entry point's wrapper has no declaration.
   HashIndex<ir::FunctionId> instance_index;
+  ir::FunctionId next_to_lower{0};
+
+  // Of the entry point at hand. What several call is lowered for each, since its meaning can depend on these.
+  ir::Stage stage = options.profile.stage;
   std::vector<Stream> streams;
+};
+
+// An entry point or an exported function.
+struct Root {
+  const FunctionDeclaration* function;
+  ir::Stage stage;
+  std::string_view name;  // Which -exports can change.
 };
 
 // The part of a function's state that belongs to its source.

@@ -122,10 +122,10 @@ void read_fragment_tests(Shader& shader, const FunctionDeclaration& entry, ir::S
 
 ir::StageSettings read_stage_attributes(Shader& shader, const FunctionDeclaration& entry) {
   Diagnostics& diagnostics = shader.diagnostics;
-  const Stage stage = shader.options.profile.stage;
+  const Stage stage = shader.stage;
   const std::string_view stage_name = ir::info(stage).name;
   for (const Attribute& attribute : entry.annotations->attributes) {
-    if (attribute.kind == AttributeKind::Shader && attribute.text != stage_name) {
+    if (attribute.kind == AttributeKind::Shader && !equal_ignoring_case(attribute.text, stage_name)) {
       diagnostics.error(attribute.loc, "'{}' is declared as a {} shader, but the target is a {} shader", entry.text(),
                         attribute.text, stage_name);
     }

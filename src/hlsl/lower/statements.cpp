@@ -206,7 +206,7 @@ class Body {
 
   void lower_discard() {
     // DXIL allows one that is optimised away.
-    if (function_.options.is_vulkan && function_.options.profile.stage != ir::Stage::Pixel) {
+    if (function_.options.is_vulkan && function_.shader.stage != ir::Stage::Pixel) {
       function_.diagnostics.error(function_.loc(), "only a pixel shader can discard");
     }
     builder_.emit(Op::Discard, ir::kVoid, {function_.module.boolean(true)});

@@ -106,7 +106,7 @@ void pass_static(Function& function, const VariableDeclaration& variable) {
 Place global_place(Function& function, const VariableDeclaration& variable) {
   const Home& home = function.shader.homes[variable.index];
   const Type* type = variable.type->plain;
-  if (is_object(type->innermost(), ObjectFamily::Subpass) && function.options.profile.stage != ir::Stage::Pixel) {
+  if (is_object(type->innermost(), ObjectFamily::Subpass) && function.shader.stage != ir::Stage::Pixel) {
     function.diagnostics.error(function.loc(), "only a pixel shader can read the input attachment '{}'",
                                variable.text());
   }

@@ -48,6 +48,7 @@ ir::Field TypeMap::field(const VariableDeclaration& variable) {
                   .loc = variable.loc,
                   .is_base = variable.is_base,
                   .packed_offset = variable.annotations->packed_offset};
+  if (options_.has_payload_qualifiers) field.payload_access = variable.annotations->payload_access;
   if (const Attribute* offset = find_attribute(variable.annotations->attributes, AttributeKind::VkOffset)) {
     field.vulkan_offset = static_cast<uint32_t>(offset->integers[0]);
   }

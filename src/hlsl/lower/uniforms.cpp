@@ -67,6 +67,8 @@ ir::Binding binding_of(Shader& shader, const Annotations& annotations, Modifiers
         break;
       case AttributeKind::VkCounterBinding: binding.vulkan_counter_binding = first; break;
       case AttributeKind::VkPushConstant: binding.is_push_constant = true; break;
+      case AttributeKind::VkShaderRecord:
+      case AttributeKind::VkShaderRecordNv: binding.is_shader_record = true; break;
       case AttributeKind::VkInputAttachmentIndex: binding.input_attachment = first; break;
       case AttributeKind::VkImageFormat: binding.image_format = shader.module.arena.copy_text(attribute.text); break;
       case AttributeKind::VkCombinedImageSampler: binding.is_combined_sampler = true; break;
@@ -300,6 +302,8 @@ void check_vulkan_attributes(const Shader& shader, const VariableDeclaration& va
       case AttributeKind::VkBinding:
         require(variable.buffer || !home.field, attribute.loc,
                 "'{}' is in $Globals, so it cannot have a binding of its own");
+        require(!home.global || !shader.module.globals[home.global].binding.is_shader_record, attribute.loc,
+                "'{}' is a shader record, so it cannot have a binding");
         require(!find_attribute(variable.annotations->attributes, AttributeKind::VkPushConstant), attribute.loc,
                 "'{}' is push constants, so it cannot have a binding");
         break;
@@ -308,6 +312,11 @@ void check_vulkan_attributes(const Shader& shader, const VariableDeclaration& va
         require(is_uniform && !variable.buffer &&
                     (variable.type->is(TypeKind::Struct) || is_object(variable.type, ObjectFamily::Block)),
                 attribute.loc, "push constants must be a global struct, which '{}' is not");
+        break;
+      case AttributeKind::VkShaderRecord:
+      case AttributeKind::VkShaderRecordNv:
+        require(is_uniform && is_object(variable.type, ObjectFamily::Block), attribute.loc,
+                "a shader record must be a cbuffer or a ConstantBuffer, which '{}' is not");
         break;
       case AttributeKind::VkConstantId:
         require(is_uniform, variable.loc, "the specialization constant '{}' cannot be static");

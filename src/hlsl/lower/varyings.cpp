@@ -170,7 +170,7 @@ class PortDeclarer {
     varying.semantic_index = semantic_.index;
     varying.shows_index_zero = shader_.options.is_vulkan && semantic_.has_digits && semantic_.index == 0;
     for (const LegacySemantic& legacy : kLegacySemantics) {
-      const bool applies = legacy.stage == module_.profile.stage && legacy.space == source_.space;
+      const bool applies = legacy.stage == shader_.stage && legacy.space == source_.space;
       if (shader_.options.is_legacy_compatible && applies && equal_ignoring_case(legacy.name, semantic_.name)) {
         varying.semantic = legacy.modern_name;
       }

@@ -1,4 +1,5 @@
 // Attributes, semantics, registers, and what remains of the effects framework.
+#include <algorithm>
 #include <charconv>
 
 #include "hlsl/check/attributes.h"
@@ -57,7 +58,7 @@ std::optional<Attribute> Parser::parse_attribute() {
   return std::nullopt;
 }
 
-// annotations := (':' (semantic | register | packoffset | bit width))*
+// annotations := (':' (semantic | register | packoffset | access | bit width))*
 const Annotations* Parser::parse_annotations(Attributes attributes, const Expression** bit_width) {
   if (attributes.empty() && !at(TokenKind::Colon)) return &kNoAnnotations;
   auto* annotations = context_.arena.make<Annotations>(attributes);
@@ -66,6 +67,9 @@ const Annotations* Parser::parse_annotations(Attributes attributes, const Expres
       parse_register(*annotations);
     } else if (at(Keyword::PackOffset)) {
       parse_packoffset(*annotations);
+    } else if ((cursor_.token().text() == "read" || cursor_.token().text() == "write") &&
+               next_is(TokenKind::LeftParen)) {
+      parse_payload_access(*annotations);
     } else if (bit_width && (!at_name() || next_is(TokenKind::ColonColon))) {
       *bit_width = parse_conditional();
     } else {
@@ -140,6 +144,23 @@ void Parser::parse_packoffset(Annotations& annotations) {
   } else {
     annotations.packed_offset = *index * kRegisterBytes + static_cast<uint32_t>(component % 4) * 4;
   }
+}
+
+// access := ('read' | 'write') '(' [stage (',' stage)*] ')'
+void Parser::parse_payload_access(Annotations& annotations) {
+  constexpr std::string_view kAccessors[] = {"caller", "closesthit", "miss", "anyhit"};
+  const uint32_t access = cursor_.token().text() == "read" ? 1 : 2;
+  cursor_.advance();
+  expect(TokenKind::LeftParen);
+  uint32_t mask = annotations.payload_access.value_or(0);
+  for (bool more = !at(TokenKind::RightParen); more; more = accept(TokenKind::Comma)) {
+    const SourceLoc start = loc();
+    const auto* found = std::ranges::find(kAccessors, expect_name("a stage")->text);
+    if (found == std::end(kAccessors)) fail(start, "a payload qualifier names caller, closesthit, miss or anyhit");
+    mask |= access << (4 * (found - kAccessors));
+  }
+  expect(TokenKind::RightParen);
+  annotations.payload_access = mask;
 }
 
 // After a variable: `<annotations>`, `{ states }` or `= sampler_state { states }`.

@@ -162,6 +162,7 @@ class Parser final : private Instantiator {
   std::optional<Attribute> parse_attribute();
   const Annotations* parse_annotations(Attributes attributes, const Expression** bit_width = nullptr);
   void parse_register(Annotations& annotations);
+  void parse_payload_access(Annotations& annotations);
   void parse_packoffset(Annotations& annotations);
   void skip_effect_syntax();
 

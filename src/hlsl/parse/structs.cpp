@@ -19,7 +19,7 @@ Tag* find_tag(const Binding* binding) {
 const Type* Parser::parse_struct(Specifiers& specifiers) {
   const bool is_interface = at(Keyword::Interface);
   cursor_.advance();
-  parse_attributes();
+  const Attributes attributes = parse_attributes();
   Name name{.loc = loc()};
   if (!at(TokenKind::LeftBrace) && !at(TokenKind::Colon)) name = parse_declarator_name();
   if (name.dependent_on) throw SyntaxError{};
@@ -41,6 +41,7 @@ const Type* Parser::parse_struct(Specifiers& specifiers) {
   }
   if (is_definition) {
     structure->is_interface = is_interface;
+    structure->is_payload = find_attribute(attributes, AttributeKind::RayPayload) != nullptr;
     specifiers.defines_type = true;
     parse_struct_definition(*structure);
   }

@@ -10,6 +10,7 @@
 #include "base/source.h"
 #include "hlsl/preprocess/token.h"
 #include "hlsl/syntax/types.h"
+#include "ir/interface.h"
 
 namespace sheen::hlsl {
 
@@ -37,7 +38,7 @@ enum class AttributeKind : uint8_t {
 #undef ATTRIBUTE
 };
 
-enum class AttributeSite : uint8_t { Loop, Selection, Function, Variable, Varying };
+enum class AttributeSite : uint8_t { Loop, Selection, Function, Variable, Varying, Struct };
 
 // Already checked against its row. Only a Vulkan compile keeps those of `vk::`.
 struct Attribute {
@@ -78,7 +79,8 @@ struct Annotations {
   std::string_view semantic;  // With its digits.
   SourceLoc semantic_loc;
   std::optional<Register> binding;
-  std::optional<uint32_t> packed_offset;  // In bytes.
+  std::optional<uint32_t> packed_offset;   // In bytes.
+  std::optional<uint32_t> payload_access;  // As in ir::Field.
 };
 inline constexpr Annotations kNoAnnotations;
 
@@ -161,6 +163,8 @@ struct StructDeclaration : Declaration {
   bool is_complete = false;
   bool is_interface = false;
   bool is_final = false;
+  bool is_payload = false;  // `[raypayload]`
+  std::optional<ir::SubobjectKind> subobject;
   bool has_objects = false;                // At any depth.
   uint64_t leaf_count = 0;                 // Of scalars and objects, at any depth.
   std::span<VariableDeclaration*> fields;  // Base classes first.
@@ -171,6 +175,7 @@ struct StructDeclaration : Declaration {
 };
 
 inline const StructDeclaration& Type::structure() const { return cast<StructDeclaration>(*declaration); }
+inline bool is_subobject(const Type* type) { return type->is(TypeKind::Struct) && type->structure().subobject; }
 
 struct EnumDeclaration : Declaration {
   static constexpr DeclarationKind kKind = DeclarationKind::Enum;

@@ -43,6 +43,7 @@ class Parser : Scanner {
     if (accept("struct")) return struct_definition();
     if (accept("function")) return function();
     if (accept("entry")) return entry_point();
+    if (accept("subobject")) return subobject();
     if (accept("string")) return module_.strings.push_back(keep(string()));
     if (accept("inlined")) return inlined_location();
     const std::optional<uint32_t> space = accept_one_of(kWords<Space>);
@@ -96,10 +97,11 @@ class Parser : Scanner {
     flags = {};
     list(open, close, [&] { flags.add(next<Enum>()); });
   }
-  void read(std::array<uint32_t, 3>& numbers) {
-    for (size_t i = 0; i < numbers.size(); ++i) {
+  template <class Item>
+  void read(std::array<Item, 3>& items) {
+    for (size_t i = 0; i < items.size(); ++i) {
       expect(i == 0 ? "(" : ",");
-      read(numbers[i]);
+      read(items[i]);
     }
     expect(")");
   }
@@ -393,7 +395,7 @@ class Parser : Scanner {
     const size_t middle = profile.find("_6_");
     const auto* const stage = std::ranges::find(kStages, profile.substr(0, middle), &StageInfo::prefix);
     const auto minor = middle == std::string::npos ? std::nullopt : to_number<uint32_t>(profile.substr(middle + 3));
-    if (stage == std::end(kStages) || !minor) fail(start, "unknown profile '{}'", profile);
+    if (stage == std::end(kStages) || stage->prefix.empty() || !minor) fail(start, "unknown profile '{}'", profile);
     module_.profile = {static_cast<Stage>(stage - kStages), *minor};
     attributes(module_);
   }
@@ -451,6 +453,14 @@ class Parser : Scanner {
     read(entry.function);
     attributes(entry);
     module_.entry_points.push_back(entry);
+  }
+
+  void subobject() {
+    Subobject subobject{.loc = loc()};
+    read(subobject.kind);
+    read(subobject.name);
+    attributes(subobject);
+    module_.subobjects.push_back(subobject);
   }
 
   Module& module_;

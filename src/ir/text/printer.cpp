@@ -90,6 +90,10 @@ class Printer {
       add_paragraph(format("entry {} {} = {}{}\n", value(entry.stage), word_or_quoted(entry.name),
                            value(entry.function), attributes(entry)));
     }
+    for (const Subobject& subobject : module_.subobjects) {
+      text +=
+          format("subobject {} {}{}\n", value(subobject.kind), word_or_quoted(subobject.name), attributes(subobject));
+    }
     return text;
   }
 
@@ -170,7 +174,10 @@ class Printer {
   static std::string value(Flags<Enum, Bits> flags) {
     return flag_words(flags).parenthesized();
   }
-  std::string value(const std::array<uint32_t, 3>& numbers) const { return value(std::span<const uint32_t>(numbers)); }
+  template <class Item>
+  std::string value(const std::array<Item, 3>& items) const {
+    return value(std::span<const Item>(items));
+  }
   template <class Item>
   std::string value(std::span<const Item> items) const {
     List list;

@@ -40,7 +40,8 @@ template <>
 inline constexpr auto kWords<SystemValue> = std::to_array(kSystemValueNames);
 template <>
 inline constexpr auto kWords<Space> = listed("local", "private", "workgroup", "constant", "specialization", "input",
-                                             "output", "resource", "uniform", "readonly_buffer", "buffer", "texel");
+                                             "output", "resource", "uniform", "readonly_buffer", "buffer", "passed",
+                                             "texel");
 template <>
 inline constexpr auto kWords<ResourceAccess> = listed("", "rw_", "ordered_");
 template <>
@@ -76,9 +77,23 @@ inline constexpr auto kWords<RayProperty> = listed("flags", "t_min", "world_orig
                                                    "geometry_index", "primitive_index", "object_origin",
                                                    "object_direction", "object_to_world", "world_to_object",
                                                    "barycentrics", "front_face", "procedural_non_opaque");
+template <>
+inline constexpr auto kWords<RayValue> = listed("launch_index", "launch_size", "flags", "t_min", "t", "world_origin",
+                                                "world_direction", "object_origin", "object_direction",
+                                                "object_to_world", "world_to_object", "instance_index", "instance_id",
+                                                "geometry_index", "primitive_index", "hit_kind");
+template <>
+inline constexpr auto kWords<Passing> = listed("none", "payload", "callable_data", "attributes", "in", "inout",
+                                               "result");
+template <>
+inline constexpr auto kWords<SubobjectKind> = listed("state_object_config", "global_root_signature",
+                                                     "local_root_signature", "association", "shader_config",
+                                                     "pipeline_config", "pipeline_config1", "triangle_hit_group",
+                                                     "procedural_hit_group");
 
 // The words that stand for an operand's constants, if it is an enumerator.
 constexpr Words operand_words(Op op, uint32_t operand) {
+  if (op == Op::RayGet) return kWords<RayValue>;
   if (operand != 1) return {};
   if (op == Op::WaveReduce || op == Op::WavePrefix || op == Op::WaveMultiPrefix) return kWords<Reduction>;
   return op == Op::RayQueryGet ? kWords<RayProperty> : Words{};
@@ -128,6 +143,7 @@ inline constexpr auto kAttributes<Field> = attributes(
     Attribute{"base", &Field::is_base},
     Attribute{"packed_offset", &Field::packed_offset},
     Attribute{"vulkan_offset", &Field::vulkan_offset},
+    Attribute{"payload_access", &Field::payload_access},
     Attribute{"bit_fields", &Field::bit_fields},
     Attribute{"at", &Field::loc});
 
@@ -159,6 +175,7 @@ inline constexpr auto kAttributes<Binding> = attributes(
     Attribute{"in_struct", &Binding::is_in_struct},
     Attribute{"coherent", &Binding::is_coherent},
     Attribute{"push_constant", &Binding::is_push_constant},
+    Attribute{"shader_record", &Binding::is_shader_record},
     Attribute{"combined_sampler", &Binding::is_combined_sampler},
     Attribute{"own_sampler", &Binding::has_own_sampler},
     Attribute{"vulkan_binding", &Binding::vulkan_binding},
@@ -172,7 +189,15 @@ inline constexpr auto kAttributes<Global> = attributes(
     Attribute{"specialization_id", &Global::specialization_id},
     Attribute{"", &Global::varying},
     Attribute{"", &Global::binding},
+    Attribute{"passing", &Global::passing},
+    Attribute{"entry", &Global::entry},
     Attribute{"at", &Global::loc});
+
+template <>
+inline constexpr auto kAttributes<Subobject> = attributes(
+    Attribute{"strings", &Subobject::strings},
+    Attribute{"numbers", &Subobject::numbers},
+    Attribute{"at", &Subobject::loc});
 
 template <>
 inline constexpr auto kAttributes<Function> = attributes(
@@ -204,6 +229,8 @@ inline constexpr auto kAttributes<EntryPoint> = attributes(
     Attribute{"", &EntryPoint::settings},
     Attribute{"root_signature", &EntryPoint::root_signature},
     Attribute{"root_signature_at", &EntryPoint::root_signature_loc},
+    Attribute{"symbol", &EntryPoint::symbol},
+    Attribute{"patch_constant_symbol", &EntryPoint::patch_constant_symbol},
     Attribute{"at", &EntryPoint::loc});
 // clang-format on
 

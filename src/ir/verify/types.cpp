@@ -190,6 +190,16 @@ constexpr Signature kSignatures[] = {
     {RayQueryAbort, RayQueryCommitTriangle, kNothing, {kQuery}},
     {RayQueryCommitProcedural, RayQueryCommitProcedural, kNothing, {kQuery, kSingle}},
     {RayQueryGet, RayQueryGet, kAny, {kQuery, kImmediate, kImmediate}},
+
+    {TraceRay,
+     TraceRay,
+     kNothing,
+     {kHandle, kWord, kWord, kWord, kWord, kWord, kSingle3, kSingle, kSingle3, kSingle, kPointer}},
+    {CallShader, CallShader, kNothing, {kWord, kPointer}},
+    {ReportHit, ReportHit, kFlag, {kSingle, kWord, kPointer}},
+    {IgnoreHit, AcceptHit, kNothing, {}},
+    {RayGet, RayGet, kAny, {kImmediate}},
+    {CallExternal, CallExternal, kNothing, {kImmediate, many(kPointer)}},
     {TargetPure, TargetWrite, kAny, {kImmediate, many(optional(kAny))}},
 };
 

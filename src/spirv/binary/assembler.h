@@ -42,7 +42,8 @@ class Assembler {
   std::vector<Word> finish();
 
   Features features;
-  Words entry_points;  // With their execution modes.
+  Words entry_points;
+  Words execution_modes;
   Words decorations;
   Body code;
 

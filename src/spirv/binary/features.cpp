@@ -66,6 +66,8 @@ constexpr Requirement kRequirements[] = {
     {Capability::FragmentShaderSampleInterlockEXT, kInterlock, Extension::Interlock},
     {Capability::FragmentShaderShadingRateInterlockEXT, kInterlock, Extension::Interlock},
     {Capability::RayQueryKHR, "ray queries", Extension::RayQuery},
+    {Capability::RayTracingKHR, "ray tracing", Extension::RayTracing, Environment::Vulkan11Spirv14},
+    {Capability::RayTracingNV, "ray tracing", Extension::NvRayTracing},
     {Capability::DenormPreserve, "-denorm", Extension::FloatControls},
     {Capability::DenormFlushToZero, "-denorm", Extension::FloatControls},
     {Capability::SignedZeroInfNanPreserve, "-Gis", Extension::FloatControls},

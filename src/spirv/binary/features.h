@@ -24,6 +24,12 @@ class Features {
   bool is_listed(Extension extension) const { return listed_.has(extension); }
   bool is_permitted(Extension extension) const { return context_.options.extensions.empty() || is_listed(extension); }
 
+  // NVIDIA's older extension serves those who ask for it.
+  bool has_nv_rays() const { return is_listed(Extension::NvRayTracing); }
+  spv::Capability ray_tracing() const {
+    return has_nv_rays() ? spv::Capability::RayTracingNV : spv::Capability::RayTracingKHR;
+  }
+
   // These report what is not permitted. `purpose` says to the user what needs the extension.
   void require(Extension extension, std::string_view purpose);
   void require(spv::Capability capability);

@@ -105,8 +105,17 @@ class ControlFlowWriter {
       case Op::Return: return end_block(OpReturn);
       case Op::Unreachable: return end_block(OpUnreachable);
       case Op::Discard: return write_discard(at);
+      case Op::IgnoreHit: return end_search(OpIgnoreIntersectionKHR, OpIgnoreIntersectionNV);
+      case Op::AcceptHit: return end_search(OpTerminateRayKHR, OpTerminateRayNV);
       default: writer_.write(at); return next(at);
     }
+  }
+
+  // NVIDIA's instruction ends the shader too, but not its block.
+  ValueId end_search(spv::Op khronos, spv::Op nvidia) {
+    if (!out_.features.has_nv_rays()) return end_block(khronos);
+    out_.code.add(nvidia);
+    return end_block(OpReturn);
   }
 
   // Blocks.

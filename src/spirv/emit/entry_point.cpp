@@ -18,7 +18,14 @@ constexpr ExecutionModel kStages[] = {ExecutionModel::Fragment,
                                       ExecutionModel::Geometry,
                                       ExecutionModel::TessellationControl,
                                       ExecutionModel::TessellationEvaluation,
-                                      ExecutionModel::GLCompute};
+                                      ExecutionModel::GLCompute,
+                                      ExecutionModel::Max,
+                                      ExecutionModel::RayGenerationKHR,
+                                      ExecutionModel::IntersectionKHR,
+                                      ExecutionModel::AnyHitKHR,
+                                      ExecutionModel::ClosestHitKHR,
+                                      ExecutionModel::MissKHR,
+                                      ExecutionModel::CallableKHR};
 constexpr Mode kInputPrimitives[] = {kNoMode,         Mode::InputPoints,         Mode::InputLines,
                                      Mode::Triangles, Mode::InputLinesAdjacency, Mode::InputTrianglesAdjacency};
 constexpr Mode kOutputPrimitives[] = {
@@ -66,7 +73,7 @@ class ModeWriter {
     if (mode == kNoMode) return;
     OperandList operands{function_, mode};
     operands.append(literals);
-    out_.entry_points.add(spv::Op::OpExecutionMode, operands);
+    out_.execution_modes.add(spv::Op::OpExecutionMode, operands);
   }
   void add(Capability capability, Mode mode, Operands literals = {}) {
     out_.features.require(capability);

@@ -19,7 +19,7 @@ using enum spv::Op;
 constexpr spv::Op kAtomics[] = {OpAtomicIAdd, OpAtomicAnd,  OpAtomicOr,   OpAtomicXor,      OpAtomicSMin,
                                 OpAtomicSMax, OpAtomicUMin, OpAtomicUMax, OpAtomicExchange, OpAtomicCompareExchange};
 
-constexpr bool is_hidden(Space space) { return space <= Space::Constant; }
+constexpr bool is_hidden(Space space) { return space <= Space::Constant || space == Space::Passed; }
 
 Capability non_uniform_indexing(const ir::ResourceType& resource) {
   const bool is_writable = resource.access != ir::ResourceAccess::ReadOnly;
@@ -158,7 +158,8 @@ Sign FunctionWriter::memory_sign(ValueId pointer) const {
 
 bool FunctionWriter::holds_bools_as_words(ValueId pointer) const {
   const ir::Type type = shape_of(pointer);
-  return type.space >= Space::Uniform && module_.types[type.element].scalar == ir::Scalar::Bool;
+  return type.space >= Space::Uniform && !is_hidden(type.space) &&
+         module_.types[type.element].scalar == ir::Scalar::Bool;
 }
 
 // The Vulkan memory model has no Device scope by default, and QueueFamily means what that meant before it.

@@ -180,6 +180,9 @@ void FunctionWriter::write_target(ValueId id, const Instruction& it) {
   const Opcode code{immediate(it[0])};
   OperandList operands;
   for (const ValueId operand : it.operands().subspan(1)) operands.push_back(value(operand));
+  if (code.bits == opcode(OpTraceNV).bits || code.bits == opcode(OpExecuteCallableNV).bits) {
+    operands.back() = out_.u32(variables_.of(module_.global_of(it.operands().back())).location.value_or(0));
+  }
   if (it.type == ir::kVoid) return add(static_cast<spv::Op>(code.bits), operands);
   if (code.bits == opcode(OpLoad).bits && context_.options.vulkan_memory_model)
     operands.push_back(spv::MemoryAccessMask::Volatile);

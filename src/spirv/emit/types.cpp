@@ -174,7 +174,9 @@ bool TypeWriter::holds_16_bits(TypeId id) const {
 
 Word TypeWriter::block(TypeId resource, Packing packing, spv::StorageClass storage, std::string_view name) {
   const bool is_pushed = storage == spv::StorageClass::PushConstant;
-  const uint32_t key = resource.index * 2 + (is_pushed ? 1 : 0);
+  const uint32_t key = resource.index * 3 + (is_pushed                                             ? 1
+                                             : storage == spv::StorageClass::ShaderRecordBufferKHR ? 2
+                                                                                                   : 0);
   if (const auto known = std::ranges::find(blocks_, key, &Known::key); known != blocks_.end()) return known->id;
 
   const ir::ResourceType buffer = types_.resource_of(resource);

@@ -27,15 +27,31 @@ bool is_sampler(const ir::Types& types, const ir::Global& global) {
 
 }  // namespace
 
-VariableWriter::VariableWriter(Context& context, Assembler& out, TypeWriter& types, const Varyings& varyings)
+VariableWriter::VariableWriter(Context& context, Assembler& out, TypeWriter& types,
+                               std::span<const DerivedResource> derived)
     : context_(context),
       module_(context.module),
       out_(out),
       types_(types),
-      varyings_(varyings),
+      derived_(derived),
       variables_(module_.globals.size()) {}
 
-const Variable& VariableWriter::declare(GlobalId id) {
+void VariableWriter::begin_entry(const Varyings& varyings) {
+  varyings_ = &varyings;
+  interface_.clear();
+}
+
+const Variable& VariableWriter::use(GlobalId id) {
+  Variable& variable = variables_[id];
+  if (variable.id == 0) declare(id);
+  variable.user = context_.entry_index;
+  const bool is_varying = variable.storage == StorageClass::Input || variable.storage == StorageClass::Output;
+  const bool is_variable = module_.globals[id].space != Space::Specialization;
+  if (is_varying || (is_variable && context_.has(Environment::Vulkan11Spirv14))) interface_.push_back(variable.id);
+  return variable;
+}
+
+void VariableWriter::declare(GlobalId id) {
   const ir::Global& global = module_.globals[id];
   const ir::Location user = context_.location;
   if (global.loc) context_.point_to(global.loc);
@@ -44,6 +60,7 @@ const Variable& VariableWriter::declare(GlobalId id) {
     case Space::Input:
     case Space::Output: declare_varying(id, variable); break;
     case Space::Resource: declare_resource(global, variable); break;
+    case Space::Passed: declare_passed(global, variable); break;
     case Space::Specialization:
       variable.id = types_.specialization_constant(global);
       out_.decorate(variable.id, Decoration::SpecId, global.specialization_id);
@@ -56,16 +73,26 @@ const Variable& VariableWriter::declare(GlobalId id) {
   }
   if (global.space != Space::Input && global.space != Space::Output) out_.name(variable.id, global.name);
   context_.location = user;
-  return variable;
 }
 
 Word VariableWriter::add_variable(StorageClass storage, Word type, Word initializer) {
   OperandList operands{types_.pointer(storage, type), storage};
   if (initializer != 0) operands.push_back(initializer);
-  const Word id = out_.declare(OpVariable, operands);
-  const bool is_varying = storage == StorageClass::Input || storage == StorageClass::Output;
-  if (is_varying || context_.has(Environment::Vulkan11Spirv14)) interface_.push_back(id);
-  return id;
+  return out_.declare(OpVariable, operands);
+}
+
+void VariableWriter::declare_passed(const ir::Global& global, Variable& variable) {
+  const bool is_payload = global.passing == ir::Passing::Payload;
+  if (global.passing == ir::Passing::Attributes) {
+    variable.storage = StorageClass::HitAttributeKHR;
+  } else if (global.entry) {
+    variable.storage = is_payload ? StorageClass::IncomingRayPayloadKHR : StorageClass::IncomingCallableDataKHR;
+  } else {
+    variable.storage = is_payload ? StorageClass::RayPayloadKHR : StorageClass::CallableDataKHR;
+    variable.location = is_payload ? payload_count_++ : callable_data_count_++;
+  }
+  variable.id = add_variable(variable.storage, types_.of(global.type));
+  if (variable.location) out_.decorate(variable.id, Decoration::Location, *variable.location);
 }
 
 Word VariableWriter::in_arrays(Word element, ir::TypeId id) {
@@ -79,7 +106,7 @@ Word VariableWriter::in_arrays(Word element, ir::TypeId id) {
 
 void VariableWriter::declare_varying(GlobalId id, Variable& variable) {
   const ir::Global& global = module_.globals[id];
-  const StageVariable& stage = varyings_.variable_of(id);
+  const StageVariable& stage = varyings_->variable_of(id);
   const bool is_input = global.space == Space::Input;
   variable.storage = is_input ? StorageClass::Input : StorageClass::Output;
   variable.packing = Packing::Varying;
@@ -117,12 +144,15 @@ void VariableWriter::declare_resource(const ir::Global& global, Variable& variab
   const ir::ResourceType resource = module_.types.resource_of(handle);
   const ir::Binding& binding = global.binding;
   variable.storage = StorageClass::UniformConstant;
+  if (binding.is_shader_record && !ir::is_ray_stage(context_.entry.stage))
+    context_.error("'{}' is a shader record, which only a ray-tracing stage has", global.name);
   if (is_sampler(module_.types, global)) {
     if (binding.is_combined_sampler)
       context_.error("'{}' is combined with a texture, so it can sample no other", global.name);
     variable.descriptor_type = out_.type(OpTypeSampler);
   } else if (resource.kind == ResourceKind::AccelerationStructure) {
-    out_.features.require(Capability::RayQueryKHR);
+    out_.features.require(ir::is_ray_stage(context_.entry.stage) ? out_.features.ray_tracing()
+                                                                 : Capability::RayQueryKHR);
     variable.descriptor_type = out_.type(OpTypeAccelerationStructureKHR);
   } else if (ir::info(resource.kind).dimensions != 0) {
     variable.packing = Packing::Varying;
@@ -130,11 +160,13 @@ void VariableWriter::declare_resource(const ir::Global& global, Variable& variab
     if (binding.is_combined_sampler) variable.descriptor_type = out_.type(OpTypeSampledImage, {variable.image_type});
   } else {
     const bool is_storage = resource.kind != ResourceKind::ConstantBuffer && context_.has(Environment::Vulkan11Spirv14);
-    variable.storage = binding.is_push_constant ? StorageClass::PushConstant
-                       : is_storage             ? StorageClass::StorageBuffer
-                                                : StorageClass::Uniform;
-    variable.packing =
-        packing_of(context_.options.layout, binding.is_push_constant ? ResourceKind::StructuredBuffer : resource.kind);
+    variable.storage = binding.is_push_constant   ? StorageClass::PushConstant
+                       : binding.is_shader_record ? StorageClass::ShaderRecordBufferKHR
+                       : is_storage               ? StorageClass::StorageBuffer
+                                                  : StorageClass::Uniform;
+    variable.packing = packing_of(context_.options.layout, binding.is_push_constant || binding.is_shader_record
+                                                               ? ResourceKind::StructuredBuffer
+                                                               : resource.kind);
     variable.descriptor_type =
         types_.block(handle, variable.packing, variable.storage, block_name(module_.types, global));
   }
@@ -152,7 +184,14 @@ void VariableWriter::declare_resource(const ir::Global& global, Variable& variab
 }
 
 Word VariableWriter::counter_of(GlobalId buffer) {
-  if (variables_[buffer].counter != 0) return variables_[buffer].counter;
+  Variable& variable = variables_[buffer];
+  if (variable.counter == 0) declare_counter(buffer);
+  const bool is_new = std::exchange(variable.counter_user, context_.entry_index) != context_.entry_index;
+  if (is_new && context_.has(Environment::Vulkan11Spirv14)) interface_.push_back(variable.counter);
+  return variable.counter;
+}
+
+void VariableWriter::declare_counter(GlobalId buffer) {
   const ir::Global& global = module_.globals[buffer];
   const StorageClass storage =
       context_.has(Environment::Vulkan11Spirv14) ? StorageClass::StorageBuffer : StorageClass::Uniform;
@@ -164,7 +203,7 @@ Word VariableWriter::counter_of(GlobalId buffer) {
     out_.decorations.add(OpDecorateId, {of(buffer).id, Decoration::CounterBuffer, id});
   }
   counted_.push_back(buffer);
-  return variables_[buffer].counter = id;
+  variables_[buffer].counter = id;
 }
 
 void VariableWriter::decorate_string(Word id, Decoration decoration, std::string_view text) {
@@ -172,9 +211,9 @@ void VariableWriter::decorate_string(Word id, Decoration decoration, std::string
   out_.decorations.add(OpDecorateString, {id, decoration}, text);
 }
 
-void VariableWriter::declare_unused(std::span<const DerivedResource> derived) {
+void VariableWriter::declare_unused() {
   // The next stage may read any output, and an input can make a pixel shader run for each sample.
-  for (const StageVariable& variable : varyings_.variables()) {
+  for (const StageVariable& variable : varyings_->variables()) {
     const bool matters = module_.globals[variable.global].space == Space::Output ||
                          variable.builtin == spv::BuiltIn::SampleId || variable.qualifiers.has(Qualifier::Sample);
     if (matters || (variable.source && context_.options.preserve_interface)) of(variable.global);
@@ -182,7 +221,8 @@ void VariableWriter::declare_unused(std::span<const DerivedResource> derived) {
   if (!context_.options.preserve_bindings) return;
   for (const GlobalId id : module_.globals.ids()) {
     const ir::Global& global = module_.globals[id];
-    if (!needs_descriptor(global) || std::ranges::find(derived, id, &DerivedResource::array) != derived.end()) continue;
+    if (!needs_descriptor(global) || std::ranges::find(derived_, id, &DerivedResource::array) != derived_.end())
+      continue;
     if (!global.binding.is_combined_sampler || !is_sampler(module_.types, global)) of(id);
     if (always_has_counter(module_, id)) counter_of(id);
   }
@@ -215,14 +255,17 @@ void VariableWriter::check_combined_samplers(const Table<GlobalId, ResourceBindi
   }
 }
 
-OperandList VariableWriter::finish(std::span<const DerivedResource> derived) {
-  declare_unused(derived);
-  const Table<GlobalId, ResourceBinding> bindings = assign_bindings(context_, derived, counted_);
+OperandList VariableWriter::end_entry() {
+  declare_unused();
+  return interface_;
+}
+
+void VariableWriter::bind_resources() {
+  const Table<GlobalId, ResourceBinding> bindings = assign_bindings(context_, derived_, counted_);
   for (const GlobalId id : module_.globals.ids()) {
     if (needs_descriptor(module_.globals[id])) bind(id, bindings[id]);
   }
   check_combined_samplers(bindings);
-  return interface_;
 }
 
 }  // namespace sheen::spirv

@@ -19,25 +19,37 @@ struct Variable {
   Word descriptor_type = 0;  // A resource's, inside its arrays: an opaque type or a block.
   Word image_type = 0;       // Differs from that in a combined image and sampler.
   Word counter = 0;
+  std::optional<uint32_t> location;  // Of an outgoing payload or callable data.
+  // The last entry points that listed the two among their variables.
+  std::optional<uint32_t> user;
+  std::optional<uint32_t> counter_user;
 };
 
 class VariableWriter {
  public:
-  VariableWriter(Context& context, Assembler& out, TypeWriter& types, const Varyings& varyings);
+  VariableWriter(Context& context, Assembler& out, TypeWriter& types, std::span<const DerivedResource> derived);
 
-  const Variable& of(ir::GlobalId global) { return variables_[global].id != 0 ? variables_[global] : declare(global); }
+  void begin_entry(const Varyings& varyings);
+
+  const Variable& of(ir::GlobalId global) {
+    return variables_[global].user == context_.entry_index ? variables_[global] : use(global);
+  }
   Word counter_of(ir::GlobalId buffer);
 
-  // Declares what the interface has even if it is unused, and binds the resources. Gives OpEntryPoint's list.
-  OperandList finish(std::span<const DerivedResource> derived);
+  // Declares what the interface has even if it is unused. Gives OpEntryPoint's list.
+  OperandList end_entry();
+  void bind_resources();
 
  private:
-  const Variable& declare(ir::GlobalId id);
+  const Variable& use(ir::GlobalId id);
+  void declare(ir::GlobalId id);
+  void declare_counter(ir::GlobalId buffer);
+  void declare_passed(const ir::Global& global, Variable& variable);
   Word add_variable(spv::StorageClass storage, Word type, Word initializer = 0);
   Word in_arrays(Word element, ir::TypeId type);
   void declare_varying(ir::GlobalId id, Variable& variable);
   void declare_resource(const ir::Global& global, Variable& variable);
-  void declare_unused(std::span<const DerivedResource> derived);
+  void declare_unused();
   void bind(ir::GlobalId id, const ResourceBinding& binding);
   void check_combined_samplers(const Table<ir::GlobalId, ResourceBinding>& bindings) const;
   void decorate_string(Word id, spv::Decoration decoration, std::string_view text);
@@ -46,10 +58,13 @@ class VariableWriter {
   const ir::Module& module_;
   Assembler& out_;
   TypeWriter& types_;
-  const Varyings& varyings_;
+  std::span<const DerivedResource> derived_;
+  const Varyings* varyings_ = nullptr;
   Table<ir::GlobalId, Variable> variables_;
   std::vector<ir::GlobalId> counted_;
   OperandList interface_;
+  uint32_t payload_count_ = 0;
+  uint32_t callable_data_count_ = 0;
 };
 
 }  // namespace sheen::spirv

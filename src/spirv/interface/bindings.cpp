@@ -228,7 +228,7 @@ uint32_t resource_count(const ir::Types& types, ir::TypeId type) {
 }
 
 bool needs_descriptor(const ir::Global& global) {
-  return global.space == ir::Space::Resource && !global.binding.is_push_constant;
+  return global.space == ir::Space::Resource && !global.binding.is_push_constant && !global.binding.is_shader_record;
 }
 
 bool always_has_counter(const ir::Module& module, GlobalId resource) {

@@ -95,6 +95,17 @@ const BuiltInRow* find_builtin(const Context& context, const ir::Global& varying
   return nullptr;
 }
 
+bool is_volatile(BuiltIn builtin, ir::Stage stage) {
+  switch (builtin) {
+    case BuiltIn::HelperInvocation: return true;
+    case BuiltIn::RayTmaxKHR:
+    case BuiltIn::HitTNV: return stage == Intersection;
+    case BuiltIn::SubgroupSize:
+    case BuiltIn::SubgroupLocalInvocationId: return ir::is_ray_stage(stage) && stage != AnyHit;
+    default: return false;
+  }
+}
+
 Capability capability_of(const Context& context, const BuiltInRow& row) {
   const bool is_early = context.entry.stage == Vertex || context.entry.stage == Domain;
   if (!is_early || row.written_by != kFeedsRasterizer) return row.capability;

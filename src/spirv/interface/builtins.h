@@ -25,6 +25,8 @@ struct BuiltInRow {
 
 // Nothing if the varying takes a location instead. Reports a misused `[[vk::builtin]]`.
 const BuiltInRow* find_builtin(const Context& context, const ir::Global& varying);
+// Whether an input can change while the shader runs.
+bool is_volatile(spv::BuiltIn builtin, ir::Stage stage);
 spv::Capability capability_of(const Context& context, const BuiltInRow& row);
 
 }  // namespace sheen::spirv

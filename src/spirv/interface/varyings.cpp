@@ -71,7 +71,7 @@ Varyings::Varyings(Context& context, const Features& features)
   const bool reads_vertices = reads_vertex_attributes(context);
   for (const GlobalId id : module_.globals.ids()) {
     const ir::Global& global = module_.globals[id];
-    if (global.space != Space::Input && global.space != Space::Output) continue;
+    if (!global.is_varying_of(context.entry_index)) continue;
     context.point_to(global.loc);
     if (const BuiltInRow* row = find_builtin(context, global)) {
       add_builtin(id, *row);
@@ -95,7 +95,7 @@ GlobalId Varyings::builtin_input(spv::BuiltIn builtin, TypeId type, spv::Capabil
   features_.check(capability);
   StageVariable variable{.builtin = builtin, .capability = capability};
   if (context_.entry.stage == Stage::Pixel) variable.qualifiers = Qualifier::Flat;
-  if (builtin == spv::BuiltIn::HelperInvocation) variable.qualifiers.add(Qualifier::Volatile);
+  if (is_volatile(builtin, context_.entry.stage)) variable.qualifiers.add(Qualifier::Volatile);
   return variables_[add(variable, Space::Input, type)].global;
 }
 
@@ -213,7 +213,7 @@ uint32_t Varyings::add(StageVariable variable, Space space, TypeId type) {
   const auto index = static_cast<uint32_t>(variables_.size());
   if (!variable.global || module_.globals[variable.global].type != type) {
     const SourceLoc loc = module_.source_loc(context_.location);
-    variable.global = module_.globals.add({.space = space, .type = type, .loc = loc});
+    variable.global = module_.globals.add({.space = space, .type = type, .loc = loc, .entry = context_.entry_index});
     places_.resize(module_.globals.size());
     places_[variable.global].variable = index;
   }

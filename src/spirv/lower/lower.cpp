@@ -37,6 +37,7 @@ Lowering::Lowering(Context& context, const Features& features, Varyings& varying
 
 Lowered Lowering::run() {
   const ir::EntryPoint& entry = context_.entry;
+  if (ir::is_ray_stage(entry.stage)) keep_incoming_data();
   lowered_.uses_interlock = uses_ordered_views(context_);
   if (lowered_.uses_interlock) target(Op::TargetWrite, opcode(spv::Op::OpBeginInvocationInterlockEXT), ir::kVoid, {});
   append_function(entry.function, !lowered_.uses_interlock && !entry.patch_constant_function);
@@ -102,6 +103,7 @@ ValueId Lowering::rewrite(const Instruction& it) {
   if (it.op >= Op::Load && it.op <= Op::AtomicCompareExchange) return memory_access(it);
   if (it.op >= Op::WaveLaneIndex && it.op <= Op::QuadAll) return wave(it);
   if (it.op >= Op::RayQueryTrace && it.op <= Op::RayQueryGet) return ray_query(it);
+  if (it.op >= Op::TraceRay && it.op <= Op::CallExternal) return ray_stage(it);
   switch (it.op) {
     case Op::HeapHandle: return heap_handle(it);
     case Op::Stride: {

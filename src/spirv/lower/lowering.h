@@ -76,7 +76,7 @@ class Lowering {
   void write_varying(const Instruction& it);
   ValueId enter_builtin(const Path& path, ValueId& first_scalar);
   ValueId adjust_builtin(ir::GlobalId varying, ValueId scalar, ValueId index);
-  ValueId load_builtin(spv::BuiltIn builtin, spv::Capability capability);
+  ValueId load_builtin(spv::BuiltIn builtin, spv::Capability capability, TypeId type = ir::kU32);
   ValueId is_helper_lane();
   ValueId wave(const Instruction& it);
 
@@ -103,6 +103,12 @@ class Lowering {
   ValueId ray_query(const Instruction& it);
   ValueId ray_property(const Instruction& it);
 
+  // ray_stages.cpp
+  void keep_incoming_data();
+  ValueId ray_stage(const Instruction& it);
+  ValueId ray_value(const Instruction& it);
+  void require_stage(Flags<ir::Stage> stages, std::string_view what);
+
   Context& context_;
   const Features& features_;
   Varyings& varyings_;
@@ -113,6 +119,7 @@ class Lowering {
   RawAccess last_raw_;
   ValueId last_texels_;  // What `read_texels` read, before it was narrowed to the texture's element.
   ir::GlobalId sample_positions_;
+  ValueId reported_attributes_;
 };
 
 }  // namespace sheen::spirv

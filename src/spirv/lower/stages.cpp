@@ -130,8 +130,10 @@ void Lowering::write_varying(const Instruction& it) {
   for (uint32_t i = 0; i < scalars.size(); ++i) builder_.store(builder_.access(pointer, add(first, i)), scalars[i]);
 }
 
-ValueId Lowering::load_builtin(BuiltIn builtin, spv::Capability capability) {
-  return builder_.load(module_.address(varyings_.builtin_input(builtin, ir::kU32, capability)));
+ValueId Lowering::load_builtin(BuiltIn builtin, spv::Capability capability, TypeId type) {
+  const ValueId input = module_.address(varyings_.builtin_input(builtin, type, capability));
+  if (!is_volatile(builtin, context_.entry.stage)) return builder_.load(input);
+  return target(Op::TargetRead, opcode(spv::Op::OpLoad), type, {input});
 }
 
 ValueId Lowering::is_helper_lane() {

@@ -1,0 +1,157 @@
+#include "hlsl/lower/library.h"
+
+#include <algorithm>
+
+#include "hlsl/check/constants.h"
+#include "hlsl/lower/mangle.h"
+#include "hlsl/lower/passing.h"
+#include "hlsl/lower/varyings.h"
+#include "hlsl/syntax/scope.h"
+
+namespace sheen::hlsl::lowering {
+namespace {
+
+bool has_mangled_name(ir::Stage stage) { return stage == ir::Stage::Library || ir::is_ray_stage(stage); }
+
+std::string symbol_of(const Root& root) {
+  return has_mangled_name(root.stage) ? mangle(*root.function, root.name) : std::string(root.name);
+}
+
+ir::Stage stage_named(Shader& shader, const Attribute& attribute) {
+  for (const ir::StageInfo& row : ir::kStages) {
+    const auto stage = static_cast<ir::Stage>(&row - ir::kStages);
+    if (stage == ir::Stage::Library || !equal_ignoring_case(row.name, attribute.text)) continue;
+    if (stage >= ir::Stage::Mesh)
+      shader.diagnostics.fatal(attribute.loc, "{} shaders in a library are not supported yet", row.name);
+    return stage;
+  }
+  shader.diagnostics.fatal(attribute.loc,
+                           attribute.text == "node" ? "{} shaders are not supported yet" : "'{}' is not a shader stage",
+                           attribute.text);
+}
+
+bool is_exported(const LanguageOptions& options, const FunctionDeclaration& function) {
+  if (options.exports_shaders_only) return false;
+  if (function.modifiers.has(Modifier::Export)) return true;
+  const bool is_free = function.scope->kind != ScopeKind::Struct && function.template_arguments.empty();
+  return is_free && !function.modifiers.has_any({Modifier::Static, Modifier::Inline}) &&
+         (options.exports_by_default || !options.exports.empty());
+}
+
+std::string_view take_until(std::string_view& text, char separator) {
+  const std::string_view taken = text.substr(0, text.find(separator));
+  text.remove_prefix(std::min(taken.size() + 1, text.size()));
+  return taken;
+}
+
+// exports := item (';' item)*;  item := name | name (',' name)* '=' name
+std::vector<Root> choose_exports(Shader& shader, std::span<const Root> candidates) {
+  std::vector<Root> chosen;
+  for (std::string_view list : shader.options.exports) {
+    while (!list.empty()) {
+      std::string_view item = take_until(list, ';');
+      const std::string_view names = take_until(item, '=');
+      const std::string_view original = item.empty() ? names : item;
+      const size_t earlier = chosen.size();
+      for (const Root& root : candidates) {
+        std::string typed = symbol_of(root);
+        if (has_mangled_name(root.stage)) typed.replace(0, 1, "\\01");
+        if (root.name != original && typed != original) continue;
+        if (item.empty()) chosen.push_back(root);
+        for (std::string_view rest = names; !item.empty() && !rest.empty();)
+          chosen.push_back({root.function, root.stage, take_until(rest, ',')});
+      }
+      if (chosen.size() == earlier && !original.empty())
+        shader.diagnostics.fatal({}, "-exports names '{}', which the library cannot export", original);
+    }
+  }
+  return chosen;
+}
+
+}  // namespace
+
+std::vector<Root> find_library_roots(Shader& shader) {
+  std::vector<Root> roots;
+  for (const FunctionDeclaration* function : shader.program.functions) {
+    if (!function->body) continue;
+    if (const Attribute* attribute = find_attribute(function->annotations->attributes, AttributeKind::Shader)) {
+      roots.push_back({function, stage_named(shader, *attribute), function->text()});
+    } else if (is_exported(shader.options, *function)) {
+      roots.push_back({function, ir::Stage::Library, function->text()});
+    }
+  }
+  if (!shader.options.exports.empty()) roots = choose_exports(shader, roots);
+
+  std::vector<std::pair<std::string, size_t>> symbols;
+  for (const Root& root : roots) symbols.emplace_back(symbol_of(root), symbols.size());
+  std::ranges::sort(symbols);
+  for (size_t i = 1; i < symbols.size(); ++i) {
+    const Root& root = roots[symbols[i].second];
+    if (symbols[i].first == symbols[i - 1].first)
+      shader.diagnostics.fatal(root.function->loc, "the library already exports '{}'", root.name);
+  }
+  return roots;
+}
+
+void check_exported_statics(Shader& shader, std::span<const Root> roots) {
+  SmallVector<const FunctionDeclaration*> exported;
+  for (const Root& root : roots) {
+    if (root.stage == ir::Stage::Library) exported.push_back(root.function);
+  }
+  if (exported.empty()) return;
+  const Usage usage = find_usage(shader.program, exported, shader.arena, shader.diagnostics);
+  for (const Declaration* global : shader.program.globals) {
+    const auto* variable = as<VariableDeclaration>(global);
+    if (!variable || variable->storage != Storage::Static || !usage.globals[variable->index].is_used) continue;
+    const GlobalUsage& overall = shader.usage.globals[variable->index];
+    if (!overall.is_written && !overall.is_initialized_in_place) continue;
+    shader.diagnostics.fatal(variable->loc, "'{}' changes and an exported function uses it, which is not supported yet",
+                             variable->text());
+  }
+}
+
+void add_to_library(Shader& shader, const Root& root, const FunctionDeclaration* patch_constant_function,
+                    ir::GlobalId first_global) {
+  ir::Module& module = shader.module;
+  const auto index = static_cast<uint32_t>(module.entry_points.size() - 1);
+  for (ir::GlobalId id = first_global; id.index < module.globals.size(); ++id.index) {
+    if (module.globals[id].is_varying_of(index)) module.globals[id].entry = index;
+  }
+  ir::EntryPoint& entry = module.entry_points.back();
+  entry.name = module.arena.copy_text(root.name);
+  if (!links_later(shader.options)) return;
+  entry.symbol = module.arena.copy_text(symbol_of(root));
+  if (!patch_constant_function) return;
+  entry.patch_constant_symbol =
+      module.arena.copy_text(mangle(*patch_constant_function, patch_constant_function->text()));
+}
+
+void lower_subobjects(Shader& shader) {
+  if (!links_later(shader.options)) return;
+  for (const Declaration* global : shader.program.globals) {
+    const auto* variable = as<VariableDeclaration>(global);
+    if (!variable || !is_subobject(variable->type)) continue;
+    const auto* list = as<ConstructExpression>(variable->initializer);
+    const StructDeclaration& structure = variable->type->structure();
+    if (!list || list->arguments.size() != structure.fields.size()) {
+      shader.diagnostics.fatal(variable->loc, "the subobject '{}' needs a braced list with a value for each field",
+                               variable->text());
+    }
+    ir::Subobject subobject{shader.module.arena.copy_text(variable->text()),
+                            structure.subobject.value_or(ir::SubobjectKind{}), variable->loc};
+    for (size_t i = 0; i < list->arguments.size(); ++i) {
+      const Expression* argument = list->arguments[i];
+      if (const std::optional<Number> number = evaluate(argument)) {
+        subobject.numbers[i] =
+            static_cast<uint32_t>(convert_number(*number, argument->type->scalar, ScalarKind::Uint).integer);
+      } else if (const StringExpression* text = string_of(argument)) {
+        subobject.strings[i] = shader.module.arena.copy_text(text->text);
+      } else {
+        shader.diagnostics.error(argument->loc, "the fields of a subobject must be constants");
+      }
+    }
+    shader.module.subobjects.push_back(subobject);
+  }
+}
+
+}  // namespace sheen::hlsl::lowering
