@@ -185,7 +185,7 @@ class Compilation {
     if (diagnostics_.has_errors()) return;
     hlsl::lower(program, language, module, diagnostics_);
 
-    if (options_.root_signature_macro.empty() || options_.target != Target::Dxil) return;
+    if (options_.root_signature_macro.empty() || options_.target == Target::Spirv) return;
     const std::optional<hlsl::MacroText> signature = preprocessor.macro_text(options_.root_signature_macro);
     if (!signature) return;
     for (ir::EntryPoint& entry_point : module.entry_points) {

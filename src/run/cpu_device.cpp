@@ -7,6 +7,7 @@
 #include "kernel/cpu/kernel.h"
 #include "kernel/library/image.h"
 #include "run/device.h"
+#include "run/static_samplers.h"
 
 namespace sheen::run {
 namespace {
@@ -14,6 +15,8 @@ namespace {
 namespace library = kernel::library;
 using ir::ResourceKind;
 using kernel::Descriptor;
+
+constexpr size_t kLongestRow = size_t{1} << 21;
 
 library::Image image_of(const Resource& resource) {
   using enum library::Encoding;
@@ -62,6 +65,7 @@ class CpuJob final : public Job, public driver::KernelBackEnd {
     kernel::cpu::Options kernel_options = options.cpu;
     if (options_.wave_size != 0) kernel_options.wave_size = options_.wave_size;
     kernel_ = kernel::cpu::Kernel::compile(*module_, kernel_options, diagnostics);
+    static_samplers_ = find_static_samplers(session_.read(options.input), module_->entry_points[0], diagnostics);
     if (kernel_) bind_all(options.dxil, diagnostics);
     return {};
   }
@@ -130,11 +134,22 @@ class CpuJob final : public Job, public driver::KernelBackEnd {
         place(resource, i, index, row, owners);
       }
     }
+    if (declared.resource_class == dxil::ResourceClass::Sampler) add_static_samplers(declared, row);
     if (!row.empty()) return row;
     const SourceLoc loc = module_->globals[binding.global].loc;
     (loc ? shader_diagnostics : session_.diagnostics)
         .error(loc ? loc : pipeline_.resources_loc, "the pipeline binds no {} to {}", declared_name(declared), what);
     return {Descriptor{}};
+  }
+
+  // They serve the registers that the pipeline leaves unbound.
+  void add_static_samplers(const dxil::Resource& declared, std::vector<Descriptor>& row) {
+    for (StaticSampler& sampler : static_samplers_) {
+      const uint64_t index = uint64_t{sampler.slot.index} - declared.first;
+      if (sampler.slot.space != declared.space || index >= std::min<size_t>(declared.count, kLongestRow)) continue;
+      row.resize(std::max<size_t>(row.size(), index + 1));
+      if (row[index].data == nullptr) row[index] = {&sampler.state, sizeof sampler.state};
+    }
   }
 
   Descriptor bind_heap(bool of_samplers) {
@@ -153,7 +168,6 @@ class CpuJob final : public Job, public driver::KernelBackEnd {
 
   void place(const Resource& resource, uint32_t element, size_t index, std::vector<Descriptor>& row,
              std::vector<const Resource*>& owners) {
-    constexpr size_t kLongestRow = size_t{1} << 21;
     if (index >= kLongestRow) session_.diagnostics.fatal(resource.loc, "'{}' is too far into its array", resource.name);
     row.resize(std::max(row.size(), index + 1));
     owners.resize(row.size());
@@ -201,6 +215,7 @@ class CpuJob final : public Job, public driver::KernelBackEnd {
   std::unique_ptr<ir::Module> module_;
   std::unique_ptr<kernel::cpu::Kernel> kernel_;
   std::map<std::pair<std::string, ResourceKind>, std::vector<library::Blob>> blobs_;
+  std::vector<StaticSampler> static_samplers_;
   std::list<std::vector<Descriptor>> rows_;
   std::vector<Descriptor> arguments_;
 };

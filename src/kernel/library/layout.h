@@ -45,6 +45,7 @@ static const uint32_t kPlanesOffset = 256;
 
 enum class Filter : uint32_t { Point, Linear };
 enum class Address : uint32_t { Clamp, Border, MirrorOnce, Wrap, Mirror };
+enum class Reduction : uint32_t { Mean, Least, Greatest };  // Of the texels that a filter touches.
 // A set of outcomes, with the reference on the left.
 enum class Comparison : uint32_t { Never, Less, Equal, LessEqual, Greater, NotEqual, GreaterEqual, Always };
 
@@ -58,6 +59,7 @@ struct Sampler {
   float min_lod;
   float max_lod;
   float border[4];
+  Reduction reduction;
 };
 
 // Scenes. One starts with the Tree of its instances.

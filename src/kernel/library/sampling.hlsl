@@ -4,8 +4,9 @@
 #include "images.hlsl"
 
 static const uint kCube = 4;  // In place of a count of dimensions.
-static const float kSubtexels = 256;       // Direct3D snaps coordinates to this.
-static const float kFarthestTexel = 4194304;  // Halves of texels are still exact.
+static const int kSubtexelBits = 8;  // Direct3D snaps coordinates to this.
+static const int kSubtexels = 1 << kSubtexelBits;
+static const float kFarthest = 1 << 30;
 static const float kTiniest = 1.17549435e-38;
 
 // A vector in the frame of the face that `direction` points at: along its columns, its rows and its normal.
@@ -54,17 +55,23 @@ struct Span {
 };
 
 Span find_span(float coordinate, int size, int offset, Address mode, bool is_linear, int apron) {
-  float scaled = clamp(coordinate * size, -kFarthestTexel, kFarthestTexel);
-  float snapped = round(scaled * kSubtexels) * (1 / kSubtexels) - select(is_linear, 0.5, 0);
-  float whole = floor(snapped);
-  float fraction = select(is_linear, snapped - whole, 0);
-  int2 texels = (int)whole + offset + int2(0, 1);
-  [branch] if (mode >= Address::Wrap) {
-    int period = mode == Address::Wrap ? size : 2 * size;
-    texels -= period * (int)floor((texels.x + 0.5) * (1.0 / period));
-    texels.y = select(texels.y == period, 0, texels.y);
+  // A repeating coordinate is brought into its first period, so that its texels are at most one beyond that.
+  bool repeats = mode >= Address::Wrap;
+  [branch] if (repeats) {
+    if (offset != 0) coordinate += (float)offset / size;
+    offset = 0;
+    coordinate -= floor(coordinate * (mode == Address::Wrap ? 1 : 0.5)) * (mode == Address::Wrap ? 1 : 2);
+  }
+  float scaled = coordinate * (size * kSubtexels);
+  int snapped = (int)round(select(scaled < -kFarthest, -kFarthest, scaled)) - select(is_linear, kSubtexels / 2, 0);
+  float fraction = (snapped & select(is_linear, kSubtexels - 1, 0)) * (1.0 / kSubtexels);
+  int2 texels = (snapped >> kSubtexelBits) + offset + int2(0, 1);
+  [branch] if (repeats) {
+    uint period = mode == Address::Wrap ? size : 2 * size;
+    texels.x = min((uint)texels.x, texels.x + period);
+    texels = min((uint2)texels, texels - period);
     texels = min(texels, 2 * size - 1 - texels);
-  } else if (mode == Address::MirrorOnce) {
+  } else [branch] if (mode == Address::MirrorOnce) {
     texels = max(texels, ~texels);
   }
   Span span;
@@ -124,10 +131,15 @@ struct Blend {
   float reference;
   float4 sum;
 
-  // Integers are never filtered.
   void add(Lookup lookup, uint4 texel, float weight) {
     float4 value = compares ? lookup.compare(reference, asfloat(texel.x)) : asfloat(texel);
-    sum = element == kFloatElement ? sum + weight * value : value;
+    if (element != kFloatElement) {
+      sum = value;  // Integers are never filtered.
+    } else [branch] if (compares || lookup.state.reduction == Reduction::Mean) {
+      sum += weight * value;
+    } else {
+      sum = select((value < sum) == (lookup.state.reduction == Reduction::Least), value, sum);
+    }
   }
 };
 
@@ -168,11 +180,12 @@ uint4 sample_level(ByteAddressBuffer image, ByteAddressBuffer sampler_bytes, flo
   bool is_float = element == kFloatElement;
   bool is_linear = and(is_float, select(level > 0, state.min_filter == Filter::Linear, state.mag_filter == Filter::Linear));
   bool blends_mips = and(is_float, state.mip_filter == Filter::Linear);
-  level = round(existing_level(lookup.header, level) * kSubtexels) * (1 / kSubtexels);
+  level = round(existing_level(lookup.header, level) * kSubtexels) * (1.0 / kSubtexels);
   float nearer = floor(level + select(blends_mips, 0, 0.5));
   float fraction = select(blends_mips, level - nearer, 0);
 
-  Blend blend = {element, compares, reference, (float4)0};
+  float start = state.reduction == Reduction::Least ? 1.#INF : -1.#INF;
+  Blend blend = {element, compares, reference, (float4)(compares || state.reduction == Reduction::Mean ? 0 : start)};
   [loop] for (uint i = 0; i <= (uint)blends_mips; ++i) {
     float share = i == 0 ? 1 - fraction : fraction;
     if (share != 0) filter_mip(image, lookup, (int)nearer + i, is_linear, share, blend);

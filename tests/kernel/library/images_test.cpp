@@ -149,6 +149,11 @@ TEST(KernelImages, FiltersAndLevels) {
   const Blob texture = image_of({kOneFloat, {2, 2, 1}, 1, 2}, Floats{0, 8, 16, 24, 40});
   Sampler sampler = linear_sampler();
   expect_items(probe({texture, lay_out(sampler)}), {4, 13, 40, 40});
+  sampler.reduction = Reduction::Least;
+  expect_items(probe({texture, lay_out(sampler)}), {0, 0, 40, 40});
+  sampler.reduction = Reduction::Greatest;
+  expect_items(probe({texture, lay_out(sampler)}), {8, 40, 40, 40});
+  sampler.reduction = Reduction::Mean;
   sampler.mag_filter = sampler.mip_filter = Filter::Point;
   expect_items(probe({texture, lay_out(sampler)}), {8, 4, 40, 40});
   sampler.lod_bias = 1;
