@@ -195,7 +195,9 @@ class Lister {
         const std::string array_type = std::exchange(constant_type_, constant_type_.substr(0, 3));
         for (const uint64_t field : fields) parts.push_back(number(field));
         constant_type_ = array_type;
+        break;
       }
+      default: break;  // Only the reader meets the others.
     }
     values_.push_back("{" + join(parts) + "}");
   }

@@ -138,7 +138,10 @@ Expression* check_unary(Context& context, UnaryOperator op, Expression* operand,
   if (operand->type->is_error()) return context.invalid(loc);
   const std::string_view spelling = kUnarySpellings[static_cast<size_t>(op)];
   if (may_overload(operand->type)) return call_operator(context, spelling, operand, {}, loc);
-  operand = as_number(context, operand);
+  if (const Type* type = operand->type; type->is(TypeKind::Enum)) {
+    Expression* result = check_unary(context, op, as_number(context, operand), loc);
+    return op == UnaryOperator::Not ? result : apply_conversion(context, result, type);
+  }
   ScalarKind kind = operand->type->scalar;
   if (!operand->type->is_numeric() || (op == UnaryOperator::Complement && info(kind).is_float())) {
     return context.error(loc, "'{}' does not take '{}'", spelling, describe(operand->type));
@@ -179,8 +182,11 @@ Expression* check_binary(Context& context, BinaryOperator op, Expression* left, 
     }
     if (left->type->kind > TypeKind::Enum || right->type->kind > TypeKind::Enum)
       return reject(context, op, left, right, loc);
+    // Unlike in C++, arithmetic within one enum stays in it, so flags need no casts.
+    const Type* shared = left->type == right->type && info(op).family < Family::Order ? left->type : nullptr;
     left = as_number(context, left);
     right = as_number(context, right);
+    if (shared) return apply_conversion(context, numeric_binary(context, op, left, right, loc), shared);
   }
   return numeric_binary(context, op, left, right, loc);
 }
@@ -192,7 +198,8 @@ Expression* check_assign(Context& context, BinaryOperator op, Expression* target
     if (const auto* holder = as<VariableExpression>(target)) check_coherence(context, *holder->variable, value);
   } else {
     const bool is_bool_arithmetic = target->type->scalar == ScalarKind::Bool && info(op).family != Family::Bitwise;
-    if (!target->type->is_numeric() || is_bool_arithmetic || !converts(context, value->type, target->type)) {
+    const bool is_number = target->type->kind <= TypeKind::Enum && !is_scoped_enum(target->type);
+    if (!is_number || is_bool_arithmetic || !converts(context, value->type, target->type)) {
       return context.error(loc, "'{}=' does not take '{}' and '{}'", info(op).spelling, describe(target->type),
                            describe(value->type));
     }

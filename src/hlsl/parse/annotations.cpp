@@ -102,8 +102,7 @@ void Parser::parse_register(Annotations& annotations) {
       fail(start, format("'{}' is not a register: those are like 'b0', 't0', 'u0', 's0' and 'c0'", word->text));
     }
     if (binding.index && accept(TokenKind::LeftBracket)) {
-      *binding.index +=
-          static_cast<uint32_t>(require_integer(context_, parse_assignment(), "a register's offset").value_or(0));
+      require_integer(context_, parse_assignment(), "a register's offset");  // DXC binds as if it were not there.
       expect(TokenKind::RightBracket);
     }
   } while (accept(TokenKind::Comma));

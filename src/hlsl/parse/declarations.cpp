@@ -155,7 +155,9 @@ Parser::Name Parser::parse_declarator_name() {
   Name name{.loc = loc()};
   if (at_name() && next_is(TokenKind::Less)) {
     const Binding* found = look_up(context_, nullptr, cursor_.token().identifier);
-    if (found && found->declaration->kind == DeclarationKind::Template) return parse_name();
+    const auto* instance = found ? as<StructDeclaration>(found->declaration) : nullptr;  // From inside itself.
+    if (instance ? instance->generic != nullptr : found && found->declaration->kind == DeclarationKind::Template)
+      return parse_name();
   }
   name.identifier = at(Keyword::Operator) ? parse_operator_name() : expect_name("a name");
   return name;

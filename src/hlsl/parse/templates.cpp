@@ -47,6 +47,7 @@ std::span<TemplateParameter> Parser::parse_template_parameters() {
   const Override closes{nesting_.in_template_arguments, true};
   SmallVector<TemplateParameter, 4> parameters;
   do {
+    if (at(Keyword::Template)) fail(loc(), "a template as a parameter is not supported yet");
     TemplateParameter parameter;
     const TokenKind after_name = cursor_.peek(2).kind;
     const bool is_qualified =
@@ -117,8 +118,14 @@ void Parser::parse_alias_template(TemplateDeclaration& generic) {
 // Or a variable template, or a member of a struct template: they begin alike.
 void Parser::parse_function_template(TemplateDeclaration& generic) {
   const size_t start = cursor_.mark();
+  const bool has_own_parameters = accept(Keyword::Template);
+  if (has_own_parameters) {
+    expect(TokenKind::Less);
+    parse_template_parameters();
+  }
   const Specifiers specifiers = parse_specifiers(parse_attributes());
   const Name name = parse_declarator_name();
+  if (has_own_parameters && !name.dependent_on) fail(name.loc, "only a member of a struct template has two heads");
   generic.name = name.identifier;
   generic.loc = name.loc;
   if (name.template_arguments) fail(name.loc, "only a struct template can be partly specialised");
