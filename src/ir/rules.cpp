@@ -92,9 +92,9 @@ struct Range {
 
 constexpr auto kRanges = [] {
   std::array<Range, std::size(op_table::kRows)> ranges;
-  for (uint16_t i = 0; i < std::size(kRewrites); ++i) {
+  for (size_t i = 0; i < std::size(kRewrites); ++i) {
     Range& range = ranges[static_cast<size_t>(kRewrites[i].pattern.terms[0].op)];
-    if (range.count == 0) range.first = i;
+    if (range.count == 0) range.first = static_cast<uint16_t>(i);
     range.count = static_cast<uint16_t>(i + 1 - range.first);
   }
   return ranges;
