@@ -43,4 +43,7 @@ VariableDeclaration* add_base(Context& context, StructDeclaration& structure, co
 // Numbers the fields' storage units and completes the struct. The fields are already bound among its members.
 void complete_struct(Context& context, StructDeclaration& structure, std::span<VariableDeclaration* const> fields);
 
+// Earlier versions have the feature too, with a warning.
+void note_202x(Context& context, SourceLoc loc, std::string_view feature);
+
 }  // namespace sheen::hlsl

@@ -24,7 +24,7 @@ struct SiteInfo {
 // By Site.
 constexpr SiteInfo kSites[] = {
     {"a local variable", kAnywhere | Modifiers{Static, Volatile}},
-    {"a parameter", kAnywhere | kInterpolation | kTopologies | kMeshRoles | Modifiers{In, Out, InOut, Uniform}},
+    {"a parameter", kAnywhere | kInterpolation | kTopologies | kMeshRoles | Modifiers{In, Out, InOut, Uniform, GroupShared}},
     {"a field", kAnywhere | kInterpolation | Static},
     {"a global variable", kAnywhere | Modifiers{Static, Extern, Uniform, Shared, GroupShared}},
     {"a function", kAnywhere | kInterpolation | Modifiers{Static, Extern, Inline, Export}},
@@ -35,7 +35,7 @@ constexpr SiteInfo kSites[] = {
 // No declaration has one modifier of the first set and another of the second.
 constexpr std::pair<Modifiers, Modifiers> kConflicts[] = {
     {Static, {Extern, Uniform, Shared, Export}},
-    {GroupShared, Extern},
+    {GroupShared, {Extern, In, Out, InOut}},
     {NoInterpolation, kSmooth},
     {Uniform, kInterpolation | kTopologies | Modifiers{Out, InOut}},
     {kTopologies, kTopologies | kInterpolation},
@@ -59,12 +59,17 @@ std::optional<ScalarKind> unsigned_of(ScalarKind kind) {
 
 }  // namespace
 
+void note_202x(Context& context, SourceLoc loc, std::string_view feature) {
+  if (context.options.version <= 2021) context.warning(Warning::Hlsl202x, loc, "{} is part of HLSL 202x", feature);
+}
+
 void check_modifiers(Context& context, Site site, Modifiers modifiers, const Type* type, SourceLoc loc) {
   if (modifiers.empty()) return;
   const SiteInfo& place = kSites[static_cast<size_t>(site)];
   Modifiers misplaced = modifiers;
   misplaced.remove(place.allowed);
   if (site == Site::Field && modifiers.has(Const) && !modifiers.has(Static)) misplaced.add(Const);
+  if (site == Site::Parameter && modifiers.has(GroupShared)) note_202x(context, loc, "a groupshared parameter");
   if (!misplaced.empty()) context.error(loc, "{} cannot be '{}'", place.name, info(first_of(misplaced)).spelling);
   for (const auto& [these, those] : kConflicts) {
     if (!modifiers.has_any(these)) continue;

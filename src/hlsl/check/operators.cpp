@@ -119,6 +119,22 @@ Expression* numeric_binary(Context& context, BinaryOperator op, Expression* left
   return context.value<BinaryExpression>(loc, result, op, left, right);
 }
 
+// From HLSL 202x, two scalar integers meet as in C: each becomes at least an `int`, and the wider one's sign wins.
+ScalarKind conditional_scalar(const Context& context, const Type* then, const Type* otherwise) {
+  const auto follows_c = [](const Type* type) {
+    return type->is(TypeKind::Scalar) && !info(type->scalar).is_float() && !info(type->scalar).is_minimum();
+  };
+  if (context.options.version <= 2021 || then->scalar == otherwise->scalar || !follows_c(then) ||
+      !follows_c(otherwise)) {
+    return common_scalar(then->scalar, otherwise->scalar);
+  }
+  const auto promote = [](ScalarKind kind) { return precision_of(kind) < 32 ? ScalarKind::Int : kind; };
+  const ScalarKind a = promote(then->scalar);
+  const ScalarKind b = promote(otherwise->scalar);
+  if (precision_of(a) == precision_of(b)) return common_scalar(a, b);
+  return precision_of(a) > precision_of(b) ? a : b;
+}
+
 const Type* conditional_type(Context& context, const Type* condition, const Type* then, const Type* otherwise) {
   if (then == otherwise && (then->is(TypeKind::Object) || then->is(TypeKind::Enum))) {
     return condition->components() == 1 ? then : nullptr;
@@ -129,7 +145,7 @@ const Type* conditional_type(Context& context, const Type* condition, const Type
   if (shape->components() == 1) shape = condition->components() == 1 ? context.types.scalar(shape->scalar) : condition;
   if (condition->components() != 1 && (condition->rows != shape->rows || condition->count != shape->count))
     return nullptr;
-  return context.types.with_scalar(shape, common_scalar(then->scalar, otherwise->scalar));
+  return context.types.with_scalar(shape, conditional_scalar(context, then, otherwise));
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include "hlsl/check/access.h"
 #include "hlsl/check/attributes.h"
 #include "hlsl/check/constants.h"
+#include "hlsl/check/conversions.h"
 #include "hlsl/parse/parser.h"
 
 namespace sheen::hlsl {
@@ -40,7 +41,7 @@ void Parser::parse_declaration(Attributes attributes, const Declared& declared) 
     default: break;
   }
   if (accept(TokenKind::Semicolon)) return;
-  const Specifiers specifiers = parse_specifiers(attributes);
+  const Specifiers specifiers = parse_specifiers(attributes, /*allows_auto=*/declared.site != Site::Field);
   if (specifiers.defines_type && cursor_.token().flags.has(TokenFlag::StartsLine) && at_type()) {
     report_missing(TokenKind::Semicolon);
   } else if (!accept(TokenKind::Semicolon)) {
@@ -168,6 +169,9 @@ void Parser::parse_declarators(const Specifiers& specifiers, const Declared& dec
     const bool is_padding = declared.site == Site::Field && at(TokenKind::Colon);
     const Name name = is_padding ? Name{.loc = loc()} : parse_declarator_name();
     if (name.dependent_on) throw SyntaxError{};
+    if (specifiers.is_auto && (name.qualifier || at(TokenKind::LeftParen) || at(TokenKind::LeftBracket))) {
+      fail(name.loc, "only a variable with an initialiser can be 'auto'");
+    }
     if (at(TokenKind::LeftParen)) {
       if (parse_function(specifiers, name)) return;
     } else if (name.qualifier) {
@@ -197,11 +201,24 @@ VariableDeclaration* Parser::parse_variable(const Specifiers& specifiers, const 
     check_attribute_sites(context_, specifiers.attributes, sites);
   }
   if (site != Site::Parameter) skip_effect_syntax();
+  Expression* initializer = specifiers.is_auto ? parse_deduced_initializer(*variable) : nullptr;
   place_variable(context_, *variable, site);
   if (bit_width) set_bit_width(context_, *variable, bit_width);
   if (is_bound) bind_name(context_, *variable);
-  initialize_variable(context_, *variable, accept(TokenKind::Equal) ? parse_initializer(variable->type) : nullptr);
+  if (!initializer && accept(TokenKind::Equal)) initializer = parse_initializer(variable->type);
+  initialize_variable(context_, *variable, initializer);
   return variable;
+}
+
+// Gives an `auto` variable its type. Its name is not yet bound, so the initialiser cannot use it.
+Expression* Parser::parse_deduced_initializer(VariableDeclaration& variable) {
+  if (!accept(TokenKind::Equal) || at(TokenKind::LeftBrace)) {
+    fail(variable.loc, format("'{}' is 'auto', so it needs one expression as its initialiser", variable.text()));
+  }
+  Expression* value = settle(context_, parse_assignment());
+  if (value->type->is(TypeKind::String)) return context_.error(variable.loc, "'auto' cannot stand for a string");
+  variable.type = modify_type(context_, value->type->plain, variable.modifiers, variable.loc);
+  return value;
 }
 
 // `const float Struct::member = 1;`

@@ -6,6 +6,7 @@
 
 #include "hlsl/check/access.h"
 #include "hlsl/check/constants.h"
+#include "hlsl/check/declare.h"
 
 namespace sheen::hlsl {
 namespace {
@@ -16,6 +17,16 @@ char lower(char letter) { return static_cast<char>(letter | 0x20); }
 
 Expression* constant(Context& context, SourceLoc loc, ScalarKind kind, Number value, ScalarKind from) {
   return context.value<ConstantExpression>(loc, context.types.scalar(kind), convert_number(value, from, kind));
+}
+
+// The letter that `f16`, `f32` or `f64` means, or zero.
+char read_sized_suffix(Context& context, std::string_view suffix, SourceLoc loc) {
+  if (suffix.empty() || lower(suffix[0]) != 'f') return '\0';
+  const std::string_view bits = suffix.substr(1);
+  const char letter = bits == "16" ? 'h' : bits == "32" ? 'f' : bits == "64" ? 'l' : '\0';
+  if (letter != '\0') note_202x(context, loc, "a suffix that gives a size");
+  if (letter == 'h' && !context.options.has_native_16bit) context.error(loc, "'f16' needs -enable-16bit-types");
+  return letter;
 }
 
 Expression* read_real(Context& context, std::string_view text, SourceLoc loc) {
@@ -29,7 +40,7 @@ Expression* read_real(Context& context, std::string_view text, SourceLoc loc) {
     value = std::numeric_limits<double>::infinity();
   }
   ScalarKind kind = has_literal_types(context.options) ? ScalarKind::LiteralFloat : ScalarKind::Float;
-  const char suffix = end - stop == 1 ? lower(*stop) : '\0';
+  const char suffix = end - stop == 1 ? lower(*stop) : read_sized_suffix(context, {stop, end}, loc);
   if (suffix == 'f') {
     kind = ScalarKind::Float;
   } else if (suffix == 'l') {

@@ -48,6 +48,7 @@ class Parser final : private Instantiator {
     const Type* type = nullptr;
     Orientation packing = Orientation::Default;  // From `#pragma pack_matrix`.
     bool defines_type = false;
+    bool is_auto = false;  // Then `type` is the error type, until an initialiser says more.
   };
 
   // Where a declaration stands, and what it adds to the construct around it.
@@ -151,7 +152,7 @@ class Parser final : private Instantiator {
   bool at_template_arguments(const Binding* found);
   TemplateArguments parse_template_arguments();
   TemplateArgument parse_template_argument();
-  Specifiers parse_specifiers(Attributes attributes);
+  Specifiers parse_specifiers(Attributes attributes, bool allows_auto = false);
   const Type* parse_type_name(Specifiers& specifiers);
   const Type* parse_dimensions(const Type* element);
   const Type* parse_declared_type(const Specifiers& specifiers);
@@ -181,6 +182,7 @@ class Parser final : private Instantiator {
   Expression* parse_named();
   Expressions parse_arguments();
   Expression* parse_initializer(const Type* type);
+  Expression* parse_deduced_initializer(VariableDeclaration& variable);
   void parse_list_items(ExpressionList& items);
 
   // statements.cpp

@@ -98,7 +98,7 @@ Statement* Parser::parse_keyword_statement(Attributes attributes) {
 Expression* Parser::parse_test(StatementList& setup) {
   if (!at_type()) return parse_expression();
   const size_t start = cursor_.mark();
-  const Specifiers specifiers = parse_specifiers({});
+  const Specifiers specifiers = parse_specifiers({}, /*allows_auto=*/true);
   if (!at_name()) {
     cursor_.rewind(start);
     return parse_expression();

@@ -100,6 +100,7 @@ bool Parser::at_type() {
   if (at(TokenKind::Identifier)) {
     switch (keyword()) {
       case Keyword::None: break;
+      case Keyword::Auto:
       case Keyword::Class:
       case Keyword::Decltype:
       case Keyword::Enum:
@@ -155,7 +156,7 @@ TemplateArgument Parser::parse_template_argument() {
   return value_argument(context_, parse_conditional(), "a template's value argument");
 }
 
-Parser::Specifiers Parser::parse_specifiers(Attributes attributes) {
+Parser::Specifiers Parser::parse_specifiers(Attributes attributes, bool allows_auto) {
   Specifiers specifiers{loc(), attributes};
   for (;;) {
     if (at_modifier()) {
@@ -171,6 +172,7 @@ Parser::Specifiers Parser::parse_specifiers(Attributes attributes) {
       specifiers.type = parse_type_name(specifiers);
     }
   }
+  if (specifiers.is_auto && !allows_auto) fail(specifiers.loc, "only a variable with an initialiser can be 'auto'");
   if (at(TokenKind::Star) || at(TokenKind::Amp)) fail(loc(), "HLSL has no pointers or references");
   if (!specifiers.modifiers.empty())
     specifiers.type = modify_type(context_, specifiers.type, specifiers.modifiers, specifiers.loc);
@@ -179,6 +181,10 @@ Parser::Specifiers Parser::parse_specifiers(Attributes attributes) {
 
 const Type* Parser::parse_type_name(Specifiers& specifiers) {
   switch (keyword()) {
+    case Keyword::Auto:
+      note_202x(context_, take(), "'auto'");
+      specifiers.is_auto = true;
+      return context_.types.error();
     case Keyword::Void: cursor_.advance(); return context_.types.void_type();
     case Keyword::Class:
     case Keyword::Interface:
