@@ -6,7 +6,7 @@ add_executable(sheen_tests ${sources})
 sheen_group_by_folder(sheen_tests)
 target_compile_definitions(sheen_tests PRIVATE SHEEN_PROGRAM="$<TARGET_FILE:sheen>")
 target_link_libraries(sheen_tests PRIVATE sheen_driver sheen_kernel_cpu sheen_kernel_scene sheen_in_tree GTest::gtest SPIRV-Tools-static)
-add_dependencies(sheen_tests sheen)
+add_dependencies(sheen_tests sheen sheen-run)
 add_test(NAME sheen_tests COMMAND sheen_tests)
 
 # Shaders that are compiled ahead of time, and that the tests call.

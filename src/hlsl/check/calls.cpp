@@ -78,7 +78,8 @@ std::optional<uint64_t> call_cost(Context& context, const FunctionDeclaration& f
       if (reason) *reason = format("argument {} is an output, but cannot be assigned to", i + 1);
       return std::nullopt;
     }
-    if (parameters[i]->modifiers.has(Modifier::GroupShared) && arguments[i]->type->plain != parameters[i]->type->plain) {
+    if (parameters[i]->modifiers.has(Modifier::GroupShared) &&
+        arguments[i]->type->plain != parameters[i]->type->plain) {
       if (reason) *reason = format("argument {} is groupshared, so it cannot be converted", i + 1);
       return std::nullopt;
     }

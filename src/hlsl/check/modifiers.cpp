@@ -24,7 +24,8 @@ struct SiteInfo {
 // By Site.
 constexpr SiteInfo kSites[] = {
     {"a local variable", kAnywhere | Modifiers{Static, Volatile}},
-    {"a parameter", kAnywhere | kInterpolation | kTopologies | kMeshRoles | Modifiers{In, Out, InOut, Uniform, GroupShared}},
+    {"a parameter",
+     kAnywhere | kInterpolation | kTopologies | kMeshRoles | Modifiers{In, Out, InOut, Uniform, GroupShared}},
     {"a field", kAnywhere | kInterpolation | Static},
     {"a global variable", kAnywhere | Modifiers{Static, Extern, Uniform, Shared, GroupShared}},
     {"a function", kAnywhere | kInterpolation | Modifiers{Static, Extern, Inline, Export}},
