@@ -201,7 +201,7 @@ class Compilation {
       diagnostics_.error({}, "a library needs lib_6_{} or later", kFirstModelWithLibraries);
     } else if (options_.enables_payload_qualifiers && profile.minor + 1 < kFirstModelWithPayloadQualifiers) {
       diagnostics_.error({}, "-enable-payload-qualifiers needs Shader Model 6.6");
-    } else if (profile.stage > ir::Stage::Library || (is_library && options_.target != Target::Spirv)) {
+    } else if (is_library && options_.target != Target::Spirv) {
       diagnostics_.error({}, "{} shaders are not built yet", ir::info(profile.stage).name);
     } else if (profile.minor > kNewestShaderModel) {
       diagnostics_.error({}, "Shader Model 6.{} is not built yet", profile.minor);

@@ -32,6 +32,7 @@ struct DependencyTable {
 struct Dependencies {
   std::vector<DependencyTable> streams;  // From the inputs to the outputs. None in a compute shader.
   // From the inputs to the patch constants in a hull shader, and from those to the outputs in a domain shader.
+  // A mesh shader has its primitives' outputs here.
   DependencyTable patch_constants;
 };
 
@@ -44,9 +45,12 @@ struct Shader {
   std::vector<Resource> resources;
   ShaderFlags flags;
   Dependencies dependencies;
+  uint32_t group_shared_bytes = 0;
+  uint32_t payload_bytes = 0;
 
   bool is(ir::Stage stage) const { return profile.stage == stage; }
   bool tessellates() const { return is(ir::Stage::Hull) || is(ir::Stage::Domain); }
+  bool writes_third_signature() const { return is(ir::Stage::Hull) || is(ir::Stage::Mesh); }
   uint32_t stream_mask() const { return (1U << settings.stream_count) - 1; }
 
   // Direct3D's numbers, where the IR's differ.
@@ -55,6 +59,9 @@ struct Shader {
     if (settings.input_control_points != 0) return kPatchOfNone + settings.input_control_points;
     const auto number = static_cast<uint32_t>(settings.input_primitive);
     return settings.input_primitive >= ir::Primitive::LineAdjacency ? number + 2 : number;
+  }
+  uint32_t mesh_topology() const {
+    return settings.output_primitive < ir::Primitive::Line ? 0 : static_cast<uint32_t>(settings.output_primitive) - 1;
   }
   uint32_t output_topology() const { return 2 * static_cast<uint32_t>(settings.output_primitive) - 1; }
 };

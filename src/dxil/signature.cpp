@@ -41,6 +41,9 @@ enum class SignaturePoint : uint8_t {
   PixelInput,
   PixelOutput,
   ComputeInput,
+  MeshInput,
+  MeshVertexOutput,
+  MeshPrimitiveOutput,
 };
 
 SignaturePoint point_of(Stage stage, const ir::Global& global) {
@@ -55,6 +58,9 @@ SignaturePoint point_of(Stage stage, const ir::Global& global) {
     case Stage::Domain: return !is_input ? DomainOutput : is_per_vertex ? DomainInput : DomainPatchInput;
     case Stage::Geometry: return !is_input ? GeometryOutput : is_per_vertex ? GeometryInput : GeometryPrimitiveInput;
     case Stage::Pixel: return is_input ? PixelInput : PixelOutput;
+    case Stage::Mesh:
+      if (global.space != ir::Space::MeshOutput) return MeshInput;
+      return global.varying.mesh_array == ir::MeshArray::Vertices ? MeshVertexOutput : MeshPrimitiveOutput;
     default: return ComputeInput;
   }
 }
@@ -72,7 +78,8 @@ InterpolationMode interpolation_of(const ir::Varying& varying, const Element& el
   using enum InterpolationMode;
   const auto has = [&](ir::Interpolation modifier) { return varying.interpolation.has(modifier); };
   if (has(ir::Interpolation::NoInterpolation)) return Constant;
-  if (varying.interpolation.empty() && !ir::info(element.scalar).is_float) return Constant;
+  const bool is_flat = !ir::info(element.scalar).is_float || varying.mesh_array == ir::MeshArray::Primitives;
+  if (varying.interpolation.empty() && is_flat) return Constant;
   const bool is_flat_on_screen = has(ir::Interpolation::NoPerspective) || element.system_value == SystemValue::Position;
   if (has(ir::Interpolation::Sample)) return is_flat_on_screen ? NoPerspectiveSample : Sample;
   if (has(ir::Interpolation::Centroid)) return is_flat_on_screen ? NoPerspectiveCentroid : Centroid;
@@ -124,7 +131,7 @@ class SignatureBuilder {
     result_.slots.resize(module_.globals.size());
     for (const ir::GlobalId id : module_.globals.ids()) {
       const ir::Space space = module_.globals[id].space;
-      if (space == ir::Space::Input || space == ir::Space::Output) add(id);
+      if (ir::is_varying(space) && module_.globals[id].varying.mesh_array != ir::MeshArray::Indices) add(id);
     }
     if (diagnostics_.error_count() != errors) return std::move(result_);
     function_loc_ = entry_.loc;
@@ -151,7 +158,11 @@ class SignatureBuilder {
       if (!varying.is_implicit && is_distinct(element, operations_)) operations_.elements.push_back(element);
       return;
     }
-    slot.is_patch_constant = is_patch_constant(point);
+    const bool is_of_primitive = point == SignaturePoint::MeshPrimitiveOutput;
+    if (is_of_primitive && element.interpolation != InterpolationMode::Constant) {
+      reject(element, "'{}' belongs to a primitive, and so cannot be interpolated");
+    }
+    slot.is_patch_constant = is_patch_constant(point) || is_of_primitive;
     Signature& signature = slot.is_patch_constant             ? result_.patch_constant
                            : global.space == ir::Space::Input ? result_.input
                                                               : result_.output;
@@ -172,9 +183,9 @@ class SignatureBuilder {
   Meaning meaning_of(const ir::Global& global, SignaturePoint point) {
     const ir::Varying& varying = global.varying;
     const SemanticInfo& semantic = info(varying.system_value);
-    const bool is_output = global.space == ir::Space::Output;
+    const bool is_output = ir::is_output(global.space);
     auto meaning = static_cast<Meaning>(semantic.meanings[static_cast<size_t>(point)]);
-    if (is_output && point == SignaturePoint::ComputeInput) meaning = Meaning::NotAllowed;
+    if (global.space == ir::Space::Output && ir::has_thread_groups(entry_.stage)) meaning = Meaning::NotAllowed;
     if (varying.system_value == SystemValue::OutputControlPointId && varying.is_patch_constant) {
       meaning = Meaning::NotAllowed;
     }

@@ -100,7 +100,7 @@ struct Signatures {
 
   Signature input;
   Signature output;
-  Signature patch_constant;
+  Signature patch_constant;  // Or a mesh shader's outputs for each primitive.
   Table<ir::GlobalId, Slot> slots;
 
   bool writes_depth() const;

@@ -7,6 +7,7 @@
 #include "dxil/container/container.h"
 #include "dxil/root_signature/root_signature.h"
 #include "dxil/write/check.h"
+#include "dxil/write/check_mesh.h"
 #include "dxil/write/dependencies.h"
 #include "dxil/write/emit.h"
 #include "dxil/write/metadata.h"
@@ -82,9 +83,10 @@ std::vector<uint8_t> write(ir::Module& module, const Options& options, Diagnosti
     if (id)
       functions.push_back({&module.functions[id], make_flow_graph(module, module.functions[id].code, diagnostics)});
   }
-  survey(module, functions, options, shader, diagnostics);
+  survey(module, functions, options, layouts, shader, diagnostics);
   check_resources(module, shader, layouts, diagnostics);
   if (diagnostics.has_errors()) return {};
+  check_mesh_stage(module, functions[0], shader, diagnostics);
   check_outputs(shader, entry.loc, diagnostics);
   Bytes root_signature = root_signature_part(module, shader, options, diagnostics);
   if (diagnostics.has_errors()) return {};

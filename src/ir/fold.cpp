@@ -82,7 +82,18 @@ ValueId fold_extract(Builder& builder, const Instruction& extract) {
 }
 
 // Validators refuse a constant index that is out of bounds, even where it is never reached.
+ValueId fold_zip(Builder& builder, const Instruction& zip, const Instruction& access) {
+  const Types& types = builder.types();
+  if (types[types[zip.type].element].kind == TypeKind::Struct) {
+    return zip[static_cast<uint32_t>(builder.module().bits(access[1]).value_or(0))];
+  }
+  ValueList fields;
+  for (const ValueId field : zip.operands()) fields.push_back(builder.access(field, access[1]));
+  return builder.emit(Op::Zip, access.type, fields);
+}
+
 ValueId fold_access(Builder& builder, const Instruction& access) {
+  if (const Instruction whole = builder[access[0]]; whole.op == Op::Zip) return fold_zip(builder, whole, access);
   if (is_local(access[1])) return {};
   if (is_undefined(builder, access[1])) return builder.access(access[0], 0);
   const Type pointer = builder.types()[builder.type_of(access[0])];

@@ -6,7 +6,7 @@
 namespace sheen::ir {
 
 // Whether a part of what was loaded from here is best loaded again wherever it is needed.
-constexpr bool is_cheap_to_read(Space space) { return space >= Space::Constant && space <= Space::Uniform; }
+constexpr bool is_cheap_to_read(Space space) { return is_immutable(space) && space <= Space::Uniform; }
 
 // Whether the matrix operations take this type.
 inline bool is_full_matrix(const Types& types, TypeId id) {

@@ -45,6 +45,9 @@ inline constexpr StageInfo kStages[] = {
 };
 constexpr const StageInfo& info(Stage stage) { return kStages[static_cast<size_t>(stage)]; }
 
+constexpr bool is_mesh_pipeline(Stage stage) { return stage == Stage::Mesh || stage == Stage::Amplification; }
+constexpr bool has_thread_groups(Stage stage) { return stage == Stage::Compute || is_mesh_pipeline(stage); }
+
 struct Profile {
   Stage stage = Stage::Pixel;
   uint32_t minor = 0;  // Of Shader Model 6.
@@ -66,6 +69,9 @@ inline constexpr std::string_view kSystemValueNames[] = {
 
 enum class Interpolation : uint8_t { Linear, Centroid, NoInterpolation, NoPerspective, Sample };
 
+// Which of a mesh shader's arrays an output is in.
+enum class MeshArray : uint8_t { None, Vertices, Primitives, Indices };
+
 // One leaf of an entry point's parameters or result: a scalar, vector or matrix, or arrays of one.
 // Varyings are in declaration order among the globals, and stay there when unused.
 struct Varying {
@@ -74,10 +80,11 @@ struct Varying {
   std::span<const uint32_t> semantic_indices;  // One for each row, unless they are consecutive.
   SystemValue system_value = SystemValue::None;
   Flags<Interpolation, uint8_t> interpolation;  // As written.
-  bool is_per_vertex = false;                   // The global's outermost array is over vertices or control points.
+  bool is_per_vertex = false;      // The global's outermost array is over vertices, control points or primitives.
   bool is_patch_constant = false;  // A patch-constant function's own input or output, or a domain shader's input.
   bool is_implicit = false;        // Not in the source: a hull shader needs its control point's index anyway.
   bool is_precise = false;
+  MeshArray mesh_array = MeshArray::None;
   uint32_t stream = 0;
   std::optional<uint32_t> vulkan_location;
   std::optional<uint32_t> vulkan_component;
@@ -156,7 +163,7 @@ enum class FragmentTest : uint8_t {
 };
 
 struct StageSettings {
-  // Compute.
+  // Compute, mesh and amplification.
   std::array<uint32_t, 3> threads{};
   std::array<uint32_t, 3> wave_size{};  // Least, most and preferred; zero where not given.
   // Pixel.
@@ -165,10 +172,13 @@ struct StageSettings {
   Flags<FragmentTest> fragment_tests;
   // Geometry.
   Primitive input_primitive = Primitive::None;
-  Primitive output_primitive = Primitive::None;
   uint32_t stream_count = 0;
-  uint32_t max_vertices = 0;
   uint32_t instances = 1;
+  // Geometry and mesh.
+  Primitive output_primitive = Primitive::None;
+  uint32_t max_vertices = 0;
+  // Mesh.
+  uint32_t max_primitives = 0;
   // Hull and domain.
   Domain domain = Domain::None;
   Partitioning partitioning = Partitioning::None;

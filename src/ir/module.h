@@ -26,16 +26,15 @@ struct Global {
   SourceLoc loc;
   ValueId initializer;              // A constant: Constant and Specialization globals have one, and no others.
   uint32_t specialization_id = 0;   // Specialization.
-  Varying varying;                  // Input, Output.
+  Varying varying;                  // Input, Output, MeshOutput.
   Binding binding;                  // Resource.
   Passing passing = Passing::None;  // Passed.
-  // Input, Output, Passed: the index of the library's entry point that receives it. A Passed global without one is
-  // handed on by whoever uses it.
+  // A varying, MeshPayload, Passed: the index of the library's entry point that receives it. A Passed global without
+  // one is handed on by whoever uses it.
   std::optional<uint32_t> entry;
 
-  bool is_varying_of(uint32_t index) const {
-    return (space == Space::Input || space == Space::Output) && entry.value_or(index) == index;
-  }
+  bool belongs_to(uint32_t index) const { return entry.value_or(index) == index; }
+  bool is_varying_of(uint32_t index) const { return is_varying(space) && belongs_to(index); }
 };
 
 // Its parameters are its first instructions; `out`, `inout` and `this` are pointers. A dead function has no code.

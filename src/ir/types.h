@@ -48,9 +48,11 @@ enum class Space : uint8_t {
   Private,         // A global of one invocation: `static`.
   Workgroup,       // `groupshared`
   Constant,        // A global that is only its initialiser.
-  Specialization,  // Likewise, but a Vulkan pipeline may override it.
+  MeshPayload,     // What a mesh shader is given by its amplification shader.
+  Specialization,  // A constant, but a Vulkan pipeline may override it.
   Input,           // A varying.
   Output,          // A varying. Only a patch-constant function loads from one: the finished control points.
+  MeshOutput,      // A varying whose outermost array is over a mesh's vertices or primitives.
   Resource,        // A global resource, or an array of them. Loading gives a handle.
   Uniform,         // The contents of a constant buffer or texture buffer.
   ReadOnlyBuffer,  // The contents of a structured or raw buffer.
@@ -59,7 +61,11 @@ enum class Space : uint8_t {
   Texel,           // One texel of a writable texture or typed buffer, for atomics.
 };
 // Whether two loads through one pointer always agree.
-constexpr bool is_immutable(Space space) { return space >= Space::Constant && space <= Space::ReadOnlyBuffer; }
+constexpr bool is_immutable(Space space) {
+  return space >= Space::Constant && space <= Space::ReadOnlyBuffer && space != Space::MeshOutput;
+}
+constexpr bool is_output(Space space) { return space == Space::Output || space == Space::MeshOutput; }
+constexpr bool is_varying(Space space) { return space == Space::Input || is_output(space); }
 
 enum class ResourceKind : uint8_t {
 #define RESOURCE_KIND(id, ...) id,

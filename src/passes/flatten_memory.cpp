@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ir/rewriter.h"
+#include "passes/data_flow.h"
 #include "passes/passes.h"
 
 namespace sheen::passes {
@@ -17,7 +18,7 @@ bool is_flattened(Space space) { return space <= Space::Constant; }
 // A variable or a global.
 struct Root {
   TypeId type;
-  bool is_flat = false;
+  bool is_flat = false;  // Or must stay whole.
   bool indexes_components = false;
   uint32_t first_leaf = UINT32_MAX;  // In Flattener::leaves_, once they are made.
 };
@@ -77,12 +78,18 @@ class Flattener {
   // Gives nothing if the code needs no change.
   std::vector<FlatPlace> find_roots(const Code& code) {
     std::vector<FlatPlace> places(code.size());
+    SmallVector<ValueId, 2> payloads;
+    for (const Instruction& it : code.instructions) {
+      if (it.op != Op::DispatchMesh) continue;
+      payloads.push_back(root_of(code, it[3]));
+      if (const GlobalId global = module_.global_of(payloads.back())) roots_[global.index].is_flat = true;
+    }
     bool changes = false;
     for (const ValueId id : code.ids()) {
       const Instruction& it = code[id];
       if (it.op == Op::Variable) {
         const uint32_t root = add_root(types_[it.type].element);
-        if (!roots_[root].is_flat) places[id.index].root = root;
+        if (!roots_[root].is_flat && std::ranges::count(payloads, id) == 0) places[id.index].root = root;
       } else if (it.op == Op::Access) {
         const FlatPlace place = places[id.index] = place_of(places, it[0]);
         if (!place.has_root()) continue;

@@ -55,8 +55,8 @@ void split_aggregates(ir::Module& module, bool keeps_matrices);
 void scalarize(ir::Module& module, bool (*is_native)(ir::Op));
 
 // Leaves each Local, Workgroup and Constant variable one scalar or one flat array of scalars, reached by at most one
-// `access`; bools become u32s. A split global is left unused, and its parts are new globals. Needs no vector
-// arithmetic.
+// `access`; bools become u32s. A split global is left unused, and its parts are new globals. What holds a
+// payload stays whole. Needs no vector arithmetic.
 void flatten_memory(ir::Module& module);
 
 // Removes Form::LooseHandles. Makes each use of a handle trace to one global, heap or ray query, by turning a choice

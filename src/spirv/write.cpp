@@ -12,11 +12,12 @@ void check_stage(const Context& context, Features& features) {
   const ir::Stage stage = context.entry.stage;
   if (stage == ir::Stage::Library) context.error("exported functions are not supported yet in SPIR-V");
   if (ir::is_ray_stage(stage)) features.require(features.ray_tracing());
-  if (stage >= ir::Stage::Mesh) context.error("{} shaders are not supported yet in SPIR-V", ir::info(stage).name);
-  const bool feeds_rasterizer =
-      stage == ir::Stage::Vertex || stage == ir::Stage::Domain || stage == ir::Stage::Geometry;
+  if (ir::is_mesh_pipeline(stage))
+    features.require(features.has_nv_meshes() ? spv::Capability::MeshShadingNV : spv::Capability::MeshShadingEXT);
+  const bool feeds_rasterizer = stage == ir::Stage::Vertex || stage == ir::Stage::Domain ||
+                                stage == ir::Stage::Geometry || stage == ir::Stage::Mesh;
   if (context.options.invert_y && !feeds_rasterizer && context.module.profile.stage != ir::Stage::Library) {
-    context.diagnostics.error({}, "-fvk-invert-y is only for vertex, domain and geometry shaders");
+    context.diagnostics.error({}, "-fvk-invert-y is only for vertex, domain, geometry and mesh shaders");
   }
 }
 
@@ -37,6 +38,7 @@ std::vector<uint32_t> write(ir::Module& module, const Options& options, Diagnost
   std::vector<Varyings> varyings;
   std::vector<Lowered> lowered;
   std::vector<DerivedResource> derived;
+  std::vector<PayloadVariable> payloads;
   for (uint32_t i = 0; i < count; ++i) {
     context.enter(i);
     check_stage(context, out.features);
@@ -45,11 +47,12 @@ std::vector<uint32_t> write(ir::Module& module, const Options& options, Diagnost
     lowered.push_back(lower(context, out.features, varyings[i]));
     if (diagnostics.has_errors()) return {};
     derived.insert(derived.end(), lowered[i].derived_resources.begin(), lowered[i].derived_resources.end());
+    payloads.insert(payloads.end(), lowered[i].payload.begin(), lowered[i].payload.end());
     passes::sweep(module, module.functions[context.entry.function]);  // Lowering leaves behind what it looked through.
   }
 
   TypeWriter types(context, out);
-  VariableWriter variables(context, out, types, derived);
+  VariableWriter variables(context, out, types, derived, payloads);
   for (uint32_t i = 0; i < count; ++i) {
     context.enter(i);
     variables.begin_entry(varyings[i]);

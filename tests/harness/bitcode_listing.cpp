@@ -280,7 +280,11 @@ class Lister {
       case InstructionCode::Select: return format("select {}, {}, {}", at(2), at(0), at(1));
       case InstructionCode::ExtractValue: return format("{}.{}", at(0), fields[1]);
       case InstructionCode::Allocate: return format("alloca {}", types_[fields[0]]);
-      case InstructionCode::Element: return format("&{}[{}]", at(2), at(4));
+      case InstructionCode::Element: {
+        std::string text = format("&{}", at(2));
+        for (size_t i = 4; i < fields.size(); ++i) text += format("[{}]", at(i));
+        return text;
+      }
       case InstructionCode::Load: return format("load {}", at(0));
       case InstructionCode::Store: return format("store {}, {}", at(0), at(1));
       case InstructionCode::Atomic: return format("atomic {} {}, {}", kAtomics[fields[2]], at(0), at(1));

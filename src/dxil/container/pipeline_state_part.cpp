@@ -89,6 +89,10 @@ class PipelineStateWriter {
       case Stage::Geometry:
         return {shader_.input_primitive(), shader_.output_topology(), shader_.stream_mask(), has_position};
       case Stage::Pixel: return {flag(signatures_.writes_depth()) | flag(signatures_.runs_per_sample()) << 8};
+      case Stage::Mesh:
+        return {shader_.group_shared_bytes, 0, shader_.payload_bytes,
+                settings_.max_vertices | settings_.max_primitives << 16};
+      case Stage::Amplification: return {shader_.payload_bytes};
       default: return {};
     }
   }
@@ -99,13 +103,15 @@ class PipelineStateWriter {
     const uint32_t least_lanes = settings_.wave_size[0];
     append_words(info, {least_lanes, least_lanes == 0 ? UINT32_MAX : std::max(least_lanes, settings_.wave_size[1])});
     if (version_ < 1) return info;
-    const uint32_t extent = shader_.is(Stage::Geometry) ? settings_.max_vertices : signatures_.patch_constant.rows();
+    uint32_t extent = shader_.is(Stage::Geometry) ? settings_.max_vertices : signatures_.patch_constant.rows();
+    if (shader_.is(Stage::Mesh)) extent |= shader_.mesh_topology() << 8;
     append_bytes(info,
                  {static_cast<uint32_t>(shader_.profile.stage), flag(shader_.flags.has(ShaderFlag::ViewId)), extent,
                   extent >> 8, count_of(signatures_.input.elements), count_of(signatures_.output.elements),
                   count_of(signatures_.patch_constant.elements), signatures_.input.rows()});
     for (uint32_t stream = 0; stream < kStreams; ++stream) append_bytes(info, {signatures_.output.rows(stream)});
-    if (version_ >= 2) append(info, shader_.is(Stage::Compute) ? settings_.threads : std::array<uint32_t, 3>{});
+    if (version_ >= 2)
+      append(info, ir::has_thread_groups(shader_.profile.stage) ? settings_.threads : std::array<uint32_t, 3>{});
     if (version_ >= 3) append_words(info, {add_string(shader_.name)});
     return info;
   }
@@ -141,7 +147,7 @@ class PipelineStateWriter {
     const Dependencies& dependencies = shader_.dependencies;
     if (shader_.flags.has(ShaderFlag::ViewId)) {
       for (const DependencyTable& table : dependencies.streams) append(bytes_, table.on_view);
-      if (shader_.is(Stage::Hull)) append(bytes_, dependencies.patch_constants.on_view);
+      if (shader_.writes_third_signature()) append(bytes_, dependencies.patch_constants.on_view);
     }
     const auto write_table = [&](const DependencyTable& table) {
       append(bytes_, table.on_inputs);

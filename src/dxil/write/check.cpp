@@ -24,6 +24,9 @@ class StageChecker {
             shader_.validator_minor, shader_.profile.minor);
     switch (shader_.profile.stage) {
       case Stage::Compute: return check_compute();
+      case Stage::Mesh:
+
+      case Stage::Amplification: return check_threads(128, 128);
       case Stage::Geometry: return check_geometry();
       case Stage::Hull: check_hull(); [[fallthrough]];
       case Stage::Domain: return check_patch();
@@ -41,14 +44,18 @@ class StageChecker {
     require(value >= least && value <= most, "{} must be from {} to {}, not {}", what, least, most, value);
   }
 
-  void check_compute() {
+  void check_threads(uint32_t most, uint32_t most_in_z) {
     const auto& [x, y, z] = settings_.threads;
     const uint32_t errors = diagnostics_.error_count();
-    require_range("the number of threads in x", x, 1, 1024);
-    require_range("the number of threads in y", y, 1, 1024);
-    require_range("the number of threads in z", z, 1, 64);
+    require_range("the number of threads in x", x, 1, most);
+    require_range("the number of threads in y", y, 1, most);
+    require_range("the number of threads in z", z, 1, most_in_z);
     if (diagnostics_.error_count() == errors)
-      require_range("the number of threads in a group", uint64_t{x} * y * z, 1, 1024);
+      require_range("the number of threads in a group", uint64_t{x} * y * z, 1, most);
+  }
+
+  void check_compute() {
+    check_threads(1024, 64);
 
     const auto& [least, most, preferred] = settings_.wave_size;
     if (least == 0) return;

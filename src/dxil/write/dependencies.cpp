@@ -71,7 +71,11 @@ class Tracer {
   }
 
   Sources& memory(ValueId pointer) {
-    if (ir::is_local(pointer) && (*code_)[pointer].op == Op::Access) pointer = (*code_)[pointer][0];
+    if (ir::is_local(pointer)) {
+      const ir::Instruction& step = (*code_)[pointer];
+      if (step.op == Op::Access) pointer = step[0];
+      if (is_call(step) && Call(module_, step).op == DxOp::ElementPointer) pointer = step[1];
+    }
     return ir::is_local(pointer) ? values_[pointer] : global_memory_[module_.global_of(pointer)];
   }
 
@@ -157,10 +161,12 @@ class Tracer {
       case DxOp::LoadOutputControlPoint:
         for_each_component(signatures_.output, call, [&](uint32_t i, uint32_t) { read |= outputs[0][i]; });
         break;
+      case DxOp::StoreVertexOutput:
       case DxOp::StoreOutput:
         for_each_component(signatures_.output, call,
                            [&](uint32_t i, uint32_t stream) { outputs[stream][i] |= written; });
         break;
+      case DxOp::StorePrimitiveOutput:
       case DxOp::StorePatchConstant:
         for_each_component(signatures_.patch_constant, call,
                            [&](uint32_t i, uint32_t) { patch_constants[i] |= written; });
@@ -212,7 +218,7 @@ void fill(DependencyTable& table, std::span<const Sources> outputs, uint32_t fir
 
 Dependencies find_dependencies(const ir::Module& selected, const Shader& shader) {
   Dependencies result;
-  if (shader.is(ir::Stage::Compute)) return result;
+  if (shader.is(ir::Stage::Compute) || shader.is(ir::Stage::Amplification)) return result;
   const Signatures& signatures = shader.signatures;
   const uint32_t inputs = signatures.input.components();
   const uint32_t patch_constants = signatures.patch_constant.components();

@@ -312,6 +312,12 @@ class Emitter {
     return add(InstructionCode::Element, {0U, array, base, output_.i32(0), index});
   }
 
+  Value emit_element(const Call& call) {
+    Fields fields{0U, symbols_.type(module_.types[type_of(call[0])].element), value(call[0]), output_.i32(0)};
+    for (const ValueId index : call.arguments.subspan(1)) fields.push_back(value(index));
+    return body_.add(InstructionCode::Element, true, fields);
+  }
+
   // LLVM's atomics take only integers.
   Value emit_atomic(Operand code, const ir::Instruction& atomic) {
     const bool is_float = ir::info(scalar_of(atomic.type)).is_float;
@@ -346,6 +352,7 @@ class Emitter {
     switch (call.op) {
       case DxOp::BoundHandle: return emit_bound_handle(call);
       case DxOp::HeapHandle: return emit_heap_handle(instruction, call);
+      case DxOp::ElementPointer: return emit_element(call);
       case DxOp::Shl: return emit_binary(form_of(Op::Shl), instruction, value(call[0]), value(call[1]));
       case DxOp::UShr: return emit_binary(form_of(Op::UShr), instruction, value(call[0]), value(call[1]));
       case DxOp::SShr: return emit_binary(form_of(Op::SShr), instruction, value(call[0]), value(call[1]));
@@ -358,7 +365,9 @@ class Emitter {
     } else if (const size_t position = signature.find('o'); position != 0 && position != std::string_view::npos) {
       overload = type_of(call[position - 1]);
     }
-    Fields fields = begin_call(call.op, scalar_of(overload), instruction.type);
+    const size_t pointer = signature.find('U', 1);
+    Fields fields = begin_call(call.op, scalar_of(overload),
+                               pointer < signature.size() ? type_of(call[pointer - 1]) : instruction.type);
     for (size_t i = 0; i < call.arguments.size(); ++i) {
       fields.push_back(signature[i + 1] == 'c' ? byte(call.constant(i)) : any_value(call[i]));
     }

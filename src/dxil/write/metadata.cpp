@@ -170,9 +170,9 @@ class Describer {
     };
     const bool uses_view = shader_.flags.has(ShaderFlag::ViewId);
     for (const DependencyTable& table : dependencies.streams) add_table(table.outputs, table, uses_view);
-    if (shader_.tessellates()) {
+    if (shader_.tessellates() || shader_.is(Stage::Mesh)) {
       add_table(shader_.signatures.patch_constant.components(), dependencies.patch_constants,
-                uses_view && shader_.is(Stage::Hull));
+                uses_view && shader_.writes_third_signature());
     }
     if (std::ranges::max(words) == 0) return {};  // Microsoft's reader fails on that.
     const bitcode::TypeId type = output_.array_type(output_.integer_type(32), static_cast<uint32_t>(words.size()));
@@ -180,8 +180,20 @@ class Describer {
         {output_.value(output_.constant({.type = type, .code = bitcode::ConstantCode::Data, .data = words}))});
   }
 
+  MetadataId describe_threads() { return numbers({settings_.threads[0], settings_.threads[1], settings_.threads[2]}); }
+
   MetadataId describe_properties() {
-    enum : uint8_t { kFlags, kGeometry, kDomain, kHull, kThreads, kWaveSize = 11, kWaveSizeRange = 23 };
+    enum : uint8_t {
+      kFlags,
+      kGeometry,
+      kDomain,
+      kHull,
+      kThreads,
+      kMesh = 9,
+      kAmplification,
+      kWaveSize,
+      kWaveSizeRange = 23
+    };
     Nodes list;
     if (!shader_.flags.empty()) add_tagged(list, kFlags, sized(64, shader_.flags.bits()));
     const auto domain = static_cast<uint32_t>(settings_.domain);
@@ -199,8 +211,14 @@ class Describer {
                                number(settings_.output_control_points), number(domain),
                                number(static_cast<uint32_t>(settings_.partitioning)),
                                number(static_cast<uint32_t>(settings_.tessellator_output)), output_.value(factor)}));
+    } else if (shader_.is(Stage::Mesh)) {
+      add_tagged(list, kMesh,
+                 output_.node({describe_threads(), number(settings_.max_vertices), number(settings_.max_primitives),
+                               number(shader_.mesh_topology()), number(shader_.payload_bytes)}));
+    } else if (shader_.is(Stage::Amplification)) {
+      add_tagged(list, kAmplification, output_.node({describe_threads(), number(shader_.payload_bytes)}));
     } else if (shader_.is(Stage::Compute)) {
-      add_tagged(list, kThreads, numbers({settings_.threads[0], settings_.threads[1], settings_.threads[2]}));
+      add_tagged(list, kThreads, describe_threads());
       const auto& [least, most, preferred] = settings_.wave_size;
       if (least != 0 && shader_.profile.minor < 8) add_tagged(list, kWaveSize, numbers({least}));
       if (least != 0 && shader_.profile.minor >= 8) add_tagged(list, kWaveSizeRange, numbers({least, most, preferred}));

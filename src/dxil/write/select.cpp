@@ -115,7 +115,10 @@ ir::Code Selector::run() {
   for (const ValueId old : source_.ids()) {
     const Instruction& instruction = source_[old];
     const ir::Effect effect = ir::info(instruction.op).effect;
-    if (effect != ir::Effect::Pure && instruction.op != Op::Store) flush_stores();
+    if (effect != ir::Effect::Pure && instruction.op != Op::Store) {
+      flush_stores();
+      check_indices_are_whole();
+    }
     if (effect >= ir::Effect::Writes) recent_loads_.clear();
     if (effect == ir::Effect::Control) {
       copies_.copy(old);
@@ -139,6 +142,7 @@ void Selector::prepare() {
     copies_.adopt(instruction);
     if (address.space == ir::Space::Resource) bound_handle(address);
   }
+  if (ir::is_mesh_pipeline(module_.profile.stage)) prepare_payload();
   if (has_non_uniform) non_uniform_ = find_non_uniform(source_);
   if (asks_if_helper && model_ < info(DxOp::IsHelperLane).least_model && module_.profile.stage == ir::Stage::Pixel) {
     helper_variable_ = builder_.variable(ir::kBool);
@@ -148,9 +152,11 @@ void Selector::prepare() {
 
 ValueId Selector::select(ValueId old, const Instruction& instruction) {
   const Op op = instruction.op;
+  const bool takes_pointer = op >= Op::Access && op <= Op::AtomicCompareExchange;
+  if (takes_pointer && is_in_payload(instruction[0])) return select_payload_access(instruction);
   switch (op) {
-    case Op::Construct:
-    case Op::Variable: return copies_.copy(old);
+    case Op::Construct: return copies_.copy(old);
+    case Op::Variable: return old == old_payload_ ? ValueId{} : copies_.copy(old);
     case Op::Extract:
       if (ir::is_constant(copies_[instruction[1]])) return copies_.copy(old);
       return pick(builder_.parts(copies_[instruction[0]]), copies_[instruction[1]]);
@@ -162,7 +168,7 @@ ValueId Selector::select(ValueId old, const Instruction& instruction) {
     case Op::Store: {
       if (!is_symbolic(instruction[0])) return copies_.copy(old);
       const Address address = address_of(instruction[0]);
-      if (address.space == ir::Space::Output) {
+      if (ir::is_output(address.space)) {
         store_varying(address, copies_[instruction[1]]);
       } else {
         store_to_buffer(address, copies_[instruction[1]]);

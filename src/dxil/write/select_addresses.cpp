@@ -7,7 +7,6 @@ using ir::Space;
 using ir::TypeKind;
 using ir::ValueId;
 
-bool is_varying(Space space) { return space == Space::Input || space == Space::Output; }
 bool has_rows(Space space) { return is_varying(space) || space == Space::Uniform; }
 
 // The rows of a varying, or the resources in an array.

@@ -50,6 +50,9 @@ ValueId Selector::load_system_value(const Address& address, Scalar scalar) {
 }
 
 ValueId Selector::load_varying(const Address& address, Scalar scalar) {
+  if (address.space == ir::Space::MeshOutput) {
+    return reject(ir::scalar_type(ir::info(scalar).value), "in Direct3D, a mesh shader cannot read its outputs");
+  }
   const Signatures::Slot& slot = signatures_.slots[address.global];
   if (slot.meaning == Meaning::Operation || slot.meaning == Meaning::UnpackedOperation) {
     return load_system_value(address, scalar);
@@ -64,6 +67,7 @@ ValueId Selector::load_varying(const Address& address, Scalar scalar) {
 }
 
 void Selector::store_varying(Address address, ValueId value) {
+  if (module_.globals[address.global].varying.mesh_array == ir::MeshArray::Indices) return store_index(address, value);
   if (is_undefined(value)) return;
   const Signatures::Slot& slot = signatures_.slots[address.global];
   // Neither a column nor a render target can be picked by a value.
@@ -83,7 +87,12 @@ void Selector::store_varying(Address address, ValueId value) {
   }
   ValueList arguments = varying_arguments(address);
   arguments.push_back(convert(value, carried_scalar(element_of(address.global).scalar)));
-  call(slot.is_patch_constant ? DxOp::StorePatchConstant : DxOp::StoreOutput, ir::kVoid, arguments);
+  if (address.space == ir::Space::MeshOutput) {
+    arguments.push_back(address.element);
+    call(slot.is_patch_constant ? DxOp::StorePrimitiveOutput : DxOp::StoreVertexOutput, ir::kVoid, arguments);
+  } else {
+    call(slot.is_patch_constant ? DxOp::StorePatchConstant : DxOp::StoreOutput, ir::kVoid, arguments);
+  }
 }
 
 ValueId Selector::select_evaluation(const Instruction& instruction) {
@@ -145,6 +154,11 @@ ValueId Selector::select_stage(const Instruction& instruction) {
     case Op::DdyFine: return derivative(DxOp::DdyFine);
     case Op::EmitVertex: return call(DxOp::EmitStream, ir::kVoid, {instruction[0]});
     case Op::EndPrimitive: return call(DxOp::CutStream, ir::kVoid, {instruction[0]});
+    case Op::SetMeshCounts: return call(DxOp::SetMeshOutputCounts, ir::kVoid, copies_.operands(instruction));
+    case Op::DispatchMesh:
+      return call(
+          DxOp::DispatchMesh, ir::kVoid,
+          {copies_[instruction[0]], copies_[instruction[1]], copies_[instruction[2]], payload_pointer(instruction[3])});
     case Op::Print: return reject(ir::kVoid, "printf needs -spirv");
     default: return select_evaluation(instruction);
   }
@@ -158,7 +172,7 @@ void Selector::select_barrier(ir::BarrierFlags flags) {
   // Every barrier must fence some memory.
   if (flags.has(ir::BarrierFlag::WorkgroupMemory) || mode == 0) mode |= kGroupShared;
   if (flags.has(ir::BarrierFlag::SyncGroup)) mode |= kSync;
-  if (mode != kDevice && module_.profile.stage != ir::Stage::Compute) {
+  if (mode != kDevice && !ir::has_thread_groups(module_.profile.stage)) {
     reject(ir::kVoid, "a {} shader has no thread group, so its only barrier is DeviceMemoryBarrier",
            ir::info(module_.profile.stage).name);
   }

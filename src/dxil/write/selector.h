@@ -158,6 +158,15 @@ class Selector {
   ValueId select_stage(const Instruction& instruction);
   void select_barrier(ir::BarrierFlags flags);
 
+  // select_mesh.cpp
+  void prepare_payload();
+  TypeId stored_type(TypeId declared);
+  bool is_in_payload(ValueId old_pointer) const;
+  ValueId payload_pointer(ValueId old_pointer);
+  ValueId select_payload_access(const Instruction& instruction);
+  void store_index(const Address& address, ValueId value);
+  void check_indices_are_whole();
+
   // select_waves.cpp
   ValueId select_wave(const Instruction& instruction);
   ValueId select_reduction(const Instruction& instruction);
@@ -184,6 +193,11 @@ class Selector {
   std::vector<bool> non_uniform_;  // By source instruction. Empty if nothing is.
   ValueId newest_result_;
   ValueId helper_variable_;
+  ValueId old_payload_;  // The variable or global that holds a payload,
+  ValueId payload_;      // and its copy, which has a `stored_type`.
+  std::vector<std::pair<TypeId, TypeId>> stored_structs_;
+  ValueList pending_indices_;  // A primitive, and then those of its indices that have been stored.
+  ir::Location indices_location_;
   SmallVector<RecentLoad> recent_loads_;      // A column-major matrix is read by rows, which share its columns.
   std::vector<PendingStore> pending_stores_;  // Scalars, which wait to be stored with their neighbours.
 };

@@ -15,15 +15,17 @@ using ir::SystemValue;
 using ir::ValueId;
 
 constexpr uint32_t kMostGroupSharedBytes = 32768;
+constexpr uint32_t kMostMeshGroupSharedBytes = 28672;
 constexpr uint32_t kFirstModelWithComputeDerivatives = 6;
 constexpr uint32_t kFirstModelWith64BitAtomics = 6;
 constexpr uint32_t kFirstSampleOffset = 6;
 
 class Surveyor {
  public:
-  Surveyor(const ir::Module& module, const Options& options, Shader& shader, Diagnostics& diagnostics)
+  Surveyor(const ir::Module& module, const Options& options, Layouts& layouts, Shader& shader, Diagnostics& diagnostics)
       : module_(module),
         options_(options),
+        layouts_(layouts),
         shader_(shader),
         flags_(shader.flags),
         diagnostics_(diagnostics),
@@ -44,6 +46,9 @@ class Surveyor {
     shader_.resources = bind_resources(module_, uses_, options_, diagnostics_);
     note_resources();
     note_signatures();
+    for (const ir::Global& global : module_.globals) {
+      if (global.space == ir::Space::MeshPayload) note_payload(global.type);
+    }
     set(ShaderFlag::Unoptimized, !options_.optimize);
     set(ShaderFlag::AllResourcesBound, options_.all_resources_bound);
     set(ShaderFlag::Native16Bit, module_.has_native_16bit);
@@ -56,6 +61,7 @@ class Surveyor {
   void set(ShaderFlag flag, bool is_set = true) {
     if (is_set) flags_.add(flag);
   }
+  bool has_groups() const { return ir::has_thread_groups(shader_.profile.stage); }
   bool validates_since(uint32_t minor) const { return shader_.validator_minor >= minor; }
   ir::TypeId type_of(ValueId value) const { return module_.definition(*code_, value).type; }
   bool is_scalar(ir::TypeId type, ir::Scalar scalar) const { return type == ir::scalar_type(scalar); }
@@ -100,17 +106,19 @@ class Surveyor {
     const ir::Global& global = module_.globals[id];
     if (global.space != ir::Space::Workgroup || is_counted_[id.index]) return;
     is_counted_[id.index] = true;
-    if (!shader_.is(Stage::Compute)) {
+    if (!has_groups()) {
       return error(user, "a {} shader has no groupshared memory", ir::info(shader_.profile.stage).name);
     }
-    const uint64_t bytes = uint64_t{module_.types[global.type].count} *
-                           bytes_of(module_.types[module_.types.innermost(global.type)].scalar);
-    group_shared_bytes_ += bytes;
-    if (group_shared_bytes_ > kMostGroupSharedBytes && group_shared_bytes_ - bytes <= kMostGroupSharedBytes) {
-      error(user, "'{}' brings groupshared memory to {} bytes, and the limit is {}", global.name, group_shared_bytes_,
-            kMostGroupSharedBytes);
-    }
+    const uint32_t limit = shader_.is(Stage::Mesh) ? kMostMeshGroupSharedBytes : kMostGroupSharedBytes;
+    uint32_t& bytes = shader_.group_shared_bytes;
+    if (bytes > limit) return;
+    bytes += layouts_.natural.size(global.type);
+    if (bytes > limit)
+      error(user, "'{}' brings groupshared memory to {} bytes, and the limit is {}", global.name, bytes, limit);
   }
+
+  // Validators refuse a payload that is smaller than a pointer.
+  void note_payload(ir::TypeId type) { shader_.payload_bytes = std::max(layouts_.natural.size(type), 4U); }
 
   bool is_wide_atomic(const ir::Instruction& atomic) {
     if (!is_scalar(atomic.type, ir::Scalar::U64)) return false;
@@ -124,11 +132,11 @@ class Surveyor {
       error(instruction, "the {} operation needs shader model 6.{}", op.name, op.least_model);
     } else if (!op.stages.empty() && op.stages.find(stage.prefix[0]) == std::string_view::npos) {
       error(instruction, "the {} operation is not allowed in a {} shader", op.name, stage.name);
-    } else if (op.traits.has(DxTrait::Derivative) && shader_.is(Stage::Compute)) {
+    } else if (op.traits.has(DxTrait::Derivative) && has_groups()) {
       const auto& [x, y, z] = shader_.settings.threads;
       if (shader_.profile.minor < kFirstModelWithComputeDerivatives) {
-        error(instruction, "the {} operation takes derivatives, which in a compute shader need shader model 6.6",
-              op.name);
+        error(instruction, "the {} operation takes derivatives, which in a {} shader need shader model 6.6", op.name,
+              stage.name);
       } else if (y == 1 && z == 1 ? x % 4 != 0 : x % 2 != 0 || y % 2 != 0) {
         error(instruction,
               "the {} operation takes derivatives, so the threads must form quads: a multiple of 4 in one "
@@ -143,6 +151,7 @@ class Surveyor {
     if (!is_checked_[row_of(call.op)]) check_availability(instruction, op);
     is_checked_[row_of(call.op)] = true;
     set(ShaderFlag::WaveOps, op.traits.has(DxTrait::Wave));
+    set(ShaderFlag::MeshDerivatives, op.traits.has(DxTrait::Derivative) && ir::is_mesh_pipeline(shader_.profile.stage));
     if (op.traits.has(DxTrait::Samples)) note_sample(call);
     Signatures& signatures = shader_.signatures;
     switch (call.op) {
@@ -151,7 +160,9 @@ class Surveyor {
       case DxOp::EvalCentroid:
       case DxOp::EvalSampleIndex:
       case DxOp::EvalSnapped: return note_varying(signatures.input, call);
+      case DxOp::StoreVertexOutput:
       case DxOp::StoreOutput: return note_varying(signatures.output, call);
+      case DxOp::StorePrimitiveOutput:
       case DxOp::LoadPatchConstant:
       case DxOp::StorePatchConstant: return note_varying(signatures.patch_constant, call);
       case DxOp::BoundHandle:
@@ -173,6 +184,7 @@ class Surveyor {
           error(instruction, "IsHelperLane cannot be used with SV_InnerCoverage before shader model 6.6");
         }
         return;
+      case DxOp::DispatchMesh: return note_payload(module_.types[type_of(call[3])].element);
       case DxOp::ViewId: return set(ShaderFlag::ViewId);
       case DxOp::AllocateRayQuery: return set(ShaderFlag::InlineRaytracing);
       case DxOp::StartVertexLocation:
@@ -255,7 +267,9 @@ class Surveyor {
       if (resource.resource_class == ResourceClass::Uav) uavs += validates_since(6) ? resource.count : 1;
     }
     set(ShaderFlag::ManyUavs, uavs > kFewUavs);
-    set(ShaderFlag::UavsInEveryStage, uavs != 0 && !shader_.is(Stage::Pixel) && !shader_.is(Stage::Compute));
+    const bool always_has_uavs =
+        shader_.is(Stage::Pixel) || (validates_since(8) ? has_groups() : shader_.is(Stage::Compute));
+    set(ShaderFlag::UavsInEveryStage, uavs != 0 && !always_has_uavs);
     set(ShaderFlag::UavsDoNotAlias, uses_uav_ && shader_.profile.minor >= 7 && !options_.resources_may_alias);
   }
 
@@ -275,6 +289,7 @@ class Surveyor {
 
   const ir::Module& module_;
   const Options& options_;
+  Layouts& layouts_;
   Shader& shader_;
   ShaderFlags& flags_;
   Diagnostics& diagnostics_;
@@ -282,7 +297,7 @@ class Surveyor {
   Uses uses_;
   std::vector<bool> is_counted_;  // By global.
   std::bitset<op_table::kRowCount> is_checked_;
-  uint64_t group_shared_bytes_ = 0;
+
   bool uses_uav_ = false;
   bool compares_with_gradient_or_bias_ = false;
 };
@@ -290,8 +305,8 @@ class Surveyor {
 }  // namespace
 
 void survey(const ir::Module& module, std::span<const SelectedFunction> functions, const Options& options,
-            Shader& shader, Diagnostics& diagnostics) {
-  Surveyor surveyor(module, options, shader, diagnostics);
+            Layouts& layouts, Shader& shader, Diagnostics& diagnostics) {
+  Surveyor surveyor(module, options, layouts, shader, diagnostics);
   for (const SelectedFunction& function : functions) surveyor.visit(function);
   surveyor.finish();
 }

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "base/diagnostics.h"
+#include "dxil/layout.h"
 #include "dxil/shader.h"
 #include "dxil/write.h"
 #include "dxil/write/flow_graph.h"
@@ -18,6 +19,6 @@ struct SelectedFunction {
 // Fills in the shader's resources, its flags and the masks of its signatures. Reports the operations that its stage
 // or model lacks.
 void survey(const ir::Module& module, std::span<const SelectedFunction> functions, const Options& options,
-            Shader& shader, Diagnostics& diagnostics);
+            Layouts& layouts, Shader& shader, Diagnostics& diagnostics);
 
 }  // namespace sheen::dxil

@@ -41,7 +41,11 @@ Symbols::Symbols(const ir::Module& module, bitcode::Module& output)
     : module_(module), output_(output), types_(module.types.size()), constants_(module.constant_count()) {}
 
 uint32_t Symbols::alignment(ir::TypeId type) const {
-  return bytes_of(module_.types[module_.types.innermost(type)].scalar);
+  type = module_.types.innermost(type);
+  if (module_.types[type].kind != TypeKind::Struct) return bytes_of(module_.types[type].scalar);
+  uint32_t widest = 1;
+  for (const ir::Field& field : module_.types.struct_of(type).fields) widest = std::max(widest, alignment(field.type));
+  return widest;
 }
 
 TypeId Symbols::fixed_type(char letter) {
@@ -133,7 +137,7 @@ Symbols::Callee Symbols::callee(DxOp op, ir::Scalar overload, ir::TypeId result)
   if (known.function) return known;
 
   const auto type_of = [&](char letter) {
-    if (letter == 'R' || letter == 'S') return type(result);
+    if (letter == 'R' || letter == 'S' || letter == 'U') return type(result);
     return letter == 'o' ? type(ir::scalar_type(overload)) : fixed_type(letter);
   };
   SmallVector<TypeId, 24> parameters{fixed_type('i')};
@@ -148,6 +152,9 @@ Symbols::Callee Symbols::callee(DxOp op, ir::Scalar overload, ir::TypeId result)
   std::string name = "dx.op.";
   name += facts.class_name;
   if (!facts.overloads.empty()) name.append(".").append(overload_of(overload).suffix);
+  if (facts.signature.find('U') != std::string_view::npos) {
+    name.append(".").append(module_.types.struct_of(module_.types[result].element).name);
+  }
   known.function = output_.add_function(name, known.type, attributes);
   return known;
 }

@@ -29,7 +29,7 @@ class Symbols {
     return known ? known : known = make_constant(id);
   }
   bitcode::Value opcode(DxOp op);
-  // Only a signature's `R` and `S` need the result's type.
+  // `result` is the type of a signature's `R`, `S` or `U`.
   Callee callee(DxOp op, ir::Scalar overload, ir::TypeId result = ir::kVoid);
   // The type of a letter of a signature that does not depend on the overload.
   bitcode::TypeId fixed_type(char letter);

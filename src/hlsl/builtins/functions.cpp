@@ -276,8 +276,8 @@ constexpr Intrinsic kFunctions[] = {
     row("TraceRay", kNone, Void, {Scene, Uint, Uint, Uint, Uint, Uint, Ray, inout(AnyStruct)}, {Lowering::HandOver, Op::TraceRay}),
     row("ReportHit", kNone, Bool, {Float, Uint, AnyStruct}, {Lowering::HandOver, Op::ReportHit}),
     row("CallShader", kNone, Void, {Uint, inout(AnyStruct)}, {Lowering::HandOver, Op::CallShader}),
-    row("DispatchMesh", kNone, Void, {Uint, Uint, Uint, AnyStruct}, Lowering::NotYet),
-    row("SetMeshOutputCounts", kNone, Void, {Uint, Uint}, Lowering::NotYet),
+    row("DispatchMesh", kNone, Void, {Uint, Uint, Uint, AnyStruct}, Lowering::DispatchMesh),
+    row("SetMeshOutputCounts", kNone, Void, {Uint, Uint}, Lowering::SetMeshCounts),
 
     row("IgnoreHit",              kNone, Void,     {}, {Lowering::EndShader, Op::IgnoreHit}),
     row("AcceptHitAndEndSearch",  kNone, Void,     {}, {Lowering::EndShader, Op::AcceptHit}),

@@ -141,10 +141,12 @@ enum class Lowering : uint8_t {
   Transpose,
 
   // Other functions.
+  DispatchMesh,
   IsolineFactors,
   Print,
   ScopedBarrier,
   SelectObject,
+  SetMeshCounts,
   TessellationFactors,  // The constant is an EdgeSummary.
   WaveMatch,
 

@@ -66,6 +66,8 @@ class Call {
       }
       return argument.value;
     }
+    // A copy of a mesh's array would overwrite what other threads have written.
+    if (space == ir::Space::MeshOutput && type->is(TypeKind::Array) && argument.type == type) return argument.value;
     // A copy would make an atomic operation meaningless, and an array without a size cannot be copied.
     const bool is_unbounded = type->is(TypeKind::Array) && type->count == 0;
     const bool is_atomic = callee_.body && usage_.locals[parameter.index].is_atomic && argument.type == type;

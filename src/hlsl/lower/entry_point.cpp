@@ -7,6 +7,7 @@
 #include "hlsl/lower/exports.h"
 #include "hlsl/lower/globals.h"
 #include "hlsl/lower/library.h"
+#include "hlsl/lower/mesh.h"
 #include "hlsl/lower/passing.h"
 #include "hlsl/lower/stage_settings.h"
 #include "hlsl/lower/varyings.h"
@@ -102,6 +103,7 @@ class EntryLowering {
       result.root_signature_loc = attribute.loc;
     }
     declare(main_);
+    mesh_.check_complete();
     if (stage_ == Stage::Geometry && shader_.options.is_vulkan && settings_.input_primitive == ir::Primitive::None) {
       diagnostics_.fatal(entry.loc, "for Vulkan, a geometry shader needs a parameter that names its input primitive");
     }
@@ -142,6 +144,10 @@ class EntryLowering {
   }
 
   Signature::Parameter declare_parameter(Signature& signature, const VariableDeclaration& parameter) {
+    if (has_mesh_role(parameter)) {
+      mesh_.declare(parameter);
+      return {};
+    }
     if (is_object(parameter.type, ObjectFamily::Stream)) return {.stream = declare_stream(parameter)};
     if (is_object(parameter.type, ObjectFamily::Patch)) return {.input = declare_patch(signature, parameter)};
     for (const InputPrimitive& primitive : kInputPrimitives) {
@@ -254,9 +260,10 @@ class EntryLowering {
                                 .varying = {.semantic = semantic, .system_value = kIndex, .is_implicit = true}});
   }
 
-  static Place argument(Function& function, const VariableDeclaration& declaration, const Signature::Parameter& ports) {
+  Place argument(Function& function, const VariableDeclaration& declaration, const Signature::Parameter& ports) const {
     ir::Builder& builder = function.builder;
     const Located located(function, declaration.loc);
+    if (has_mesh_role(declaration)) return mesh_.argument(function, declaration);
     const Type* type = declaration.type->plain;
     ValueId input;
     if (ports.stream) input = function.module.u32(*ports.stream);
@@ -299,6 +306,7 @@ class EntryLowering {
   Stage stage_ = shader_.stage;
   ir::StageSettings settings_;
   Signature main_;
+  MeshParameters mesh_{shader_, main_.function, settings_};
   ir::GlobalId control_point_;
 };
 
@@ -350,7 +358,7 @@ void lower_program(Shader& shader) {
     lower_subobjects(shader);
     return lower_roots(shader, find_library_roots(shader));
   }
-  if (stage > Stage::Compute) shader.diagnostics.fatal({}, "{} shaders are not supported yet", ir::info(stage).name);
+
   const Root root{&find_entry(shader, shader.options.entry_point), stage, shader.options.entry_point};
   lower_roots(shader, {&root, 1});
 }

@@ -15,12 +15,16 @@ Invocation::Invocation(Function& caller, const IntrinsicCallExpression& call)
       expression(call),
       row(*call.signature->intrinsic),
       receiver(call.receiver ? value(caller, *call.receiver) : ValueId{}) {
-  const auto is_written = [&](uint32_t i) { return call.signature->parameters[i].direction != Direction::In; };
+  const auto is_place = [&](uint32_t i) {
+    const auto& parameter = call.signature->parameters[i];
+    const bool is_payload = row.action.lowering == Lowering::DispatchMesh && parameter.type->is(TypeKind::Struct);
+    return parameter.direction != Direction::In || is_payload;
+  };
   values_.resize(call.arguments.size());
   places_.resize(call.arguments.size());
-  for (const uint32_t i : evaluation_order(caller, call.arguments.size(), is_written)) {
+  for (const uint32_t i : evaluation_order(caller, call.arguments.size(), is_place)) {
     const Expression& argument = *call.arguments[i];
-    if (is_written(i)) {
+    if (is_place(i)) {
       places_[i] = caller.arena.make<Place>(place(caller, argument));
     } else if (!argument.type->is(TypeKind::String)) {
       values_[i] = value(caller, argument);
@@ -176,10 +180,12 @@ ValueId dispatch(const Invocation& call) {
     case Lowering::SplitDouble: lower_split_double(call); break;
     case Lowering::Transpose: return transpose(call.builder, call[0]);
 
+    case Lowering::DispatchMesh: lower_dispatch_mesh(call); break;
     case Lowering::IsolineFactors: lower_isoline_factors(call); break;
     case Lowering::Print: return lower_print(call);
     case Lowering::ScopedBarrier: lower_scoped_barrier(call); break;
     case Lowering::SelectObject: return lower_select_object(call);
+    case Lowering::SetMeshCounts: lower_set_mesh_counts(call); break;
     case Lowering::TessellationFactors: lower_tessellation_factors(call); break;
     case Lowering::WaveMatch: return lower_wave_match(call);
 

@@ -16,7 +16,7 @@ class Invocation {
   Invocation(Function& caller, const IntrinsicCallExpression& call);
 
   uint32_t size() const { return values_.size(); }
-  // None for an argument that is written, and for a string.
+  // None for an argument that is written, for a payload, and for a string.
   ValueId operator[](uint32_t i) const { return values_[i]; }
   Values values() const { return values_; }
   const Type* type(uint32_t i) const { return expression.signature->parameters[i].type; }
@@ -88,6 +88,10 @@ ValueId transpose(ir::Builder& builder, ValueId matrix);
 // intrinsics_memory.cpp
 void lower_atomic(const Invocation& call);
 void lower_scoped_barrier(const Invocation& call);
+
+// mesh.cpp
+void lower_dispatch_mesh(const Invocation& call);
+void lower_set_mesh_counts(const Invocation& call);
 
 // intrinsics_tessellation.cpp
 void lower_isoline_factors(const Invocation& call);

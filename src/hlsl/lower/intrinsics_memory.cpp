@@ -44,7 +44,7 @@ void lower_scoped_barrier(const Invocation& call) {
   }
 
   const bool has_group =
-      call.function.shader.stage == ir::Stage::Compute || call.function.shader.stage == ir::Stage::Library;
+      ir::has_thread_groups(call.function.shader.stage) || call.function.shader.stage == ir::Stage::Library;
   const uint64_t present = kUavMemory | (has_group ? kGroupSharedMemory : 0);
   const uint64_t memory = *named == kAllMemory ? present : *named;
   if (memory & ~present) return fail("'{}' names memory that this stage does not have");

@@ -21,8 +21,8 @@ ir::Stage stage_named(Shader& shader, const Attribute& attribute) {
   for (const ir::StageInfo& row : ir::kStages) {
     const auto stage = static_cast<ir::Stage>(&row - ir::kStages);
     if (stage == ir::Stage::Library || !equal_ignoring_case(row.name, attribute.text)) continue;
-    if (stage >= ir::Stage::Mesh)
-      shader.diagnostics.fatal(attribute.loc, "{} shaders in a library are not supported yet", row.name);
+    if (ir::is_mesh_pipeline(stage) && !shader.options.is_vulkan)
+      shader.diagnostics.fatal(attribute.loc, "{} shaders in a DXIL library are not supported yet", row.name);
     return stage;
   }
   shader.diagnostics.fatal(attribute.loc,
@@ -115,7 +115,8 @@ void add_to_library(Shader& shader, const Root& root, const FunctionDeclaration*
   ir::Module& module = shader.module;
   const auto index = static_cast<uint32_t>(module.entry_points.size() - 1);
   for (ir::GlobalId id = first_global; id.index < module.globals.size(); ++id.index) {
-    if (module.globals[id].is_varying_of(index)) module.globals[id].entry = index;
+    ir::Global& global = module.globals[id];
+    if (global.is_varying_of(index) || global.space == ir::Space::MeshPayload) global.entry = index;
   }
   ir::EntryPoint& entry = module.entry_points.back();
   entry.name = module.arena.copy_text(root.name);

@@ -123,7 +123,8 @@ ValueId load_swizzle(Function& function, const Place& swizzle) {
   const Place& whole = *swizzle.whole;
   const std::optional<ir::Space> space = space_of(function, whole);
   // Other invocations may be writing the rest.
-  if (swizzle.type->count == 1 && (space == ir::Space::Buffer || space == ir::Space::Workgroup)) {
+  if (swizzle.type->count == 1 &&
+      (space == ir::Space::Buffer || space == ir::Space::Workgroup || space == ir::Space::MeshOutput)) {
     return builder.load(component_pointer(function, swizzle, whole.value, 0));
   }
   const ValueId loaded = load(function, whole);

@@ -24,8 +24,10 @@ struct StageAttribute {
   bool is_harmless_elsewhere = false;
 };
 
+constexpr Stages kGroupStages{Stage::Compute, Stage::Mesh, Stage::Amplification};
+
 constexpr StageAttribute kStageAttributes[] = {
-    {AttributeKind::NumThreads, Stage::Compute, Stage::Compute},
+    {AttributeKind::NumThreads, kGroupStages, kGroupStages},
     {AttributeKind::WaveSize, Stage::Compute, {}},
     {AttributeKind::EarlyDepthStencil, Stage::Pixel, {}},
     {AttributeKind::WaveOpsIncludeHelperLanes, Stage::Pixel, {}, true},
@@ -33,7 +35,7 @@ constexpr StageAttribute kStageAttributes[] = {
     {AttributeKind::Instance, Stage::Geometry, {}},
     {AttributeKind::Domain, {Stage::Hull, Stage::Domain}, Stage::Domain},
     {AttributeKind::Partitioning, Stage::Hull, {}, true},
-    {AttributeKind::OutputTopology, Stage::Hull, Stage::Hull, true},
+    {AttributeKind::OutputTopology, {Stage::Hull, Stage::Mesh}, {Stage::Hull, Stage::Mesh}, true},
     {AttributeKind::OutputControlPoints, Stage::Hull, Stage::Hull},
     {AttributeKind::PatchConstantFunc, Stage::Hull, Stage::Hull},
     {AttributeKind::MaxTessFactor, Stage::Hull, {}},
@@ -43,6 +45,7 @@ constexpr StageAttribute kStageAttributes[] = {
 constexpr std::string_view kDomains[] = {"isoline", "tri", "quad"};
 constexpr std::string_view kPartitionings[] = {"integer", "pow2", "fractional_odd", "fractional_even"};
 constexpr std::string_view kTopologies[] = {"point", "line", "triangle_cw", "triangle_ccw"};
+constexpr std::string_view kMeshTopologies[] = {"point", "line", "triangle"};
 
 template <class Enum>
 void read_choice(Diagnostics& diagnostics, const Attribute& attribute, std::span<const std::string_view> names,
@@ -80,6 +83,13 @@ void read_wave_size(Shader& shader, const Attribute& attribute, ir::StageSetting
   if (least == most) settings.wave_size = {least, 0, 0};
 }
 
+// For Direct3D, DXC also takes a hull shader's topologies, and leaves the mesh without one.
+void read_mesh_topology(Shader& shader, const Attribute& attribute, ir::StageSettings& settings) {
+  const auto is_named = [&](std::string_view name) { return equal_ignoring_case(attribute.text, name); };
+  if (!shader.options.is_vulkan && !is_named("line") && std::ranges::any_of(kTopologies, is_named)) return;
+  read_choice(shader.diagnostics, attribute, kMeshTopologies, settings.output_primitive);
+}
+
 void read(Shader& shader, const Attribute& attribute, ir::StageSettings& settings) {
   Diagnostics& diagnostics = shader.diagnostics;
   const auto number = static_cast<uint32_t>(attribute.integers[0]);
@@ -93,7 +103,11 @@ void read(Shader& shader, const Attribute& attribute, ir::StageSettings& setting
     case AttributeKind::Domain: read_choice(diagnostics, attribute, kDomains, settings.domain); break;
     case AttributeKind::Partitioning: read_choice(diagnostics, attribute, kPartitionings, settings.partitioning); break;
     case AttributeKind::OutputTopology:
-      read_choice(diagnostics, attribute, kTopologies, settings.tessellator_output);
+      if (shader.stage == Stage::Mesh) {
+        read_mesh_topology(shader, attribute, settings);
+      } else {
+        read_choice(diagnostics, attribute, kTopologies, settings.tessellator_output);
+      }
       break;
     case AttributeKind::OutputControlPoints: settings.output_control_points = number; break;
     case AttributeKind::MaxTessFactor: settings.max_tess_factor = static_cast<float>(attribute.real); break;

@@ -66,6 +66,7 @@ class PortDeclarer {
     require_expandable(shader_.diagnostics, source_.function.loc, source_.type);
     const ir::Varying inherited{.is_per_vertex = source_.vertices != 0,
                                 .is_patch_constant = source_.is_patch_constant,
+                                .mesh_array = source_.mesh_array,
                                 .stream = source_.stream};
     if (const VariableDeclaration* parameter = source_.parameter) {
       visit({*parameter, parameter->modifiers, *parameter->annotations}, source_.type, inherited);
@@ -161,6 +162,7 @@ class PortDeclarer {
   }
 
   void name_semantic(const Declaration& declaration, ir::Varying& varying) const {
+    if (varying.mesh_array == ir::MeshArray::Indices) return;
     if (semantic_.name.empty() && varying.vulkan_builtin.empty()) {
       const std::string what = &declaration == &source_.function ? "the result" : format("'{}'", declaration.text());
       fail(declaration.loc, "{} needs a semantic, as it is an {} of '{}'", what,
@@ -284,6 +286,22 @@ ValueId gather(Function& function, const Type* type, Counts counts, const PortLe
   return interleave(builder, function.types.value(type), counts, fields);
 }
 
+// Likewise, but a pointer.
+ValueId zip(Function& function, const Type* type, Counts counts, const PortLeaf*& next) {
+  if (is_leaf(type)) return function.module.address((next++)->global);
+  if (type->is(TypeKind::Array)) {
+    counts.push_back(type->count);
+    return zip(function, type->element, counts, next);
+  }
+  ValueList fields;
+  for (const VariableDeclaration* field : storage_units(type->structure())) {
+    fields.push_back(zip(function, field->type, counts, next));
+  }
+  ir::Types& types = function.module.types;
+  const TypeId structs = within_arrays(types, function.types.value(type), counts);
+  return function.builder.emit(Op::Zip, types.pointer(ir::Space::MeshOutput, structs), fields);
+}
+
 void scatter(Function& function, const Type* type, ValueId value, ValueList& path, const PortLeaf*& next) {
   ir::Builder& builder = function.builder;
   if (is_leaf(type)) {
@@ -333,6 +351,11 @@ Port declare_port(Shader& shader, const PortSource& source) { return PortDeclare
 ValueId load_port(Function& function, const Port& port) {
   const PortLeaf* next = port.leaves.data();
   return gather(function, port.type, port.vertices == 0 ? Counts{} : Counts{port.vertices}, next);
+}
+
+ValueId port_address(Function& function, const Port& port) {
+  const PortLeaf* next = port.leaves.data();
+  return zip(function, port.type, {port.vertices}, next);
 }
 
 void store_port(Function& function, const Port& port, ValueId value, ValueId vertex) {

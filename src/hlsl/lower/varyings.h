@@ -17,6 +17,7 @@ struct PortSource {
   ir::Space space;
   uint32_t vertices = 0;
   bool is_patch_constant = false;
+  ir::MeshArray mesh_array = ir::MeshArray::None;
   uint32_t stream = 0;
   // A patch-constant function's patch adds no globals: it reads those of this port, by their semantics.
   const Port* view_of = nullptr;
@@ -25,6 +26,8 @@ struct PortSource {
 Port declare_port(Shader& shader, const PortSource& source);
 // An array, if the port has vertices.
 ValueId load_port(Function& function, const Port& port);
+// Of the whole array, for a port that is written in place.
+ValueId port_address(Function& function, const Port& port);
 // Stores one vertex: `vertex` is its index, if the port has vertices.
 void store_port(Function& function, const Port& port, ValueId value, ValueId vertex = {});
 

@@ -39,9 +39,9 @@ inline constexpr auto kWords<Stage> = column(kStages, &StageInfo::name);
 template <>
 inline constexpr auto kWords<SystemValue> = std::to_array(kSystemValueNames);
 template <>
-inline constexpr auto kWords<Space> = listed("local", "private", "workgroup", "constant", "specialization", "input",
-                                             "output", "resource", "uniform", "readonly_buffer", "buffer", "passed",
-                                             "texel");
+inline constexpr auto kWords<Space> = listed("local", "private", "workgroup", "constant", "mesh_payload",
+                                             "specialization", "input", "output", "mesh_output", "resource", "uniform",
+                                             "readonly_buffer", "buffer", "passed", "texel");
 template <>
 inline constexpr auto kWords<ResourceAccess> = listed("", "rw_", "ordered_");
 template <>
@@ -63,6 +63,8 @@ inline constexpr auto kWords<FragmentTest> = listed("post_depth_coverage", "earl
 template <>
 inline constexpr auto kWords<Primitive> = listed("none", "point", "line", "triangle", "line_adjacency",
                                                  "triangle_adjacency");
+template <>
+inline constexpr auto kWords<MeshArray> = listed("none", "vertices", "primitives", "indices");
 template <>
 inline constexpr auto kWords<Domain> = listed("none", "isoline", "triangle", "quad");
 template <>
@@ -158,6 +160,7 @@ inline constexpr auto kAttributes<Varying> = attributes(
     Attribute{"patch_constant", &Varying::is_patch_constant},
     Attribute{"implicit", &Varying::is_implicit},
     Attribute{"precise", &Varying::is_precise},
+    Attribute{"mesh_array", &Varying::mesh_array},
     Attribute{"stream", &Varying::stream},
     Attribute{"vulkan_location", &Varying::vulkan_location},
     Attribute{"vulkan_component", &Varying::vulkan_component},
@@ -215,6 +218,7 @@ inline constexpr auto kAttributes<StageSettings> = attributes(
     Attribute{"output_primitive", &StageSettings::output_primitive},
     Attribute{"stream_count", &StageSettings::stream_count},
     Attribute{"max_vertices", &StageSettings::max_vertices},
+    Attribute{"max_primitives", &StageSettings::max_primitives},
     Attribute{"instances", &StageSettings::instances},
     Attribute{"domain", &StageSettings::domain},
     Attribute{"partitioning", &StageSettings::partitioning},

@@ -89,6 +89,7 @@ constexpr Signature kSignatures[] = {
     {Construct, Construct, kComposite, {many(kAny)}},
     {Extract, Extract, kAny, {kComposite, kWord}},
     {Interleave, Interleave, kArray, {many(kArray)}},
+    {Zip, Zip, kPointer, {many(kPointer)}},
     {Variable, Variable, kPointer, {}},
     {Access, Access, kPointer, {kPointer, kWord}},
     {Load, Load, kAny, {kPointer}},
@@ -166,6 +167,8 @@ constexpr Signature kSignatures[] = {
     {EvaluateSnapped, EvaluateSnapped, kNumeric, {kAny, kWord2}},
     {EvaluateSample, AttributeAtVertex, kNumeric, {kAny, kWord}},
     {EmitVertex, EndPrimitive, kNothing, {kImmediate}},
+    {SetMeshCounts, SetMeshCounts, kNothing, {kWord, kWord}},
+    {DispatchMesh, DispatchMesh, kNothing, {kWord, kWord, kWord, kPointer}},
     {Print, Print, kNothing, {kImmediate, many(kAny)}},
 
     {WaveLaneIndex, WaveLaneCount, kWord, {}},
@@ -339,12 +342,22 @@ class TypeChecker {
     return shape(0).kind == Pointer ? shape(0).space == Space::Input && pointee(0) == it_.type : type(0) == it_.type;
   }
 
+  bool zips_fields() const {
+    const Type whole = types_[types_.innermost(result_.element)];
+    for (uint32_t i = 0; i < it_.count; ++i) {
+      if (shape(i).space != result_.space) return false;
+    }
+    return whole.kind == Struct && whole.count == it_.count;
+  }
+
   bool has_custom_relation() const {
     switch (it_.op) {
       case Call: return matches_callee();
       case Construct: return supplies_parts(it_.type, false);
       case Interleave: return types_[result_.element].kind == Struct && supplies_parts(result_.element, true);
       case Extract: return picked_part(type(0)) && types_.value_type(picked_part(type(0))) == it_.type;
+      case Zip: return zips_fields();
+      case DispatchMesh: return types_[pointee(3)].kind == Struct;
       case Variable: return result_.space == Space::Local;
       case Access: return result_.space == shape(0).space && result_.element == picked_part(shape(0).element);
       case Load: return pointee(0) == it_.type;

@@ -32,6 +32,7 @@ struct Requirement {
 
 constexpr std::string_view kWaves = "wave operations";
 constexpr std::string_view kDerivatives = "derivatives and quad operations in a compute shader";
+constexpr std::string_view kMeshes = "mesh and amplification shaders";
 constexpr std::string_view kInterlock = "rasterizer-ordered views";
 
 constexpr Requirement kRequirements[] = {
@@ -65,6 +66,8 @@ constexpr Requirement kRequirements[] = {
     {Capability::FragmentShaderPixelInterlockEXT, kInterlock, Extension::Interlock},
     {Capability::FragmentShaderSampleInterlockEXT, kInterlock, Extension::Interlock},
     {Capability::FragmentShaderShadingRateInterlockEXT, kInterlock, Extension::Interlock},
+    {Capability::MeshShadingEXT, kMeshes, Extension::MeshShader, Environment::Vulkan11Spirv14},
+    {Capability::MeshShadingNV, kMeshes, Extension::NvMeshShader},
     {Capability::RayQueryKHR, "ray queries", Extension::RayQuery},
     {Capability::RayTracingKHR, "ray tracing", Extension::RayTracing, Environment::Vulkan11Spirv14},
     {Capability::RayTracingNV, "ray tracing", Extension::NvRayTracing},
@@ -117,6 +120,11 @@ Features::Features(const Context& context) : context_(context) {
   }
   if (context.options.vulkan_memory_model) listed_.add(Extension::VulkanMemoryModel);
   capabilities_.push_back(Capability::Shader);
+}
+
+bool Features::has_nv_meshes() const {
+  return !is_listed(Extension::MeshShader) &&
+         (is_listed(Extension::NvMeshShader) || !context_.has(Environment::Vulkan11Spirv14));
 }
 
 bool Features::is_built_in(Extension extension) const {

@@ -25,6 +25,7 @@ class Features {
   bool is_permitted(Extension extension) const { return context_.options.extensions.empty() || is_listed(extension); }
 
   // NVIDIA's older extension serves those who ask for it.
+  bool has_nv_meshes() const;  // Also before SPIR-V 1.4.
   bool has_nv_rays() const { return is_listed(Extension::NvRayTracing); }
   spv::Capability ray_tracing() const {
     return has_nv_rays() ? spv::Capability::RayTracingNV : spv::Capability::RayTracingKHR;

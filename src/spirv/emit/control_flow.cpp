@@ -105,6 +105,7 @@ class ControlFlowWriter {
       case Op::Return: return end_block(OpReturn);
       case Op::Unreachable: return end_block(OpUnreachable);
       case Op::Discard: return write_discard(at);
+      case Op::DispatchMesh: return write_dispatch(it);
       case Op::IgnoreHit: return end_search(OpIgnoreIntersectionKHR, OpIgnoreIntersectionNV);
       case Op::AcceptHit: return end_search(OpTerminateRayKHR, OpTerminateRayNV);
       default: writer_.write(at); return next(at);
@@ -485,6 +486,15 @@ class ControlFlowWriter {
     if (demotes) out_.code.add(OpBranch, {merge});
     begin_block(merge, true);
     return next(at);
+  }
+
+  // It ends the shader.
+  ValueId write_dispatch(const ir::Instruction& dispatch) {
+    leave_header();
+    OperandList operands;
+    for (const ValueId operand : dispatch.operands()) operands.push_back(writer_.value(operand));
+    out_.code.add(OpEmitMeshTasksEXT, operands);
+    return {};
   }
 
   const Context& context_;

@@ -30,6 +30,8 @@ constexpr Mode kInputPrimitives[] = {kNoMode,         Mode::InputPoints,        
                                      Mode::Triangles, Mode::InputLinesAdjacency, Mode::InputTrianglesAdjacency};
 constexpr Mode kOutputPrimitives[] = {
     kNoMode, Mode::OutputPoints, Mode::OutputLineStrip, Mode::OutputTriangleStrip, kNoMode, kNoMode};
+constexpr Mode kMeshPrimitives[] = {
+    kNoMode, Mode::OutputPoints, Mode::OutputLinesEXT, Mode::OutputTrianglesEXT, kNoMode, kNoMode};
 constexpr Mode kDomains[] = {kNoMode, Mode::Isolines, Mode::Triangles, Mode::Quads};
 constexpr Mode kPartitionings[] = {kNoMode, Mode::SpacingEqual, kNoMode, Mode::SpacingFractionalOdd,
                                    Mode::SpacingFractionalEven};
@@ -38,6 +40,13 @@ constexpr Mode kFragmentTests[] = {
     Mode::PostDepthCoverage,           Mode::EarlyAndLateFragmentTestsAMD, Mode::DepthUnchanged,
     Mode::StencilRefUnchangedFrontAMD, Mode::StencilRefGreaterFrontAMD,    Mode::StencilRefLessFrontAMD,
     Mode::StencilRefUnchangedBackAMD,  Mode::StencilRefGreaterBackAMD,     Mode::StencilRefLessBackAMD};
+
+ExecutionModel model_of(Stage stage, const Features& features) {
+  const bool is_nv = features.has_nv_meshes();
+  if (stage == Stage::Mesh) return is_nv ? ExecutionModel::MeshNV : ExecutionModel::MeshEXT;
+  if (stage == Stage::Amplification) return is_nv ? ExecutionModel::TaskNV : ExecutionModel::TaskEXT;
+  return kStages[static_cast<size_t>(stage)];
+}
 
 class ModeWriter {
  public:
@@ -55,6 +64,9 @@ class ModeWriter {
       case Stage::Geometry: geometry(); break;
       case Stage::Hull:
       case Stage::Domain: tessellation(); break;
+
+      case Stage::Mesh: mesh(); [[fallthrough]];
+      case Stage::Amplification:
       case Stage::Compute: compute(); break;
       default: break;
     }
@@ -139,6 +151,12 @@ class ModeWriter {
     add(Mode::OutputVertices, {settings_.output_control_points});
   }
 
+  void mesh() {
+    add(kMeshPrimitives[static_cast<size_t>(settings_.output_primitive)]);
+    add(Mode::OutputVertices, {settings_.max_vertices});
+    add(Mode::OutputPrimitivesEXT, {settings_.max_primitives});
+  }
+
   void compute() {
     const auto [x, y, z] = settings_.threads;
     add(Mode::LocalSize, {x, y, z});
@@ -172,8 +190,7 @@ void write_entry_point(Context& context, Assembler& out, const Varyings& varying
   const std::string_view name = chosen.empty() ? context.entry.name : chosen;
   context.point_to(context.entry.loc);
   out.name(function, context.entry.name);
-  out.entry_points.add(spv::Op::OpEntryPoint, {kStages[static_cast<size_t>(context.entry.stage)], function}, name,
-                       interface);
+  out.entry_points.add(spv::Op::OpEntryPoint, {model_of(context.entry.stage, out.features), function}, name, interface);
   ModeWriter(context, out, varyings, lowered, function).run();
 }
 

@@ -19,7 +19,7 @@ using enum spv::Op;
 constexpr spv::Op kAtomics[] = {OpAtomicIAdd, OpAtomicAnd,  OpAtomicOr,   OpAtomicXor,      OpAtomicSMin,
                                 OpAtomicSMax, OpAtomicUMin, OpAtomicUMax, OpAtomicExchange, OpAtomicCompareExchange};
 
-constexpr bool is_hidden(Space space) { return space <= Space::Constant || space == Space::Passed; }
+constexpr bool is_hidden(Space space) { return space <= Space::MeshPayload || space == Space::Passed; }
 
 Capability non_uniform_indexing(const ir::ResourceType& resource) {
   const bool is_writable = resource.access != ir::ResourceAccess::ReadOnly;
@@ -244,7 +244,7 @@ void FunctionWriter::write_barrier(const Instruction& it) {
   if (has(ir::BarrierFlag::DeviceMemory) || has(ir::BarrierFlag::DeviceMemoryInGroup)) {
     semantics = semantics | Semantics::UniformMemory | Semantics::ImageMemory;
   }
-  const bool has_group = context_.entry.stage == ir::Stage::Compute;
+  const bool has_group = ir::has_thread_groups(context_.entry.stage);
   const bool is_control = has(ir::BarrierFlag::SyncGroup) && has_group;
   if (semantics == Semantics::MaskNone && !is_control) return;
   if (semantics != Semantics::MaskNone) {

@@ -17,9 +17,9 @@ using spv::StorageClass;
 using enum spv::Op;
 
 // By Qualifier.
-constexpr Decoration kQualifiers[] = {Decoration::Flat,    Decoration::Centroid, Decoration::NoPerspective,
-                                      Decoration::Sample,  Decoration::Patch,    Decoration::PerVertexKHR,
-                                      Decoration::Volatile};
+constexpr Decoration kQualifiers[] = {Decoration::Flat,     Decoration::Centroid,       Decoration::NoPerspective,
+                                      Decoration::Sample,   Decoration::Patch,          Decoration::PerVertexKHR,
+                                      Decoration::Volatile, Decoration::PerPrimitiveEXT};
 
 bool is_sampler(const ir::Types& types, const ir::Global& global) {
   return types.resource_of(types.innermost(global.type)).kind <= ResourceKind::ComparisonSampler;
@@ -28,12 +28,13 @@ bool is_sampler(const ir::Types& types, const ir::Global& global) {
 }  // namespace
 
 VariableWriter::VariableWriter(Context& context, Assembler& out, TypeWriter& types,
-                               std::span<const DerivedResource> derived)
+                               std::span<const DerivedResource> derived, std::span<const PayloadVariable> payloads)
     : context_(context),
       module_(context.module),
       out_(out),
       types_(types),
       derived_(derived),
+      payloads_(payloads),
       variables_(module_.globals.size()) {}
 
 void VariableWriter::begin_entry(const Varyings& varyings) {
@@ -45,6 +46,10 @@ const Variable& VariableWriter::use(GlobalId id) {
   Variable& variable = variables_[id];
   if (variable.id == 0) declare(id);
   variable.user = context_.entry_index;
+  if (variable.storage == StorageClass::TaskPayloadWorkgroupEXT && !ir::is_mesh_pipeline(context_.entry.stage)) {
+    context_.error("'{}' is a payload, so a {} shader cannot use it", module_.globals[id].name,
+                   ir::info(context_.entry.stage).name);
+  }
   const bool is_varying = variable.storage == StorageClass::Input || variable.storage == StorageClass::Output;
   const bool is_variable = module_.globals[id].space != Space::Specialization;
   if (is_varying || (is_variable && context_.has(Environment::Vulkan11Spirv14))) interface_.push_back(variable.id);
@@ -58,6 +63,7 @@ void VariableWriter::declare(GlobalId id) {
   Variable& variable = variables_[id];
   switch (global.space) {
     case Space::Input:
+    case Space::MeshOutput:
     case Space::Output: declare_varying(id, variable); break;
     case Space::Resource: declare_resource(global, variable); break;
     case Space::Passed: declare_passed(global, variable); break;
@@ -66,12 +72,16 @@ void VariableWriter::declare(GlobalId id) {
       out_.decorate(variable.id, Decoration::SpecId, global.specialization_id);
       break;
     default: {
+      if (const auto payload = std::ranges::find(payloads_, id, &PayloadVariable::global); payload != payloads_.end()) {
+        declare_payload(*payload, variable);
+        break;
+      }
       variable.storage = global.space == Space::Workgroup ? StorageClass::Workgroup : StorageClass::Private;
       const Word type = types_.of(global.type);
       variable.id = add_variable(variable.storage, type, global.initializer ? types_.constant(global.initializer) : 0);
     }
   }
-  if (global.space != Space::Input && global.space != Space::Output) out_.name(variable.id, global.name);
+  if (!ir::is_varying(global.space)) out_.name(variable.id, global.name);
   context_.location = user;
 }
 
@@ -137,6 +147,17 @@ void VariableWriter::declare_varying(GlobalId id, Variable& variable) {
   out_.decorate(variable.id, Decoration::Location, stage.location);
   if (stage.component) out_.decorate(variable.id, Decoration::Component, *stage.component);
   if (varying.vulkan_index) out_.decorate(variable.id, Decoration::Index, *varying.vulkan_index);
+}
+
+void VariableWriter::declare_payload(const PayloadVariable& payload, Variable& variable) {
+  const bool is_nv = out_.features.has_nv_meshes();
+  variable.storage = !is_nv                                    ? StorageClass::TaskPayloadWorkgroupEXT
+                     : context_.entry.stage == ir::Stage::Mesh ? StorageClass::Input
+                                                               : StorageClass::Output;
+  variable.id = add_variable(variable.storage, types_.of(module_.globals[payload.global].type));
+  if (!is_nv) return;
+  out_.decorate(variable.id, Decoration::PerTaskNV);
+  out_.decorate(variable.id, Decoration::Offset, payload.offset);
 }
 
 void VariableWriter::declare_resource(const ir::Global& global, Variable& variable) {
@@ -214,7 +235,7 @@ void VariableWriter::decorate_string(Word id, Decoration decoration, std::string
 void VariableWriter::declare_unused() {
   // The next stage may read any output, and an input can make a pixel shader run for each sample.
   for (const StageVariable& variable : varyings_->variables()) {
-    const bool matters = module_.globals[variable.global].space == Space::Output ||
+    const bool matters = ir::is_output(module_.globals[variable.global].space) ||
                          variable.builtin == spv::BuiltIn::SampleId || variable.qualifiers.has(Qualifier::Sample);
     if (matters || (variable.source && context_.options.preserve_interface)) of(variable.global);
   }

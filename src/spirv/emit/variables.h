@@ -9,6 +9,7 @@
 #include "spirv/emit/types.h"
 #include "spirv/interface/bindings.h"
 #include "spirv/interface/varyings.h"
+#include "spirv/lower/lower.h"
 
 namespace sheen::spirv {
 
@@ -27,7 +28,8 @@ struct Variable {
 
 class VariableWriter {
  public:
-  VariableWriter(Context& context, Assembler& out, TypeWriter& types, std::span<const DerivedResource> derived);
+  VariableWriter(Context& context, Assembler& out, TypeWriter& types, std::span<const DerivedResource> derived,
+                 std::span<const PayloadVariable> payloads);
 
   void begin_entry(const Varyings& varyings);
 
@@ -48,6 +50,7 @@ class VariableWriter {
   Word add_variable(spv::StorageClass storage, Word type, Word initializer = 0);
   Word in_arrays(Word element, ir::TypeId type);
   void declare_varying(ir::GlobalId id, Variable& variable);
+  void declare_payload(const PayloadVariable& payload, Variable& variable);
   void declare_resource(const ir::Global& global, Variable& variable);
   void declare_unused();
   void bind(ir::GlobalId id, const ResourceBinding& binding);
@@ -59,6 +62,7 @@ class VariableWriter {
   Assembler& out_;
   TypeWriter& types_;
   std::span<const DerivedResource> derived_;
+  std::span<const PayloadVariable> payloads_;
   const Varyings* varyings_ = nullptr;
   Table<ir::GlobalId, Variable> variables_;
   std::vector<ir::GlobalId> counted_;

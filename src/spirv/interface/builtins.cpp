@@ -11,8 +11,9 @@ using Stages = Flags<ir::Stage>;
 using Sv = ir::SystemValue;
 
 constexpr Stages kTakesVertices{Hull, Domain, Geometry};
-constexpr Stages kMakesVertices{Vertex, Hull, Domain, Geometry};
-constexpr Stages kFeedsRasterizer{Vertex, Domain, Geometry};
+constexpr Stages kMakesVertices{Vertex, Hull, Domain, Geometry, Mesh};
+constexpr Stages kFeedsRasterizer{Vertex, Domain, Geometry, Mesh};
+constexpr Stages kGroups{Compute, Mesh, Amplification};
 constexpr Stages kGraphics = kMakesVertices | Pixel;
 
 // clang-format off
@@ -25,13 +26,14 @@ constexpr BuiltInRow kBuiltIns[] = {
     {Sv::InstanceId,             BuiltIn::InstanceIndex,        Vertex,                 {},               U32},
     {Sv::StartVertexLocation,    BuiltIn::BaseVertex,           Vertex,                 {},               U32, 1, false, Capability::DrawParameters, "BaseVertex"},
     {Sv::StartInstanceLocation,  BuiltIn::BaseInstance,         Vertex,                 {},               U32, 1, false, Capability::DrawParameters, "BaseInstance"},
-    {Sv::PrimitiveId,            BuiltIn::PrimitiveId,          kTakesVertices,         Geometry,         U32},
+    {Sv::PrimitiveId,            BuiltIn::PrimitiveId,          kTakesVertices,         {Geometry, Mesh}, U32},
     {Sv::PrimitiveId,            BuiltIn::PrimitiveId,          Pixel,                  {},               U32, 1, false, Capability::Geometry},
     {Sv::RenderTargetArrayIndex, BuiltIn::Layer,                Pixel,                  kFeedsRasterizer, U32, 1, false, Capability::Geometry},
     {Sv::ViewportArrayIndex,     BuiltIn::ViewportIndex,        Pixel,                  kFeedsRasterizer, U32, 1, false, Capability::MultiViewport},
     {Sv::ViewId,                 BuiltIn::ViewIndex,            kGraphics,              {},               U32, 1, false, Capability::MultiView},
     {Sv::ShadingRate,            BuiltIn::ShadingRateKHR,       Pixel,                  {},               U32, 1, false, Capability::FragmentShadingRateKHR},
-    {Sv::ShadingRate,            BuiltIn::PrimitiveShadingRateKHR, {},                  {Vertex, Geometry}, U32, 1, false, Capability::FragmentShadingRateKHR},
+    {Sv::ShadingRate,            BuiltIn::PrimitiveShadingRateKHR, {},                  {Vertex, Geometry, Mesh}, U32, 1, false, Capability::FragmentShadingRateKHR},
+    {Sv::CullPrimitive,          BuiltIn::CullPrimitiveEXT,     {},                     Mesh,             Bool, 1, false, Capability::MeshShadingEXT},
     {Sv::OutputControlPointId,   BuiltIn::InvocationId,         Hull,                   {},               U32},
     {Sv::DomainLocation,         BuiltIn::TessCoord,            Domain,                 {},               F32, 3},
     {Sv::TessFactor,             BuiltIn::TessLevelOuter,       Domain,                 Hull,             F32, 4, true},
@@ -46,18 +48,30 @@ constexpr BuiltInRow kBuiltIns[] = {
     {Sv::DepthLessEqual,         BuiltIn::FragDepth,            {},                     Pixel,            F32},
     {Sv::DepthGreaterEqual,      BuiltIn::FragDepth,            {},                     Pixel,            F32},
     {Sv::StencilRef,             BuiltIn::FragStencilRefEXT,    {},                     Pixel,            U32, 1, false, Capability::StencilExportEXT},
-    {Sv::DispatchThreadId,       BuiltIn::GlobalInvocationId,   Compute,                {},               U32, 3},
-    {Sv::GroupId,                BuiltIn::WorkgroupId,          Compute,                {},               U32, 3},
-    {Sv::GroupThreadId,          BuiltIn::LocalInvocationId,    Compute,                {},               U32, 3},
-    {Sv::GroupIndex,             BuiltIn::LocalInvocationIndex, Compute,                {},               U32},
+    {Sv::DispatchThreadId,       BuiltIn::GlobalInvocationId,   kGroups,                {},               U32, 3},
+    {Sv::GroupId,                BuiltIn::WorkgroupId,          kGroups,                {},               U32, 3},
+    {Sv::GroupThreadId,          BuiltIn::LocalInvocationId,    kGroups,                {},               U32, 3},
+    {Sv::GroupIndex,             BuiltIn::LocalInvocationIndex, kGroups,                {},               U32},
     {Sv::None,                   BuiltIn::PointSize,            kTakesVertices | Pixel, kMakesVertices,   F32, 1, false, Capability::Shader, "PointSize"},
     {Sv::None,                   BuiltIn::HelperInvocation,     Pixel,                  {},               Bool, 1, false, Capability::Shader, "HelperInvocation"},
-    {Sv::None,                   BuiltIn::DrawIndex,            Vertex,                 {},               U32, 1, false, Capability::DrawParameters, "DrawIndex"},
-    {Sv::None,                   BuiltIn::DeviceIndex,          kGraphics | Compute,    {},               U32, 1, false, Capability::DeviceGroup, "DeviceIndex"},
+    {Sv::None,                   BuiltIn::DrawIndex,            {Vertex, Mesh, Amplification}, {},                      U32, 1, false, Capability::DrawParameters, "DrawIndex"},
+    {Sv::None,                   BuiltIn::DeviceIndex,          kGraphics | kGroups,    {},               U32, 1, false, Capability::DeviceGroup, "DeviceIndex"},
+    {Sv::None,                   BuiltIn::ViewportMaskNV,       {},                     Mesh,             U32, 1, true, Capability::MeshShadingNV, "ViewportMaskNV"},
 };
+
+// By a primitive's corners, less one.
+constexpr BuiltInRow kMeshIndices[] = {
+    {Sv::None, BuiltIn::PrimitivePointIndicesEXT,    {}, Mesh, U32, 1},
+    {Sv::None, BuiltIn::PrimitiveLineIndicesEXT,     {}, Mesh, U32, 2},
+    {Sv::None, BuiltIn::PrimitiveTriangleIndicesEXT, {}, Mesh, U32, 3},
+};
+constexpr BuiltInRow kNvMeshIndices{Sv::None, BuiltIn::PrimitiveIndicesNV, {}, Mesh, U32, 3};
 // clang-format on
 
 bool is_available(const Context& context, const BuiltInRow& row, const ir::Global& varying) {
+  if (varying.space == ir::Space::Output && ir::has_thread_groups(context.entry.stage)) return false;
+  const bool is_of_vertex = varying.varying.mesh_array == ir::MeshArray::Vertices;
+  if (varying.space == ir::Space::MeshOutput && is_of_vertex != (row.written_by == kMakesVertices)) return false;
   return (varying.space == ir::Space::Input ? row.read_by : row.written_by).has(context.entry.stage);
 }
 
@@ -66,8 +80,10 @@ const BuiltInRow* find_named(const Context& context, const ir::Global& varying) 
   if (varying.varying.vulkan_location) context.error("vk::builtin and vk::location cannot be used together");
   for (const BuiltInRow& row : kBuiltIns) {
     if (row.name != name) continue;
-    const ir::Type type = context.module.types[context.module.types.value_type(varying.type)];
-    if ((varying.varying.is_per_vertex ? type.element : type.value) != ir::scalar_type(row.scalar)) {
+    const ir::Types& types = context.module.types;
+    const ir::Type type = types[types.value_type(varying.type)];
+    const ir::TypeId each = varying.varying.is_per_vertex ? type.element : type.value;
+    if ((row.is_array ? types.innermost(each) : each) != ir::scalar_type(row.scalar)) {
       context.error("the built-in {} must be {}", name,
                     row.scalar == U32   ? "an int or a uint"
                     : row.scalar == F32 ? "a float"
@@ -83,7 +99,11 @@ const BuiltInRow* find_named(const Context& context, const ir::Global& varying) 
 
 }  // namespace
 
-const BuiltInRow* find_builtin(const Context& context, const ir::Global& varying) {
+const BuiltInRow* find_builtin(const Context& context, const Features& features, const ir::Global& varying) {
+  if (varying.varying.mesh_array == ir::MeshArray::Indices) {
+    const auto corners = static_cast<size_t>(context.entry.settings.output_primitive);
+    return features.has_nv_meshes() ? &kNvMeshIndices : &kMeshIndices[corners - 1];
+  }
   if (!varying.varying.vulkan_builtin.empty()) return find_named(context, varying);
   if (varying.varying.system_value == Sv::None) return nullptr;
   for (const BuiltInRow& row : kBuiltIns) {
@@ -107,6 +127,7 @@ bool is_volatile(BuiltIn builtin, ir::Stage stage) {
 }
 
 Capability capability_of(const Context& context, const BuiltInRow& row) {
+  if (context.entry.stage == Mesh && row.builtin == BuiltIn::Layer) return Capability::Shader;
   const bool is_early = context.entry.stage == Vertex || context.entry.stage == Domain;
   if (!is_early || row.written_by != kFeedsRasterizer) return row.capability;
   if (!context.has(Environment::Vulkan12)) return Capability::ShaderViewportIndexLayerEXT;

@@ -7,6 +7,7 @@
 #include "base/flags.h"
 #include "ir/module.h"
 #include "spirv/binary/enumerants.h"
+#include "spirv/binary/features.h"
 #include "spirv/context.h"
 
 namespace sheen::spirv {
@@ -24,7 +25,7 @@ struct BuiltInRow {
 };
 
 // Nothing if the varying takes a location instead. Reports a misused `[[vk::builtin]]`.
-const BuiltInRow* find_builtin(const Context& context, const ir::Global& varying);
+const BuiltInRow* find_builtin(const Context& context, const Features& features, const ir::Global& varying);
 // Whether an input can change while the shader runs.
 bool is_volatile(spv::BuiltIn builtin, ir::Stage stage);
 spv::Capability capability_of(const Context& context, const BuiltInRow& row);

@@ -73,15 +73,23 @@ Varyings::Varyings(Context& context, const Features& features)
     const ir::Global& global = module_.globals[id];
     if (!global.is_varying_of(context.entry_index)) continue;
     context.point_to(global.loc);
-    if (const BuiltInRow* row = find_builtin(context, global)) {
+    if (const BuiltInRow* row = find_builtin(context, features, global)) {
       add_builtin(id, *row);
-    } else {
+    } else if (can_have_location(global)) {
       add_located(id, reads_vertices);
+    } else if (global.varying.vulkan_builtin.empty()) {
+      context.error("semantic '{}' is not allowed on this {} of a {} shader", semantic_of(global.varying),
+                    global.space == Space::Input ? "input" : "output", ir::info(context.entry.stage).name);
     }
   }
   place_distances();
   assign_locations(context, Space::Input, variables_);
-  assign_locations(context, Space::Output, variables_);
+  assign_locations(context, context.entry.stage == Stage::Mesh ? Space::MeshOutput : Space::Output, variables_);
+}
+
+bool Varyings::can_have_location(const ir::Global& global) const {
+  if (!ir::is_mesh_pipeline(context_.entry.stage)) return true;
+  return global.space == Space::MeshOutput && global.varying.system_value == ir::SystemValue::None;
 }
 
 bool Varyings::declares(ir::SystemValue value) const {
@@ -99,6 +107,11 @@ GlobalId Varyings::builtin_input(spv::BuiltIn builtin, TypeId type, spv::Capabil
   return variables_[add(variable, Space::Input, type)].global;
 }
 
+GlobalId Varyings::builtin_output(spv::BuiltIn builtin) {
+  const std::optional<uint32_t> found = find(builtin, Space::Output);
+  return variables_[found ? *found : add({.builtin = builtin}, Space::Output, ir::kU32)].global;
+}
+
 Flags<Qualifier, uint8_t> Varyings::qualifiers_of(const ir::Global& global) const {
   const Stage stage = context_.entry.stage;
   const ir::Varying& varying = global.varying;
@@ -107,7 +120,8 @@ Flags<Qualifier, uint8_t> Varyings::qualifiers_of(const ir::Global& global) cons
       varying.system_value != ir::SystemValue::DomainLocation) {
     return Qualifier::Patch;
   }
-  if (stage != (is_input ? Stage::Pixel : Stage::Vertex)) return {};
+  if (varying.mesh_array == ir::MeshArray::Primitives) return Qualifier::PerPrimitive;
+  if (stage != (is_input ? Stage::Pixel : Stage::Vertex) && global.space != Space::MeshOutput) return {};
 
   const ir::ScalarInfo& scalar = ir::info(module_.types[module_.types.innermost(global.type)].scalar);
   const auto& modes = varying.interpolation;
@@ -121,6 +135,7 @@ Flags<Qualifier, uint8_t> Varyings::qualifiers_of(const ir::Global& global) cons
     return Qualifier::Flat;
   }
   Flags<Qualifier, uint8_t> qualifiers;
+
   if (modes.has(Interpolation::NoInterpolation)) qualifiers.add(Qualifier::Flat);
   if (modes.has(Interpolation::NoPerspective)) qualifiers.add(Qualifier::NoPerspective);
   if (modes.has(Interpolation::Sample)) {
@@ -182,7 +197,10 @@ void Varyings::add_builtin(GlobalId id, const BuiltInRow& row) {
     ir::Types& types = module_.types;
     const TypeId type =
         row.is_array ? types.array(ir::scalar_type(row.scalar), row.count) : types.numeric(row.scalar, row.count);
-    index = add(variable, global.space, for_each_vertex(types, global, type));
+    const bool is_flat = row.builtin == spv::BuiltIn::PrimitiveIndicesNV;
+    index =
+        add(variable, global.space,
+            is_flat ? types.array(ir::kU32, scalar_count(types, global.type)) : for_each_vertex(types, global, type));
   }
   places_[id].variable = *index;
 }

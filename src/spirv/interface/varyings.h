@@ -15,7 +15,7 @@
 
 namespace sheen::spirv {
 
-enum class Qualifier : uint8_t { Flat, Centroid, NoPerspective, Sample, Patch, PerVertex, Volatile };
+enum class Qualifier : uint8_t { Flat, Centroid, NoPerspective, Sample, Patch, PerVertex, Volatile, PerPrimitive };
 
 struct StageVariable {
   ir::GlobalId global;  // Has the type that Vulkan wants.
@@ -46,8 +46,11 @@ class Varyings {
 
   // The global of a scalar input that an operation reads.
   ir::GlobalId builtin_input(spv::BuiltIn builtin, ir::TypeId type, spv::Capability capability);
+  // Likewise, of a u32 that one writes.
+  ir::GlobalId builtin_output(spv::BuiltIn builtin);
 
  private:
+  bool can_have_location(const ir::Global& global) const;
   void add_located(ir::GlobalId id, bool reads_vertices);
   void add_builtin(ir::GlobalId id, const BuiltInRow& row);
   void place_distances();

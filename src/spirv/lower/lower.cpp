@@ -38,6 +38,7 @@ Lowering::Lowering(Context& context, const Features& features, Varyings& varying
 Lowered Lowering::run() {
   const ir::EntryPoint& entry = context_.entry;
   if (ir::is_ray_stage(entry.stage)) keep_incoming_data();
+  if (entry.stage == ir::Stage::Mesh) declare_payload();
   lowered_.uses_interlock = uses_ordered_views(context_);
   if (lowered_.uses_interlock) target(Op::TargetWrite, opcode(spv::Op::OpBeginInvocationInterlockEXT), ir::kVoid, {});
   append_function(entry.function, !lowered_.uses_interlock && !entry.patch_constant_function);
@@ -95,8 +96,8 @@ void Lowering::append_patch_constants() {
 ValueId Lowering::rewrite(const Instruction& it) {
   if (ir::has_trait(it.op, ir::Trait::Derivative)) {
     const ir::Stage stage = context_.entry.stage;
-    if (stage != ir::Stage::Pixel && stage != ir::Stage::Compute) {
-      context_.error("derivatives, and sampling with an implicit level, need a pixel or compute shader");
+    if (stage != ir::Stage::Pixel && !ir::has_thread_groups(stage)) {
+      context_.error("derivatives, and sampling with an implicit level, need a pixel shader or thread groups");
     }
     lowered_.uses_derivatives = lowered_.uses_quads = true;
   }
@@ -126,6 +127,8 @@ ValueId Lowering::rewrite(const Instruction& it) {
     case Op::Discard:
       if (context_.entry.stage != ir::Stage::Pixel) context_.error("only a pixel shader can discard");
       return keep(it);
+    case Op::SetMeshCounts: set_mesh_counts(it); return {};
+    case Op::DispatchMesh: dispatch_mesh(it); return {};
     case Op::IsHelperLane: return is_helper_lane();
     case Op::EvaluateCentroid:
     case Op::EvaluateSample:
@@ -137,7 +140,9 @@ ValueId Lowering::rewrite(const Instruction& it) {
 
 ValueId Lowering::memory_access(const Instruction& it) {
   switch (shape_of(it[0]).space) {
+    case Space::MeshPayload: return load_payload(it);
     case Space::Input:
+    case Space::MeshOutput:
     case Space::Output:
       if (it.op == Op::Load) return read_varying(it);
       write_varying(it);

@@ -11,9 +11,16 @@
 
 namespace sheen::spirv {
 
+// A variable that passes from an amplification shader to a mesh shader.
+struct PayloadVariable {
+  ir::GlobalId global;
+  uint32_t offset = 0;  // NVIDIA's extension has a variable for each field.
+};
+
 // What lowering found out, or added to the interface.
 struct Lowered {
   std::vector<DerivedResource> derived_resources;
+  std::vector<PayloadVariable> payload;
   bool uses_derivatives = false;
   bool uses_quads = false;  // For derivatives, or for quad operations.
   bool uses_interlock = false;

@@ -80,6 +80,15 @@ class Lowering {
   ValueId is_helper_lane();
   ValueId wave(const Instruction& it);
 
+  // meshes.cpp
+  void declare_payload();
+  void add_payload(ir::GlobalId global);
+  void add_payload_fields(TypeId structure, uint32_t offset);
+  ValueId load_payload(const Instruction& it);
+  void copy_payload(ValueId pointer, uint32_t& next_field);
+  void dispatch_mesh(const Instruction& it);
+  void set_mesh_counts(const Instruction& it);
+
   // buffers.cpp
   ValueId heap_handle(const Instruction& it);
   ValueId flattened_handle(const Instruction& it);
@@ -119,6 +128,7 @@ class Lowering {
   RawAccess last_raw_;
   ValueId last_texels_;  // What `read_texels` read, before it was narrowed to the texture's element.
   ir::GlobalId sample_positions_;
+  ir::GlobalId dispatched_payload_;
   ValueId reported_attributes_;
 };
 

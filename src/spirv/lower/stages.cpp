@@ -18,7 +18,8 @@ ValueId Lowering::enter_builtin(const Path& path, ValueId& first_scalar) {
   first_scalar = module_.u32(varyings_.first_scalar(varying));
   for (uint32_t i = 0; i < path.indices.size(); ++i) {
     type = types_[type].element;
-    if (i == 0 && module_.globals[varying].varying.is_per_vertex) {
+    if (i == 0 && module_.globals[varying].varying.is_per_vertex &&
+        varyings_.variable_of(varying).builtin != BuiltIn::PrimitiveIndicesNV) {
       pointer = builder_.access(pointer, path.indices[i]);
     } else {
       const ValueId skipped = builder_.binary(Op::Mul, path.indices[i], module_.u32(scalar_count(types_, type)));
@@ -39,7 +40,7 @@ ValueId Lowering::adjust_builtin(GlobalId varying, ValueId scalar, ValueId index
   };
   switch (varyings_.variable_of(varying).builtin.value_or(BuiltIn::Max)) {
     case BuiltIn::Position: {
-      const bool flips = options.invert_y && module_.globals[varying].space == ir::Space::Output;
+      const bool flips = options.invert_y && ir::is_output(module_.globals[varying].space);
       return flips ? at(1, builder_.unary(Op::FNeg, scalar)) : scalar;
     }
     case BuiltIn::FragCoord:
