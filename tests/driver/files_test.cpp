@@ -1,7 +1,9 @@
 // Files as people save them, and outputs that are whole or absent.
 #include <gtest/gtest.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "base/format.h"
@@ -116,6 +118,12 @@ TEST_F(Files, RunawayInputStopsWithAnError) {
 }
 
 TEST_F(Files, DeepCallsAndExpressionsStopWithAnError) {
+  // A sanitizer's frames are several times the usual size.
+  rlimit stack{};
+  ASSERT_EQ(getrlimit(RLIMIT_STACK, &stack), 0);
+  stack.rlim_cur = std::clamp<rlim_t>(64 << 20, stack.rlim_cur, stack.rlim_max);
+  ASSERT_EQ(setrlimit(RLIMIT_STACK, &stack), 0);
+
   const auto errors = [&](const std::string& source) { return run({"-Tps_6_0", write("a.hlsl", source)}).diagnostics; };
   std::string calls = "float f0(float x) { return x; }";
   for (int i = 1; i < 20000; ++i) calls += format("float f{}(float x) {{ return f{}(x); }}\n", i, i - 1);

@@ -156,7 +156,7 @@ ValueId lower_power(const Invocation& call) {
   }
   const auto count = static_cast<uint32_t>(std::fabs(*exponent));
   const uint32_t most_products = exponents.size() * (*exponent < 0 ? 1 : 2) + 1;
-  if (std::bit_width(count) + std::popcount(count) > most_products + 2) return general();
+  if (static_cast<uint32_t>(std::bit_width(count) + std::popcount(count)) > most_products + 2) return general();
 
   const ValueId one = call.real(call[0], 1);
   ValueId product = one;
