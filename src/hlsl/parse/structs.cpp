@@ -123,7 +123,7 @@ const Type* Parser::parse_enum(Specifiers& specifiers) {
 void Parser::parse_enumerators(EnumDeclaration& enumeration) {
   enumeration.members = context_.names.add_scope(ScopeKind::Enum, context_.at.scope, &enumeration);
   const Override inside{context_.at.scope, enumeration.members};
-  const ScalarKind base = enumeration.type->scalar;
+  ScalarKind base = enumeration.type->scalar;
   SmallVector<ConstantDeclaration*> enumerators;
   expect(TokenKind::LeftBrace);
   for (uint64_t next = 0; !at(TokenKind::RightBrace); ++next) {
@@ -134,6 +134,8 @@ void Parser::parse_enumerators(EnumDeclaration& enumeration) {
     if (accept(TokenKind::Equal))
       next = static_cast<uint64_t>(require_integer(context_, parse_conditional(), "an enumerator").value_or(0));
     if (static_cast<int64_t>(next) < 0) enumeration.is_stored_unsigned = false;
+    if (enumeration.is_stored_unsigned && next > INT32_MAX) base = ScalarKind::Uint;
+    enumerator->type = context_.types.scalar(base);
     enumerator->value = convert_number({static_cast<int64_t>(next)}, ScalarKind::Int64, base).integer;
     bind_name(context_, *enumerator);
     if (!enumeration.is_scoped) {
@@ -143,7 +145,13 @@ void Parser::parse_enumerators(EnumDeclaration& enumeration) {
     enumerators.push_back(enumerator);
     if (!accept(TokenKind::Comma)) break;
   }
-  for (ConstantDeclaration* enumerator : enumerators) enumerator->type = enumeration.type;
+  if (base != enumeration.type->scalar) {
+    enumeration.type = context_.types.add({.kind = TypeKind::Enum, .scalar = base, .declaration = &enumeration});
+  }
+  for (ConstantDeclaration* enumerator : enumerators) {
+    enumerator->type = enumeration.type;
+    enumerator->value = convert_number({enumerator->value}, ScalarKind::Int64, base).integer;
+  }
   expect(TokenKind::RightBrace);
 }
 
