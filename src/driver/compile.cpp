@@ -14,6 +14,7 @@
 #include "hlsl/front_end.h"
 #include "hlsl/preprocess/print.h"
 #include "ir/text.h"
+#include "kernel/program.h"
 
 namespace sheen {
 namespace driver {
@@ -119,12 +120,21 @@ class Compilation {
 
     run_passes(module, observer);
     if (diagnostics_.has_errors()) return;
+    if (options_.target == Target::Cpu && (options_.emit_ir == "thread" || options_.emit_ir == "packet"))
+      return print_kernel(module);
     observer.after_all_passes(module);
     if (options_.emit_ir) return;
 
     write(module);
     observer.after_phase("write");
     if (options_.times_phases) time_report_ = observer.time_report();
+  }
+
+  void print_kernel(ir::Module& module) {
+    constexpr uint32_t kReadableLanes = 4;
+    kernel::Program program = kernel::lower(module, options_.cpu, diagnostics_);
+    if (options_.emit_ir == "packet") kernel::packetize(module, program, kReadableLanes, diagnostics_);
+    result_.text += kernel::print_code(module);
   }
 
   void write(ir::Module& module) {

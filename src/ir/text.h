@@ -11,6 +11,8 @@ namespace sheen::ir {
 
 struct PrintOptions {
   bool locations = false;
+  // Names for a target's opcodes. Text that has them is for reading only.
+  std::span<const std::string_view> target_ops;
 };
 
 std::string print(const Module& module, const PrintOptions& options = {});

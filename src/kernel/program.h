@@ -42,6 +42,9 @@ Program lower(ir::Module& module, const Options& options, Diagnostics& diagnosti
 // A function that is called takes its lanes' mask.
 void packetize(ir::Module& module, Program& program, uint32_t register_lanes, Diagnostics& diagnostics);
 
+// The code after `lower` or `packetize`, for reading.
+std::string print_code(const ir::Module& module);
+
 // Checks what `packetize` leaves. Gives the first fault, or nothing.
 std::string verify_packets(const ir::Module& module, const Program& program);
 

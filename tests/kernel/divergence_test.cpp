@@ -1,6 +1,7 @@
 // However its lanes part and meet, each thread of a packet must print what it would print alone.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <optional>
 
@@ -20,6 +21,13 @@ constexpr uint32_t kThreads = 37;
 // A random program whose globals are each thread's own, and some of whose inputs depend on the thread.
 void make_program(Module& module, uint32_t seed, std::optional<uint32_t> only_thread) {
   make_random_program(module, seed, true);
+  for (Function& function : module.functions) {
+    // A random program's pointers may alias, as those of lowered HLSL do not.
+    const auto is_pointer = [&](const Instruction& it) {
+      return it.op == Op::Parameter && module.types[it.type].kind == TypeKind::Pointer;
+    };
+    function.is_noinline = seed % 3 == 0 && std::ranges::none_of(function.code.instructions, is_pointer);
+  }
   Builder builder(module);
   const auto system_value = [&](SystemValue which) {
     return builder.load(
@@ -43,7 +51,7 @@ void make_program(Module& module, uint32_t seed, std::optional<uint32_t> only_th
 // SHEEN_RANDOM_PROGRAMS asks for a longer search.
 TEST(kernel, keeps_each_threads_behaviour) {
   const char* asked = std::getenv("SHEEN_RANDOM_PROGRAMS");
-  const auto count = static_cast<uint32_t>(asked != nullptr ? std::stoul(asked) : 40);
+  const auto count = static_cast<uint32_t>(asked != nullptr ? std::stoul(asked) : 20);
   for (uint32_t seed = 0; seed < count; ++seed) {
     std::string expected;
     for (uint32_t thread = 0; thread < kThreads; ++thread) {

@@ -259,7 +259,8 @@ class Printer {
 
   std::string operation(const Instruction& instruction) const {
     List operands;
-    for (uint32_t i = 0; i < instruction.count; ++i) {
+    const bool has_own_name = instruction.op >= Op::TargetPure && !options_.target_ops.empty();
+    for (uint32_t i = has_own_name ? 1 : 0; i < instruction.count; ++i) {
       const ValueId id = instruction[i];
       const bool is_known = is_constant(id) && id.index - kConstantBit < module_.constant_count();
       const uint64_t number = is_known ? module_.bits(id).value_or(UINT64_MAX) : UINT64_MAX;
@@ -270,7 +271,9 @@ class Printer {
         operands.add(number < words.size() ? std::string(words[number]) : operand(id));
       }
     }
-    return value(instruction.op) + operands.between(" ");
+    return (has_own_name ? std::string(options_.target_ops[module_.bits(instruction[0]).value_or(0)])
+                         : value(instruction.op)) +
+           operands.between(" ");
   }
 
   std::string definition(ValueId id) const { return operand(id) + ": " + type((*code_)[id].type); }

@@ -79,7 +79,7 @@ Value Emitter::emit_operation(ValueId id, const Instruction& it) {
     case Op::Extract: return LLVMBuildExtractElement(code_, operands[0], operands[1], "");
     case Op::Any: return LLVMBuildIsNotNull(code_, code_.mask_bits(operands[0]), "");
     case Op::All: return code_.is_zero(LLVMBuildNot(code_, code_.mask_bits(operands[0]), ""));
-    case Op::Variable: return timings_[id].slot ? nullptr : code_.variable(type_of(module_.types[it.type].element));
+    case Op::Variable: return timings_[id].slot ? nullptr : variable(type_of(module_.types[it.type].element));
     case Op::Load: return code_.load(type_of(it.type), operands[0]);
     case Op::Store: return code_.store(operands[0], operands[1]);
     case Op::Barrier:
@@ -134,6 +134,13 @@ Value Emitter::emit_own(ValueId id, const Instruction& it, KernelOp op) {
       return code_.resize(position, type_of(it.type));
     }
   }
+}
+
+// Giving it a first value keeps it from being carried round the loops outside it.
+Value Emitter::variable(LLVMTypeRef type) {
+  Value made = code_.variable(type);
+  code_.store(made, LLVMConstNull(type));
+  return made;
 }
 
 Value Emitter::construct(const Instruction& it) {

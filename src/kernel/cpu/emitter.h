@@ -91,6 +91,7 @@ class Emitter {
 
   Value emit_operation(ValueId id, const Instruction& it);
   Value emit_own(ValueId id, const Instruction& it, KernelOp op);
+  Value variable(LLVMTypeRef type);
   Value construct(const Instruction& it);
   Value permute(Value vector, Value indices);
   Value call(const Instruction& it);

@@ -61,10 +61,9 @@ Machine::Machine(Isa isa, bool runs_here, Diagnostics& diagnostics) {
   if (LLVMGetTargetFromTriple(triple.c_str(), &target, &fault) != 0) {
     diagnostics.fatal({}, "LLVM failed: {}", take_message(fault));
   }
-  const std::string processor = isa == Isa::Host ? take_message(LLVMGetHostCPUName()) : isa_->processor;
-  machine_.reset(LLVMCreateTargetMachine(target, triple.c_str(), processor.c_str(),
-                                         isa == Isa::Host ? features.c_str() : "", LLVMCodeGenLevelDefault,
-                                         LLVMRelocPIC, LLVMCodeModelSmall));
+  machine_.reset(LLVMCreateTargetMachine(target, triple.c_str(), isa_->processor,
+                                         isa == Isa::Host ? features.c_str() : "", LLVMCodeGenLevelLess, LLVMRelocPIC,
+                                         LLVMCodeModelSmall));
 }
 
 std::string Machine::compile(LLVMModuleRef module, Diagnostics& diagnostics) const {

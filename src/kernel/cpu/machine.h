@@ -31,7 +31,7 @@ struct IsaInfo {
   std::string_view name;
   std::string_view architecture;  // As a target triple begins.
   std::string_view feature;       // What a host must have.
-  const char* processor;          // LLVM's name for the oldest that has it.
+  const char* processor;          // LLVM's name for the oldest that has it, which all code is tuned for.
   uint32_t lanes;                 // Of 32 bits, in a register.
   // The suffixes of SLEEF's functions for 4, 8 and 16 lanes.
   std::string_view sleef[3];

@@ -144,9 +144,13 @@ MemoryLowering::Place MemoryLowering::step(Place place, ValueId index) {
   } else if (type.kind == TypeKind::Array) {
     const uint32_t stride = place.space == Space::Resource ? descriptor_count(type.element) * kDescriptorSize
                                                            : std::max(layout.stride(place.type), 1U);
-    if (place.space == Space::Uniform || place.space == Space::Resource) {
-      // What bounds these is the size of what is bound, so an index only has to be kept from wrapping round.
-      advance(place, index, stride, module_.u32(Descriptor::kMaxSize / std::max(stride, 1U)));
+    if (stride >= dxil::Layout::kHuge) {
+      place.guard = module_.boolean(false);  // Its layout is not known, and no buffer could hold two.
+    } else if (place.space == Space::Uniform || place.space == Space::Resource) {
+      // What is bound sets the limit, and a constant buffer's array may be overrun. But no offset may wrap round.
+      const uint32_t reach = Descriptor::kMaxSize / std::max(stride, 1U);
+      const bool is_bounded = place.space == Space::Resource && type.count != 0;
+      advance(place, index, stride, module_.u32(is_bounded ? std::min(type.count, reach) : reach));
     } else if (place.limit) {
       advance(place, index, stride, builder_.binary(Op::UDiv, std::exchange(place.limit, {}), module_.u32(stride)));
     } else {
@@ -202,7 +206,9 @@ uint64_t MemoryLowering::most(ValueId index, uint32_t depth) const {
 }
 
 uint32_t MemoryLowering::descriptor_count(TypeId type) const {
-  return types_[type].kind == TypeKind::Array ? types_[type].count * descriptor_count(types_[type].element) : 1;
+  if (types_[type].kind != TypeKind::Array) return 1;
+  const uint64_t count = uint64_t{types_[type].count} * descriptor_count(types_[type].element);
+  return static_cast<uint32_t>(std::min<uint64_t>(count, Descriptor::kMaxSize / kDescriptorSize));
 }
 
 // Descriptors.
