@@ -10,6 +10,28 @@
 
 namespace sheen::run {
 
+// Reads each file once. A run looks at a shader before it compiles it, for each stage, and the shader may be a pipe.
+class KeptFiles final : public FileSource {
+ public:
+  explicit KeptFiles(FileSource& source) : source_(source) {}
+
+  std::error_code read(const std::string& path, File& file) override {
+    for (const auto& [kept_path, kept] : kept_) {
+      if (kept_path != path) continue;
+      file = kept;
+      return {};
+    }
+    const std::error_code error = source_.read(path, file);
+    if (!error) kept_.emplace_back(path, file);
+    return error;
+  }
+  std::string find_ignoring_case(const std::string& path) override { return source_.find_ignoring_case(path); }
+
+ private:
+  FileSource& source_;
+  std::vector<std::pair<std::string, File>> kept_;
+};
+
 struct Session {
   explicit Session(FileSource& source) : files(source) {}
 
@@ -30,7 +52,7 @@ struct Session {
     if (!result.succeeded || diagnostics.has_errors()) throw CompileAborted{};
   }
 
-  FileSource& files;
+  KeptFiles files;
   std::vector<std::string> paths_read;
   std::list<std::string> texts;  // What `sources` points into.
   SourceMap sources;

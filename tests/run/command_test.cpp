@@ -48,6 +48,7 @@ TEST_F(Command, ShowsAWrongValueAndStillSaves) {
 TEST_F(Command, TakesTheShaderAmongTheOptionsOrCompiled) {
   dispatch(kSquares, kSquarer);
   EXPECT_TRUE(ends(sheen("run --device=cpu p.yaml -T cs_6_0 s.hlsl"), 0));
+  EXPECT_TRUE(ends(sheen("run p.yaml /dev/stdin <<END\n$(cat s.hlsl)\nEND\ntest $? = 0"), 0));
   ASSERT_TRUE(ends(sheen("-T cs_6_0 s.hlsl -Fo s.dxil"), 0));
   ASSERT_TRUE(ends(sheen("-T cs_6_0 s.hlsl -spirv -Fo s.spv"), 0));
   EXPECT_TRUE(ends(sheen("run p.yaml s.dxil"), 0));

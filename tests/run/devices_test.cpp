@@ -140,7 +140,7 @@ TEST_P(Device, BuildsAccelerationStructures) {
 [numthreads(1, 1, 1)] void main() {
   const RayDesc ray = {float3(0, 0, 0), 0, float3(0, 0, 1), 100};
   RayQuery<RAY_FLAG_NONE> query;
-  query.TraceRayInline(world, 0, 0xff, ray);
+  query.TraceRayInline(world, 0, 1, ray);
   while (query.Proceed()) o[0] = query.CandidateInstanceID();
   o[1] = round(query.CommittedRayT());
   o[2] = query.CommittedInstanceID();
@@ -156,7 +156,7 @@ TEST_P(Device, BuildsAccelerationStructures) {
   - Name: World
     Instances:
     - {BLAS: Wall, InstanceID: 20, Transform: [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 3]}
-    - {BLAS: Wall, InstanceID: 21, InstanceMask: 0}
+    - {BLAS: Wall, InstanceID: 21, InstanceMask: 2}
     - {BLAS: Box, InstanceID: 22, Transform: [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 1]})"),
          {22, 7, 20});
 }

@@ -1,4 +1,5 @@
 // Declarations other than functions, structs and templates.
+#include "hlsl/builtins/objects.h"
 #include "hlsl/check/access.h"
 #include "hlsl/check/attributes.h"
 #include "hlsl/check/constants.h"
@@ -216,8 +217,11 @@ Expression* Parser::parse_deduced_initializer(VariableDeclaration& variable) {
     fail(variable.loc, format("'{}' is 'auto', so it needs one expression as its initialiser", variable.text()));
   }
   Expression* value = settle(context_, parse_assignment());
-  if (value->type->is(TypeKind::String)) return context_.error(variable.loc, "'auto' cannot stand for a string");
-  variable.type = modify_type(context_, value->type->plain, variable.modifiers, variable.loc);
+  const Type* type = value->type->plain;
+  if (type->is(TypeKind::String) || (type->is(TypeKind::Object) && !info(type->object).is_nameable())) {
+    return context_.error(variable.loc, "'auto' cannot stand for '{}'", describe(type));
+  }
+  variable.type = modify_type(context_, type, variable.modifiers, variable.loc);
   return value;
 }
 

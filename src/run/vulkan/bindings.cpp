@@ -133,6 +133,8 @@ std::vector<Binding> match_bindings(std::span<const Module> modules, const Pipel
     }
   }
   if (diagnostics.has_errors()) throw CompileAborted{};
+  // Lavapipe misreads a heap of several types unless the bindings are in order.
+  std::ranges::sort(matcher.bindings, {}, [](const Binding& it) { return it.slot.index; });
   return std::move(matcher.bindings);
 }
 

@@ -1,12 +1,35 @@
 // The Vulkan device, from shaders to results.
-#include <bit>
+#include <unistd.h>
 
+#include <bit>
+#include <csignal>
+
+#include "run/command.h"
 #include "run/vulkan/descriptors.h"
 #include "run/vulkan/draw.h"
 
 namespace sheen::run {
 namespace vulkan {
 namespace {
+
+// A software driver runs shaders in this process, where one with undefined behaviour can fault.
+class FaultReport {
+ public:
+  FaultReport() : previous_(std::signal(SIGSEGV, report)) {}
+  FaultReport(const FaultReport&) = delete;
+  ~FaultReport() { std::signal(SIGSEGV, previous_); }
+
+ private:
+  static void report(int /*signal*/) {
+    constexpr std::string_view kMessage =
+        "error: the Vulkan driver crashed; the shader may do something undefined, such as read a hit that a ray query "
+        "does not have\n";
+    [[maybe_unused]] const ssize_t written = ::write(STDERR_FILENO, kMessage.data(), kMessage.size());
+    ::_exit(static_cast<int>(Verdict::CannotRun));
+  }
+
+  void (*previous_)(int);
+};
 
 // A stage's description, and what that points to.
 class ShaderStage {
@@ -83,6 +106,7 @@ class VulkanJob final : public Job {
       const std::array<uint32_t, 3>& groups = pipeline_.groups;
       draw_ ? draw_->record(commands) : vkCmdDispatch(commands, groups[0], groups[1], groups[2]);
     };
+    const FaultReport report;
     gpu_.submit(record, /*is_timed=*/true);
   }
 
