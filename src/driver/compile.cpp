@@ -198,6 +198,7 @@ class Compilation {
     if (options_.root_signature_macro.empty() || options_.target == Target::Spirv) return;
     const std::optional<hlsl::MacroText> signature = preprocessor.macro_text(options_.root_signature_macro);
     if (!signature) return;
+    if (language.profile.stage == ir::Stage::Library && options_.target == Target::Dxil) return;
     for (ir::EntryPoint& entry_point : module.entry_points) {
       entry_point.root_signature = module.arena.copy_text(signature->text);
       entry_point.root_signature_loc = signature->loc;
@@ -211,8 +212,6 @@ class Compilation {
       diagnostics_.error({}, "a library needs lib_6_{} or later", kFirstModelWithLibraries);
     } else if (options_.enables_payload_qualifiers && profile.minor + 1 < kFirstModelWithPayloadQualifiers) {
       diagnostics_.error({}, "-enable-payload-qualifiers needs Shader Model 6.6");
-    } else if (is_library && options_.target != Target::Spirv) {
-      diagnostics_.error({}, "{} shaders are not built yet", ir::info(profile.stage).name);
     } else if (profile.minor > kNewestShaderModel) {
       diagnostics_.error({}, "Shader Model 6.{} is not built yet", profile.minor);
     }

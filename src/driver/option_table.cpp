@@ -109,7 +109,8 @@ bool store_isa(Options& options, OptionValues values) {
 }
 
 bool store_binding_space(Options& options, OptionValues values) {
-  return read_number(values[0], options.dxil.auto_binding_space) && read_number(values[0], options.spirv.default_set);
+  return read_number(values[0], options.dxil.auto_binding_space.emplace()) &&
+         read_number(values[0], options.spirv.default_set);
 }
 
 bool store_exports(Options& options, OptionValues values) {
@@ -171,7 +172,7 @@ using SpirvOptions = spirv::Options;
 
 // clang-format off
 constexpr OptionInfo kOptions[] = {
-    {Common, "T", " PROFILE", "Stage and shader model: vs, hs, ds, gs, ps or cs, then _6_0 to _6_8", store_profile},
+    {Common, "T", " PROFILE", "Stage and shader model: vs, hs, ds, gs, ps, cs, ms, as or lib, then _6_0 to _6_8", store_profile},
     {Common, "E", " NAME", "Entry point; main by default", store<&Options::entry_point>},
     {Common, "D", " NAME[=VALUE]", "Define a macro", append<&Preprocess::defines>},
     {Common, "I", " DIRECTORY", "Search a directory for includes", append<&Preprocess::include_directories>},

@@ -62,4 +62,20 @@ constexpr bool is_known_opcode(uint64_t opcode) {
 }
 constexpr const DxOpInfo& info(DxOp op) { return op_table::kRows[row_of(op)]; }
 
+// By ir::Stage, and then node shaders. `l` is an exported function; G, I, A, C, M and K trace rays.
+inline constexpr std::string_view kStageLetters = "pvghdclGIACMKman";
+
+// A bit for each stage that may use the operation. Whatever has thread groups may do what a compute shader does, and an
+// exported function what pixel and compute shaders share.
+constexpr uint32_t stage_mask(const DxOpInfo& op) {
+  const auto mask_of = [](std::string_view letters) {
+    uint32_t mask = 0;
+    for (const char letter : letters) mask |= 1U << kStageLetters.find(letter);
+    return mask;
+  };
+  uint32_t mask = mask_of(op.stages.empty() ? kStageLetters : op.stages);
+  if ((mask & mask_of("c")) != 0) mask |= mask_of((mask & mask_of("p")) != 0 ? "manl" : "man");
+  return mask;
+}
+
 }  // namespace sheen::dxil

@@ -161,8 +161,14 @@ std::vector<Resource> bind_resources(const ir::Module& module, const Uses& uses,
   for (Resource& resource : resources) {
     const ir::Binding& binding = module.globals[resource.global].binding;
     if (binding.register_index) continue;
-    resource.space = binding.register_space.value_or(options.auto_binding_space);
-    allocator.allocate(resource);
+    const bool stays_unbound = module.profile.stage == ir::Stage::Library && !options.auto_binding_space;
+    resource.space =
+        binding.register_space.value_or(stays_unbound ? Resource::kUnbound : options.auto_binding_space.value_or(0));
+    if (stays_unbound) {
+      resource.first = Resource::kUnbound;
+    } else {
+      allocator.allocate(resource);
+    }
   }
   return resources;
 }

@@ -40,6 +40,7 @@ uint32_t texel_type(const ir::Types& types, const ir::ResourceType& type);
 
 struct Resource {
   static constexpr uint32_t kUnbounded = UINT32_MAX;
+  static constexpr uint32_t kUnbound = UINT32_MAX;  // A space or register that a library leaves to its linker.
 
   ir::GlobalId global;
   ir::ResourceType type;

@@ -45,6 +45,8 @@ struct Shader {
   std::vector<Resource> resources;
   ShaderFlags flags;
   Dependencies dependencies;
+  uint32_t ray_data_bytes = 0;  // Of a ray-tracing stage's payload or callable data.
+  uint32_t attribute_bytes = 0;
   uint32_t group_shared_bytes = 0;
   uint32_t payload_bytes = 0;
 

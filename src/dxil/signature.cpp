@@ -123,8 +123,12 @@ bool is_depth(SystemValue value) { return value >= SystemValue::Depth && value <
 
 class SignatureBuilder {
  public:
-  SignatureBuilder(const ir::Module& module, uint32_t validator_minor, Diagnostics& diagnostics)
-      : module_(module), entry_(module.entry_points[0]), validator_minor_(validator_minor), diagnostics_(diagnostics) {}
+  SignatureBuilder(const ir::Module& module, uint32_t entry, uint32_t validator_minor, Diagnostics& diagnostics)
+      : module_(module),
+        entry_(module.entry_points[entry]),
+        entry_index_(entry),
+        validator_minor_(validator_minor),
+        diagnostics_(diagnostics) {}
 
   Signatures run(bool optimized) {
     const uint32_t errors = diagnostics_.error_count();
@@ -142,6 +146,7 @@ class SignatureBuilder {
  private:
   void add(ir::GlobalId id) {
     const ir::Global& global = module_.globals[id];
+    if (global.entry.value_or(entry_index_) != entry_index_) return;
     const ir::Varying& varying = global.varying;
     const SignaturePoint point = point_of(entry_.stage, global);
     const bool is_patch_functions = varying.is_patch_constant && entry_.patch_constant_function;
@@ -310,6 +315,7 @@ class SignatureBuilder {
 
   const ir::Module& module_;
   const ir::EntryPoint& entry_;
+  uint32_t entry_index_;
   uint32_t validator_minor_;
   Diagnostics& diagnostics_;
   SourceLoc function_loc_;  // Of the function whose varying is being added.
@@ -354,9 +360,9 @@ bool Signatures::runs_per_sample() const {
   });
 }
 
-Signatures make_signatures(const ir::Module& module, uint32_t validator_minor, bool pack_optimized,
+Signatures make_signatures(const ir::Module& module, uint32_t entry, uint32_t validator_minor, bool pack_optimized,
                            Diagnostics& diagnostics) {
-  return SignatureBuilder(module, validator_minor, diagnostics).run(pack_optimized);
+  return SignatureBuilder(module, entry, validator_minor, diagnostics).run(pack_optimized);
 }
 
 }  // namespace sheen::dxil

@@ -108,7 +108,7 @@ struct Signatures {
 };
 
 // Checks the varyings against their stage, and packs them as DXC does.
-Signatures make_signatures(const ir::Module& module, uint32_t validator_minor, bool pack_optimized,
+Signatures make_signatures(const ir::Module& module, uint32_t entry, uint32_t validator_minor, bool pack_optimized,
                            Diagnostics& diagnostics);
 
 }  // namespace sheen::dxil

@@ -10,6 +10,7 @@
 #include "dxil/write/check_mesh.h"
 #include "dxil/write/dependencies.h"
 #include "dxil/write/emit.h"
+#include "dxil/write/library.h"
 #include "dxil/write/metadata.h"
 #include "dxil/write/select.h"
 #include "dxil/write/survey.h"
@@ -37,19 +38,6 @@ Bytes root_signature_part(const ir::Module& module, const Shader& shader, const 
   return serialize(*signature);
 }
 
-Reflection reflection_of(const bitcode::Module& program, const UsedFields& used_fields) {
-  Reflection reflection{used_fields, 0, 0};
-  for (const bitcode::Function& function : program.functions) {
-    reflection.instructions += count_of(function.body.instructions);
-    for (const bitcode::Instruction& instruction : function.body.instructions) {
-      const bool branches = instruction.code == bitcode::InstructionCode::Switch ||
-                            (instruction.code == bitcode::InstructionCode::Branch && instruction.operand_count > 1);
-      reflection.branches += branches ? 1 : 0;
-    }
-  }
-  return reflection;
-}
-
 std::vector<Part> interface_parts(const Shader& shader) {
   const Signatures& signatures = shader.signatures;
   std::vector<Part> parts;
@@ -68,15 +56,17 @@ std::vector<Part> interface_parts(const Shader& shader) {
 bool is_native(ir::Op op) { return op >= ir::Op::Msad && op <= ir::Op::PackClampU8; }
 
 std::vector<uint8_t> write(ir::Module& module, const Options& options, Diagnostics& diagnostics) {
+  if (module.profile.stage == ir::Stage::Library) return write_library(module, options, diagnostics);
   const ir::EntryPoint& entry = module.entry_points[0];
   Shader shader{entry.name, module.profile, entry.settings, options.validator_minor};
-  shader.signatures = make_signatures(module, options.validator_minor, options.pack_optimized, diagnostics);
+  shader.signatures = make_signatures(module, 0, options.validator_minor, options.pack_optimized, diagnostics);
   if (diagnostics.has_errors()) return {};
   check_stage(shader, entry.loc, diagnostics);
 
   Layouts layouts(module);
   UsedFields used_fields(module.globals.size());
-  select_instructions(module, shader.signatures, layouts, used_fields, diagnostics);
+  std::vector<ir::TypeId> result_structs;
+  select_instructions(module, entry, shader.signatures, layouts, used_fields, result_structs, diagnostics);
   if (diagnostics.has_errors()) return {};
   std::vector<SelectedFunction> functions;
   for (const ir::FunctionId id : {entry.function, entry.patch_constant_function}) {
@@ -93,7 +83,8 @@ std::vector<uint8_t> write(ir::Module& module, const Options& options, Diagnosti
   shader.dependencies = find_dependencies(module, shader);
 
   bitcode::Module program = describe(module, shader, options, layouts, nullptr);
-  emit_code(module, functions, shader, options, layouts, program);
+  Symbols symbols(module, program);
+  emit_code(module, functions, shader, options, layouts, symbols, nullptr, program);
   const std::vector<uint32_t> bitcode = bitcode::write(program);
 
   std::vector<Part> parts = interface_parts(shader);

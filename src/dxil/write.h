@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "base/diagnostics.h"
@@ -17,7 +18,7 @@ enum class FlowControl : uint8_t { Default, Avoid, Prefer };
 struct Options {
   uint32_t validator_minor = kNewestValidatorMinor;  // -validator-version 1.x
   uint32_t root_signature_minor = 1;                 // -force-rootsig-ver rootsig_1_x
-  uint32_t auto_binding_space = 0;                   // -auto-binding-space
+  std::optional<uint32_t> auto_binding_space;        // -auto-binding-space
   Denormals denormals = Denormals::Any;              // -denorm
   FlowControl flow_control = FlowControl::Default;   // -Gfa, -Gfp
   bool optimize = true;                              // Not -Od.
@@ -32,8 +33,8 @@ struct Options {
 // Whether DXIL has an operation that `passes::scalarize` would otherwise expand.
 bool is_native(ir::Op op);
 
-// The container for the module's one entry point, or nothing after an error. The module has been through
-// `split_aggregates`, `scalarize` and `flatten_memory`, and is left holding DXIL's own operations.
+// The container for the module's one entry point or for its library, or nothing after an error. The module has been
+// through `split_aggregates`, `scalarize` and `flatten_memory`, and is left holding DXIL's own operations.
 std::vector<uint8_t> write(ir::Module& module, const Options& options, Diagnostics& diagnostics);
 
 }  // namespace sheen::dxil

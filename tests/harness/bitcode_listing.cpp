@@ -122,7 +122,7 @@ class Lister {
     for_each_record(module, BlockCode::Types, [&](const Record& record) { read_type(record); });
     for_each_record(module, BlockCode::Symbols, [&](const Record& record) {
       values_.resize(std::max<size_t>(values_.size(), record.fields[0] + 1));
-      values_[record.fields[0]] = "@" + record.text(1);
+      values_[record.fields[0]] = "@" + record.text(record.fields[1] == 1 ? 2 : 1);  // A mangled name starts with a 1.
     });
     for_each_record(module, BlockCode::Constants, [&](const Record& record) { read_constant(record); });
     for_each_record(module, BlockCode::Metadata, [&](const Record& record) { read_metadata(record); });
@@ -133,9 +133,9 @@ class Lister {
       const Fields& fields = record.fields;
       if (static_cast<ModuleCode>(record.code) == ModuleCode::Variable) {
         listing_.code += format("{}{}: {} = {}\n", fields[1] >> 2 == 0 ? "" : "groupshared ", values_[global++],
-                                types_[fields[0]], values_[fields[2] - 1]);
+                                types_[fields[0]], fields[2] == 0 ? "external" : values_[fields[2] - 1]);
       } else if (static_cast<ModuleCode>(record.code) == ModuleCode::Function) {
-        if (fields[2] == 0) list_function(values_[global], *body++);
+        if (fields[2] == 0) list_function(values_[global], parameters_[fields[0]], *body++);
         ++global;
       }
     }
@@ -165,7 +165,10 @@ class Lister {
       case TypeCode::Pointer: return types_.push_back(types_[fields[0]] + "*");
       case TypeCode::Array: return types_.push_back(format("{}[{}]", types_[fields[1]], fields[0]));
       case TypeCode::Vector: return types_.push_back(format("{}x{}", types_[fields[1]], fields[0]));
-      default: return types_.push_back(std::string(types_[fields[1]]));
+      default:
+        for (size_t i = 2; i < fields.size(); ++i)
+          parameters_[types_.size()].push_back(format("%{}: {}", i - 2, types_[fields[i]]));
+        return types_.push_back(std::string(types_[fields[1]]));
     }
   }
 
@@ -188,6 +191,7 @@ class Lister {
       case ConstantCode::Float: return values_.push_back(number(fields[0]));
       case ConstantCode::InBoundsElement:
         return values_.push_back(format("{}[{}]", values_[fields[2]], values_[fields[6]]));
+      case ConstantCode::Cast: return values_.push_back(std::string(values_[fields[2]]));
       case ConstantCode::Aggregate:
         for (const uint64_t field : fields) parts.push_back(values_[field]);
         break;
@@ -224,13 +228,13 @@ class Lister {
     metadata_.push_back(node);
   }
 
-  void list_function(const std::string& name, const Block& body) {
+  void list_function(const std::string& name, const Texts& parameters, const Block& body) {
     std::map<size_t, std::string> attachments;
     for_each_record(body, BlockCode::Attachments, [&](const Record& record) {
       attachments[record.fields[0]] += format(" !{} {}", kinds_[record.fields[1]], metadata_[record.fields[2]].text);
     });
-    listing_.code += name + ":\n";
-    next_value_ = values_.size();
+    listing_.code += name + (parameters.empty() ? "" : "(" + join(parameters) + ")") + ":\n";
+    next_value_ = values_.size() + parameters.size();
     uint64_t blocks = 0;
     for (size_t i = 1; i < body.records.size(); ++i) {
       const auto code = static_cast<InstructionCode>(body.records[i].code);
@@ -252,12 +256,14 @@ class Lister {
   }
 
   std::string call(const Fields& fields) const {
-    const dxil::DxOpInfo& op = dxil::info(static_cast<dxil::DxOp>(std::stoi(value(fields[4]))));
     const std::string callee = value(fields[3]);
+    Texts arguments;
+    for (const uint64_t field : std::span(fields).subspan(4)) arguments.push_back(value(field));
+    if (!callee.starts_with("@dx.op.")) return format("{}({})", callee, join(arguments));
+    const dxil::DxOpInfo& op = dxil::info(static_cast<dxil::DxOp>(std::stoi(arguments[0])));
     const std::string expected = format("@dx.op.{}", op.class_name);
     EXPECT_TRUE(callee.starts_with(expected)) << callee;
-    Texts arguments;
-    for (const uint64_t field : std::span(fields).subspan(5)) arguments.push_back(value(field));
+    arguments.erase(arguments.begin());
     return format("{}{}({})", op.name, callee.substr(expected.size()), join(arguments));
   }
 
@@ -302,13 +308,14 @@ class Lister {
           list.push_back(format("b{}: {}", fields[i + 1], value(static_cast<uint64_t>(unrotate(fields[i])))));
         }
         return "phi " + join(list);
-      default: return "ret";
+      default: return fields.empty() ? "ret" : "ret " + at(0);
     }
   }
 
   BitcodeListing listing_;
   Texts types_;
   Texts values_;
+  std::map<size_t, Texts> parameters_;  // By function type.
   Texts kinds_;
   std::vector<MetadataTree> metadata_;
   std::string pending_name_;

@@ -100,6 +100,28 @@ std::string describe_structs(const MetadataTree& list) {
   return text;
 }
 
+// Each row of RDAT's tables: its name, and its other words in hexadecimal.
+std::string describe_runtime_data(std::string_view part) {
+  struct TableKind {
+    std::string_view title;
+    size_t name_column;
+  };
+  const std::map<uint32_t, TableKind> tables{{3, {"binding", 6}}, {4, {"function", 1}}, {6, {"subobject", 1}}};
+  std::string text;
+  for (size_t i = 0; i < word_at(part, 4); ++i) {
+    const std::string_view section = part.substr(word_at(part, 8 + 4 * i));
+    const auto table = tables.find(word_at(section, 0));
+    for (size_t row = 0; table != tables.end() && row < word_at(section, 8); ++row) {
+      const std::string_view words = section.substr(16 + row * word_at(section, 12), word_at(section, 12));
+      text += format("{} {}:", table->second.title,
+                     &part[word_at(part, 8) + 8 + word_at(words, 4 * table->second.name_column)]);
+      for (size_t at = 0; at < words.size(); at += 4) text += format(" {:x}", word_at(words, at));
+      text += "\n";
+    }
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string describe_dxil(std::string_view container) {
@@ -120,6 +142,9 @@ std::string describe_dxil(std::string_view container) {
   for (const MetadataTree& table : program.named_metadata["dx.viewIdState"].children) {
     text += format("dependencies {}\n", table.text);
   }
+  if (parts.contains("RDAT")) text += describe_runtime_data(parts["RDAT"]);
+  if (const std::string& payloads = program.named_metadata["dx.dxrPayloadAnnotations"].text; !payloads.empty())
+    text += format("payloads {}\n", payloads);
   text += describe_resources(reflection.named_metadata["dx.resources"]);
   text += describe_structs(reflection.named_metadata["dx.typeAnnotations"]);
   return text + program.code;

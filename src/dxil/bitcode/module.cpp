@@ -95,6 +95,10 @@ MetadataId Module::value(Value constant_or_function) {
   if (constant_or_function.kind() == Value::Kind::Function) {
     return metadata.add({MetadataCode::Value, pointer_type(functions[index].type), constant_or_function});
   }
+  if (constant_or_function.kind() == Value::Kind::Variable) {
+    return metadata.add({MetadataCode::Value, pointer_type(variables[index].type, variables[index].address_space),
+                         constant_or_function});
+  }
   if (index >= constant_metadata_.size()) constant_metadata_.resize(constants.size() * 2);
   MetadataId& known = constant_metadata_[index];
   if (!known) known = metadata.add({MetadataCode::Value, constants[index].type, constant_or_function});

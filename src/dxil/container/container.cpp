@@ -50,7 +50,7 @@ Bytes assemble(std::span<const Part> parts) {
   return bytes;
 }
 
-Bytes features_part(ShaderFlags flags) {
+uint64_t features_of(ShaderFlags flags) {
   constexpr uint64_t kMinimumPrecision = 1 << 4;
   constexpr uint64_t kNativeLowPrecision = 1 << 18;
   uint64_t features = 0;
@@ -60,8 +60,23 @@ Bytes features_part(ShaderFlags flags) {
   if (flags.has(ShaderFlag::LowPrecision)) {
     features |= flags.has(ShaderFlag::Native16Bit) ? kNativeLowPrecision : kMinimumPrecision;
   }
+  return features;
+}
+
+Bytes features_part(ShaderFlags flags) {
+  const uint64_t features = features_of(flags);
   Bytes bytes;
   append(bytes, std::span(&features, 1));
+  return bytes;
+}
+
+// The version of DXC whose libraries these link with, no flags, no commit count, and two strings.
+Bytes version_part() {
+  constexpr std::string_view kCommitAndName{"\0Sheen\0", 7};
+  Bytes bytes;
+  append_words(bytes, {1 | kNewestValidatorMinor << 16, 0, 0, count_of(kCommitAndName)});
+  append(bytes, kCommitAndName);
+  pad_to_word(bytes);
   return bytes;
 }
 

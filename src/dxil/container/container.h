@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "dxil/container/bytes.h"
-#include "dxil/shader.h"
+#include "dxil/library.h"
 
 namespace sheen::dxil {
 
@@ -19,9 +19,13 @@ struct Part {
 // Lays the parts end to end, and signs the result.
 Bytes assemble(std::span<const Part> parts);
 
+uint64_t features_of(ShaderFlags flags);
+
 Bytes features_part(ShaderFlags flags);                                                 // SFI0
 Bytes signature_part(const Shader& shader, const Signature& signature, bool is_input);  // ISG1, OSG1, PSG1
 Bytes pipeline_state_part(const Shader& shader);                                        // PSV0
+Bytes version_part();                                                                   // VERS
+Bytes runtime_data_part(const ir::Module& module, const Library& library);              // RDAT
 Bytes hash_part(std::span<const uint32_t> bitcode);                                     // HASH
 Bytes program_part(ir::Profile profile, std::span<const uint32_t> bitcode);             // DXIL, STAT
 

@@ -190,7 +190,7 @@ constexpr ClauseName kRanges[] = {
 // After the first fault the text is empty, so everything winds up.
 class Parser {
  public:
-  explicit Parser(std::string_view text) : rest_(text) { advance(); }
+  Parser(std::string_view text, bool is_local) : is_local_(is_local), rest_(text) { advance(); }
 
   const std::string& fault() const { return fault_; }
 
@@ -247,7 +247,8 @@ class Parser {
     uint32_t bits = 0;
     if (accept("0")) return bits;
     do {
-      if (same_word(token_, "LOCAL_ROOT_SIGNATURE")) fail("a shader's own root signature cannot be local");
+      if (is_local_ && accept("LOCAL_ROOT_SIGNATURE")) continue;
+      if (same_word(token_, "LOCAL_ROOT_SIGNATURE")) fail("only a LocalRootSignature can be local");
       bits |= value(name, vocabulary);
     } while (accept("|"));
     return bits;
@@ -317,6 +318,7 @@ class Parser {
     return result;
   }
 
+  bool is_local_;
   std::string_view rest_;
   std::string_view token_;  // Empty at the end.
   const char* consumed_end_ = nullptr;
@@ -327,10 +329,12 @@ class Parser {
 }  // namespace
 
 std::optional<RootSignature> parse_root_signature(std::string_view text, SourceLoc loc, uint32_t minor,
-                                                  Diagnostics& diagnostics) {
+                                                  Diagnostics& diagnostics, bool is_local) {
+  constexpr uint32_t kLocalFlag = 0x80;
   RootSignature signature{.minor = minor, .loc = loc};
-  Parser parser(text);
+  Parser parser(text, is_local);
   parser.signature(signature);
+  if (is_local) signature.flags |= kLocalFlag;
   if (!parser.fault().empty()) {
     diagnostics.error(loc, "in the root signature, {}", parser.fault());
     return std::nullopt;

@@ -53,9 +53,10 @@ struct RootSignature {
   std::vector<RootClause> static_samplers;
 };
 
-// Gives nothing after an error, which is reported at `loc`. The result refers to `text`.
+// Gives nothing after an error, which is reported at `loc`. The result refers to `text`. A local one is a library's,
+// for its shader records.
 std::optional<RootSignature> parse_root_signature(std::string_view text, SourceLoc loc, uint32_t minor,
-                                                  Diagnostics& diagnostics);
+                                                  Diagnostics& diagnostics, bool is_local = false);
 
 // The contents of the RTS0 part.
 std::vector<uint8_t> serialize(const RootSignature& signature);

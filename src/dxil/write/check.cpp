@@ -183,8 +183,9 @@ void check_resources(const ir::Module& module, const Shader& shader, Layouts& la
       if (!holds) diagnostics.error(global.loc, pattern, global.name, size, limit);
     };
     require(kind_info(type.kind).number != 0, "'{}' is a subpass input, which needs -spirv");
-    require(type.access != ir::ResourceAccess::RasterizerOrdered || shader.is(Stage::Pixel),
-            "'{}' is rasterizer-ordered, which only a pixel shader allows");
+    require(
+        type.access != ir::ResourceAccess::RasterizerOrdered || shader.is(Stage::Pixel) || shader.is(Stage::Library),
+        "'{}' is rasterizer-ordered, which only a pixel shader allows");
     require(!resource.has_counter || !resource.is_coherent, "'{}' has a counter, and so cannot be globallycoherent");
     if (is_structured(type.kind)) {
       const uint32_t stride = layouts.natural.size(type.element);

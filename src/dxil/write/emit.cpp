@@ -92,14 +92,15 @@ constexpr auto kForms = [] {
 
 class Emitter {
  public:
-  Emitter(const ir::Module& module, const Shader& shader, const Options& options, Layouts& layouts,
-          bitcode::Module& output)
+  Emitter(const ir::Module& module, const Shader& shader, const Options& options, Layouts& layouts, Symbols& symbols,
+          Linkage* linkage, bitcode::Module& output)
       : module_(module),
         shader_(shader),
         options_(options),
         layouts_(layouts),
         output_(output),
-        symbols_(module, output),
+        symbols_(symbols),
+        linkage_(linkage),
         resources_(module.globals.size()) {
     for (const Resource& resource : shader.resources) resources_[resource.global] = &resource;
   }
@@ -113,6 +114,7 @@ class Emitter {
     body_.operands.reserve(size_t{code_->size()} * 6);
     phi_inputs_.clear();
 
+    if (linkage_ != nullptr) linkage_->begin_function(body_, *code_, selected.parameters);
     emit_prologue();
     for (const Block& block : graph_->blocks) {
       for (uint32_t i = 0; i < block.phi_count; ++i) emit_phi(block, graph_->phis[block.first_phi + i]);
@@ -143,6 +145,11 @@ class Emitter {
     if (found.kind() != Value::Kind::Constant) return found;
     const bitcode::Constant& constant = output_.constants[found.index()];
     return constant.code == bitcode::ConstantCode::Undefined ? output_.null(constant.type) : found;
+  }
+  Fields values_of(ir::Values ids) {
+    Fields fields;
+    for (const ValueId id : ids) fields.push_back(value(id));
+    return fields;
   }
   ir::TypeId type_of(ValueId id) const { return module_.definition(*code_, id).type; }
   ir::Scalar scalar_of(ir::TypeId type) const { return module_.types[type].scalar; }
@@ -210,6 +217,9 @@ class Emitter {
         fields.append(Fields{value(constant), edge.to.index});
     }
     if (block.end == Block::End::Branch) fields.push_back(value((*code_)[block.region][0]));
+    if (block.end == Block::End::Return && linkage_ != nullptr) {
+      if (const Value result = linkage_->result()) fields.push_back(result);
+    }
     if (block.end == Block::End::GuardedBreak) fields.push_back(always_);
     body_.add(block.end == Block::End::Return   ? InstructionCode::Return
               : block.end == Block::End::Switch ? InstructionCode::Switch
@@ -265,6 +275,7 @@ class Emitter {
         const auto field = static_cast<uint32_t>(module_.bits(instruction[1]).value_or(0));
         return add(InstructionCode::ExtractValue, {value(instruction[0]), field});
       }
+      case Op::CallExternal: linkage_->call_external(instruction); return {};
       case Op::Access: return emit_access(instruction);
       case Op::Load: return add(InstructionCode::Load, {value(instruction[0]), type, alignment(instruction.type), 0U});
       default:
@@ -350,6 +361,13 @@ class Emitter {
 
   Value emit_call(const ir::Instruction& instruction, const Call& call) {
     switch (call.op) {
+      case DxOp::PassedElement:
+        return linkage_->element(module_.global_of(call[0]), values_of(call.arguments.subspan(1)));
+      case DxOp::TraceRay:
+      case DxOp::CallShader:
+      case DxOp::ReportHit:
+        return linkage_->hand_over(call.op, values_of(call.arguments.first(call.arguments.size() - 1)),
+                                   module_.global_of(call.arguments.back()));
       case DxOp::BoundHandle: return emit_bound_handle(call);
       case DxOp::HeapHandle: return emit_heap_handle(instruction, call);
       case DxOp::ElementPointer: return emit_element(call);
@@ -393,6 +411,10 @@ class Emitter {
 
   Value emit_bound_handle(const Call& call) {
     const Resource& resource = *resources_[module_.global_of(call[0])];
+    if (linkage_ != nullptr) {
+      const Value handle = linkage_->handle(resource, value(call[1]), call.constant(2) != 0);
+      return shader_.profile.minor < info(DxOp::AnnotateHandle).least_model ? handle : annotate(handle, resource);
+    }
     const Value resource_class = byte(static_cast<uint32_t>(resource.resource_class));
     Value index = ir::is_local(call[1]) ? value(call[1]) : output_.i32(resource.first + call.constant(1));
     if (ir::is_local(call[1]) && resource.first != 0) {
@@ -422,7 +444,8 @@ class Emitter {
   const Options& options_;
   Layouts& layouts_;
   bitcode::Module& output_;
-  Symbols symbols_;
+  Symbols& symbols_;
+  Linkage* linkage_;
   Table<ir::GlobalId, const Resource*> resources_;
   Value break_variable_;
   MetadataId precise_node_;
@@ -440,8 +463,8 @@ class Emitter {
 }  // namespace
 
 void emit_code(const ir::Module& module, std::span<const SelectedFunction> selected, const Shader& shader,
-               const Options& options, Layouts& layouts, bitcode::Module& output) {
-  Emitter emitter(module, shader, options, layouts, output);
+               const Options& options, Layouts& layouts, Symbols& symbols, Linkage* linkage, bitcode::Module& output) {
+  Emitter emitter(module, shader, options, layouts, symbols, linkage, output);
   for (size_t i = 0; i < selected.size(); ++i) {
     bitcode::Body body = emitter.emit(selected[i]);
     output.functions[i].body = std::move(body);

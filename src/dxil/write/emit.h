@@ -7,12 +7,14 @@
 #include "dxil/layout.h"
 #include "dxil/shader.h"
 #include "dxil/write.h"
+#include "dxil/write/linkage.h"
 #include "dxil/write/survey.h"
 
 namespace sheen::dxil {
 
 // Gives the functions the bodies of `selected`, in order. The output must have them already, and no others.
+// Only a library has a linkage.
 void emit_code(const ir::Module& module, std::span<const SelectedFunction> selected, const Shader& shader,
-               const Options& options, Layouts& layouts, bitcode::Module& output);
+               const Options& options, Layouts& layouts, Symbols& symbols, Linkage* linkage, bitcode::Module& output);
 
 }  // namespace sheen::dxil

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "base/small_vector.h"
+#include "dxil/container/bytes.h"
 #include "dxil/write/resource_types.h"
 
 namespace sheen::dxil {
@@ -18,20 +19,36 @@ constexpr std::string_view kMinimumPrecisionLayout =
 constexpr std::string_view kNative16BitLayout =
     "e-m:e-p:32:32-i1:32-i8:8-i16:16-i32:32-i64:64-f16:16-f32:32-f64:64-n8:16:32:64";
 
+using FunctionAttributes = SmallVector<bitcode::FunctionAttribute, 2>;
+
+FunctionAttributes attributes_of(const Options& options, const ir::StageSettings& settings) {
+  FunctionAttributes attributes;
+  if (options.denormals != Denormals::Any) {
+    attributes.push_back(
+        {.key = "fp32-denorm-mode", .value = options.denormals == Denormals::Preserve ? "preserve" : "ftz"});
+  }
+  if (settings.wave_ops_include_helper_lanes) attributes.push_back({.key = "waveops-include-helper-lanes"});
+  return attributes;
+}
+
 class Describer {
  public:
-  Describer(const ir::Module& module, const Shader& shader, Layouts& layouts, const Reflection* reflection)
+  Describer(const ir::Module& module, const Shader& shader, Layouts& layouts, const Reflection* reflection,
+            bitcode::Module& output, Linkage* linkage = nullptr)
       : module_(module),
         shader_(shader),
         settings_(shader.settings),
         layouts_(layouts),
         reflection_(reflection),
+        output_(output),
+        linkage_(linkage),
         resource_types_(module, layouts, reflection != nullptr ? &reflection->used_fields : nullptr, output_) {}
 
-  bitcode::Module run(const Options& options) {
+  // A library's first entry is the library itself, and its shaders follow.
+  void run(const Options& options, const Nodes& shaders = {}) {
     output_.triple = "dxil-ms-dx";
     output_.data_layout = module_.has_native_16bit ? kNative16BitLayout : kMinimumPrecisionLayout;
-    const MetadataId entry = declare_functions(options);
+    const MetadataId entry = linkage_ != nullptr ? MetadataId{} : declare_functions(options);
 
     const uint32_t minor = shader_.profile.minor;
     output_.name_metadata("llvm.ident", {output_.node({output_.string("Sheen")})});
@@ -45,15 +62,23 @@ class Describer {
     if (resources) output_.name_metadata("dx.resources", {resources});
     if (const MetadataId types = resource_types_.annotations()) output_.name_metadata("dx.typeAnnotations", {types});
     if (const MetadataId tables = describe_dependencies()) output_.name_metadata("dx.viewIdState", {tables});
-    output_.name_metadata(
-        "dx.entryPoints",
-        {output_.node({entry, output_.string(shader_.name), describe_signatures(), resources, describe_properties()})});
+    Nodes entries{
+        output_.node({entry, output_.string(shader_.name), describe_signatures(), resources, describe_properties()})};
+    entries.append(shaders);
+    output_.named_metadata.push_back({"dx.entryPoints", output_.arena.copy(entries)});
     if (reflection_ != nullptr) {
       output_.name_metadata("dx.counters",
                             {output_.node({output_.string("branches"), number(reflection_->branches),
                                            output_.string("insts"), number(reflection_->instructions)})});
     }
-    return std::move(output_);
+  }
+
+  MetadataId describe_shader(bitcode::Value function, bitcode::Value patch_function,
+                             std::span<const uint8_t> root_signature) {
+    if (patch_function) patch_function_ = output_.value(patch_function);
+    root_signature_ = root_signature;
+    return output_.node(
+        {output_.value(function), output_.string(shader_.name), describe_signatures(), {}, describe_properties()});
   }
 
  private:
@@ -70,13 +95,24 @@ class Describer {
   MetadataId unless_empty(const Nodes& nodes) { return nodes.empty() ? MetadataId{} : output_.node(nodes); }
   void add_tagged(Nodes& list, uint32_t tag, MetadataId value) { list.append(Nodes{number(tag), value}); }
 
+  void add_library_properties(Nodes& list) {
+    enum : uint8_t { kPayloadSize = 6, kAttributeSize, kShaderKind, kRootSignature = 12 };
+    const Stage stage = shader_.profile.stage;
+    add_tagged(list, kShaderKind, number(static_cast<uint32_t>(stage)));
+    if (stage >= Stage::AnyHit && stage <= Stage::Callable)
+      add_tagged(list, kPayloadSize, number(shader_.ray_data_bytes));
+    if (stage == Stage::AnyHit || stage == Stage::ClosestHit)
+      add_tagged(list, kAttributeSize, number(shader_.attribute_bytes));
+    if (root_signature_.empty()) return;
+    const std::vector<uint64_t> bytes(root_signature_.begin(), root_signature_.end());
+    const bitcode::TypeId type = output_.array_type(output_.integer_type(8), count_of(bytes));
+    add_tagged(list, kRootSignature,
+               output_.node({output_.value(
+                   output_.constant({.type = type, .code = bitcode::ConstantCode::Data, .data = bytes}))}));
+  }
+
   MetadataId declare_functions(const Options& options) {
-    SmallVector<bitcode::FunctionAttribute, 2> attributes;
-    if (options.denormals != Denormals::Any) {
-      attributes.push_back(
-          {.key = "fp32-denorm-mode", .value = options.denormals == Denormals::Preserve ? "preserve" : "ftz"});
-    }
-    if (settings_.wave_ops_include_helper_lanes) attributes.push_back({.key = "waveops-include-helper-lanes"});
+    const FunctionAttributes attributes = attributes_of(options, settings_);
     const bitcode::TypeId type = output_.function_type(output_.type(bitcode::TypeCode::Void), {});
     const MetadataId entry = output_.value(output_.add_function(shader_.name, type, attributes));
     if (const ir::FunctionId id = module_.entry_points[0].patch_constant_function) {
@@ -90,10 +126,13 @@ class Describer {
     std::array<Nodes, kRegisterLetters.size()> classes;
     const MetadataId no_name = output_.string("");
     for (const Resource& resource : shader_.resources) {
-      const bitcode::Value symbol = output_.undefined(output_.pointer_type(resource_types_.type_of(resource)));
+      const bitcode::TypeId type = resource_types_.type_of(resource);
+      const bitcode::Value symbol = linkage_ != nullptr ? linkage_->declare_resource(resource, type)
+                                                        : output_.undefined(output_.pointer_type(type));
       Nodes fields{number(resource.id),
                    output_.value(symbol),
-                   reflection_ != nullptr ? output_.string(module_.globals[resource.global].name) : no_name,
+                   reflection_ != nullptr || linkage_ != nullptr ? output_.string(module_.globals[resource.global].name)
+                                                                 : no_name,
                    number(resource.space),
                    number(resource.first),
                    number(resource.count)};
@@ -196,6 +235,7 @@ class Describer {
     };
     Nodes list;
     if (!shader_.flags.empty()) add_tagged(list, kFlags, sized(64, shader_.flags.bits()));
+    if (linkage_ != nullptr && !shader_.is(Stage::Library)) add_library_properties(list);
     const auto domain = static_cast<uint32_t>(settings_.domain);
     if (shader_.is(Stage::Geometry)) {
       add_tagged(list, kGeometry,
@@ -231,16 +271,52 @@ class Describer {
   const ir::StageSettings& settings_;
   Layouts& layouts_;
   const Reflection* reflection_;
-  bitcode::Module output_;
+  bitcode::Module& output_;
+  Linkage* linkage_;
   ResourceTypes resource_types_;
   MetadataId patch_function_;
+  std::span<const uint8_t> root_signature_;
 };
 
 }  // namespace
 
+Reflection reflection_of(const bitcode::Module& program, const UsedFields& used_fields) {
+  Reflection reflection{used_fields, 0, 0};
+  for (const bitcode::Function& function : program.functions) {
+    reflection.instructions += count_of(function.body.instructions);
+    for (const bitcode::Instruction& instruction : function.body.instructions) {
+      const bool branches = instruction.code == bitcode::InstructionCode::Switch ||
+                            (instruction.code == bitcode::InstructionCode::Branch && instruction.operand_count > 1);
+      reflection.branches += branches ? 1 : 0;
+    }
+  }
+  return reflection;
+}
+
 bitcode::Module describe(const ir::Module& module, const Shader& shader, const Options& options, Layouts& layouts,
                          const Reflection* reflection) {
-  return Describer(module, shader, layouts, reflection).run(options);
+  bitcode::Module output;
+  Describer(module, shader, layouts, reflection, output).run(options);
+  return output;
+}
+
+void describe_library(const ir::Module& module, const Library& library, const Options& options, Layouts& layouts,
+                      const Reflection* reflection, Linkage& linkage, bitcode::Module& output) {
+  std::vector<bitcode::Value> functions;
+  for (const LibraryFunction& function : library.functions) {
+    // Reflection has no use for parameters, whose structs would take the names of those in buffers.
+    const bitcode::TypeId type =
+        linkage.function_type(reflection != nullptr ? Linkage::Globals{} : function.parameters);
+    functions.push_back(output.add_function(function.symbol, type, attributes_of(options, function.settings)));
+  }
+  Nodes shaders;
+  for (const LibraryShader& entry : library.shaders) {
+    const bitcode::Value patch_function =
+        entry.patch_constant_function ? functions[*entry.patch_constant_function] : bitcode::Value{};
+    shaders.push_back(Describer(module, entry.shader, layouts, nullptr, output, &linkage)
+                          .describe_shader(functions[entry.function], patch_function, entry.root_signature));
+  }
+  Describer(module, library.whole, layouts, reflection, output, &linkage).run(options, shaders);
 }
 
 }  // namespace sheen::dxil

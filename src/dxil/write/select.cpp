@@ -80,14 +80,13 @@ void trim_buffer_loads(ir::Module& module, ir::Code& code) {
 
 }  // namespace
 
-void select_instructions(ir::Module& module, const Signatures& signatures, Layouts& layouts, UsedFields& used_fields,
+void select_instructions(ir::Module& module, const ir::EntryPoint& entry, const Signatures& signatures,
+                         Layouts& layouts, UsedFields& used_fields, std::vector<ir::TypeId>& result_structs,
                          Diagnostics& diagnostics) {
-  std::vector<ir::TypeId> result_structs;
-  const ir::EntryPoint& entry = module.entry_points[0];
   for (const ir::FunctionId id : {entry.function, entry.patch_constant_function}) {
     if (!id) continue;
     ir::Function& function = module.functions[id];
-    Selector selector(module, function.code, signatures, layouts, used_fields, result_structs, diagnostics);
+    Selector selector(module, entry, function.code, signatures, layouts, used_fields, result_structs, diagnostics);
     function.code = selector.run();
     if (selector.has_helper_variable()) passes::promote_variables(module, function);
     passes::sweep(module, function);
@@ -95,10 +94,12 @@ void select_instructions(ir::Module& module, const Signatures& signatures, Layou
   }
 }
 
-Selector::Selector(ir::Module& module, const ir::Code& source, const Signatures& signatures, Layouts& layouts,
-                   UsedFields& used_fields, std::vector<TypeId>& result_structs, Diagnostics& diagnostics)
+Selector::Selector(ir::Module& module, const ir::EntryPoint& entry, const ir::Code& source,
+                   const Signatures& signatures, Layouts& layouts, UsedFields& used_fields,
+                   std::vector<TypeId>& result_structs, Diagnostics& diagnostics)
     : module_(module),
       types_(module.types),
+      entry_(entry),
       source_(source),
       signatures_(signatures),
       layouts_(layouts),
@@ -142,15 +143,16 @@ void Selector::prepare() {
     copies_.adopt(instruction);
     if (address.space == ir::Space::Resource) bound_handle(address);
   }
-  if (ir::is_mesh_pipeline(module_.profile.stage)) prepare_payload();
+  if (ir::is_mesh_pipeline(entry_.stage)) prepare_payload();
   if (has_non_uniform) non_uniform_ = find_non_uniform(source_);
-  if (asks_if_helper && model_ < info(DxOp::IsHelperLane).least_model && module_.profile.stage == ir::Stage::Pixel) {
+  if (asks_if_helper && model_ < info(DxOp::IsHelperLane).least_model && entry_.stage == ir::Stage::Pixel) {
     helper_variable_ = builder_.variable(ir::kBool);
     builder_.store(helper_variable_, builder_.compare(Op::Eq, call(DxOp::Coverage, ir::kU32, {}), u32(0)));
   }
 }
 
 ValueId Selector::select(ValueId old, const Instruction& instruction) {
+  if (is_passed_access(instruction)) return select_passed_access(instruction);
   const Op op = instruction.op;
   const bool takes_pointer = op >= Op::Access && op <= Op::AtomicCompareExchange;
   if (takes_pointer && is_in_payload(instruction[0])) return select_payload_access(instruction);
@@ -191,6 +193,7 @@ ValueId Selector::select(ValueId old, const Instruction& instruction) {
   if (ir::info(op).rule == ir::Rule::Atomic) {
     return is_symbolic(instruction[0]) ? select_atomic(instruction) : copies_.copy(old);
   }
+  if (op >= Op::TraceRay) return select_ray_stage(old, instruction);
   if (op >= Op::RayQueryAllocate) return select_ray_query(instruction);
   if (op >= Op::WaveLaneIndex) return select_wave(instruction);
   if (op >= Op::Discard) return select_stage(instruction);
@@ -203,6 +206,7 @@ bool Selector::reads_changing_state(DxOp op, ir::Values arguments) const {
     return resource_of(arguments[0]).access != ir::ResourceAccess::ReadOnly;
   }
   return op == DxOp::IsHelperLane ||
+         (op == DxOp::CurrentT && entry_.stage != ir::Stage::AnyHit && entry_.stage != ir::Stage::ClosestHit) ||
          (!arguments.empty() && types_[builder_.type_of(arguments[0])].kind == ir::TypeKind::RayQuery);
 }
 

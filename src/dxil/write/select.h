@@ -17,7 +17,9 @@ namespace sheen::dxil {
 // For each `cbuffer` and `tbuffer`, which variables are read.
 using UsedFields = Table<ir::GlobalId, std::vector<bool>>;
 
-void select_instructions(ir::Module& module, const Signatures& signatures, Layouts& layouts, UsedFields& used_fields,
+// All the entry points of a module share `result_structs`, which starts empty.
+void select_instructions(ir::Module& module, const ir::EntryPoint& entry, const Signatures& signatures,
+                         Layouts& layouts, UsedFields& used_fields, std::vector<ir::TypeId>& result_structs,
                          Diagnostics& diagnostics);
 
 constexpr bool is_call(const ir::Instruction& instruction) { return instruction.op >= ir::Op::TargetPure; }

@@ -38,7 +38,7 @@ ValueId Selector::load_system_value(const Address& address, Scalar scalar) {
   if (varying.system_value == SystemValue::CullPrimitive) return module_.zero(ir::scalar_type(scalar));
   const DxOp op = std::ranges::find(kSystemValueReaders, varying.system_value, &SystemValueReader::value)->call;
   const bool has_components = info(op).signature.size() > 1;
-  const bool is_pair = op == DxOp::DomainLocation && module_.entry_points[0].settings.domain == ir::Domain::Quad;
+  const bool is_pair = op == DxOp::DomainLocation && entry_.settings.domain == ir::Domain::Quad;
   const uint32_t components = !has_components ? 1 : is_pair ? 2 : 3;
   const uint32_t component = address.offset / 4;
   if (component >= components || address.moved) {
@@ -143,7 +143,8 @@ ValueId Selector::select_stage(const Instruction& instruction) {
     }
     case Op::IsHelperLane: {
       if (helper_variable_) return builder_.load(helper_variable_);
-      if (model_ < info(DxOp::IsHelperLane).least_model) return module_.boolean(false);
+      if (model_ < info(DxOp::IsHelperLane).least_model && entry_.stage != ir::Stage::Library)
+        return module_.boolean(false);
       return call(DxOp::IsHelperLane, ir::kBool, {});
     }
     case Op::Ddx:
@@ -172,9 +173,9 @@ void Selector::select_barrier(ir::BarrierFlags flags) {
   // Every barrier must fence some memory.
   if (flags.has(ir::BarrierFlag::WorkgroupMemory) || mode == 0) mode |= kGroupShared;
   if (flags.has(ir::BarrierFlag::SyncGroup)) mode |= kSync;
-  if (mode != kDevice && !ir::has_thread_groups(module_.profile.stage)) {
+  if (mode != kDevice && entry_.stage != ir::Stage::Library && !ir::has_thread_groups(entry_.stage)) {
     reject(ir::kVoid, "a {} shader has no thread group, so its only barrier is DeviceMemoryBarrier",
-           ir::info(module_.profile.stage).name);
+           ir::info(entry_.stage).name);
   }
   call(DxOp::Barrier, ir::kVoid, {u32(mode)});
 }

@@ -32,8 +32,9 @@ struct Address {
 
 class Selector {
  public:
-  Selector(ir::Module& module, const ir::Code& source, const Signatures& signatures, Layouts& layouts,
-           UsedFields& used_fields, std::vector<ir::TypeId>& result_structs, Diagnostics& diagnostics);
+  Selector(ir::Module& module, const ir::EntryPoint& entry, const ir::Code& source, const Signatures& signatures,
+           Layouts& layouts, UsedFields& used_fields, std::vector<ir::TypeId>& result_structs,
+           Diagnostics& diagnostics);
 
   ir::Code run();
   bool has_helper_variable() const { return static_cast<bool>(helper_variable_); }
@@ -167,6 +168,12 @@ class Selector {
   void store_index(const Address& address, ValueId value);
   void check_indices_are_whole();
 
+  // select_library.cpp
+  bool is_passed_access(const Instruction& instruction) const;
+  ValueId select_passed_access(const Instruction& instruction);
+  ValueId passed_element(ValueId old_pointer);
+  ValueId select_ray_stage(ValueId old, const Instruction& instruction);
+
   // select_waves.cpp
   ValueId select_wave(const Instruction& instruction);
   ValueId select_reduction(const Instruction& instruction);
@@ -174,9 +181,12 @@ class Selector {
   // select_ray_queries.cpp
   ValueId select_ray_query(const Instruction& instruction);
   ValueId select_ray_property(const Instruction& instruction);
+  ValueId read_scalars(DxOp op, TypeId type, ValueList& arguments);
+  ValueList scalar_operands(const Instruction& instruction);
 
   ir::Module& module_;
   ir::Types& types_;
+  const ir::EntryPoint& entry_;
   const ir::Code& source_;
   const Signatures& signatures_;
   Layouts& layouts_;

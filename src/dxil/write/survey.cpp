@@ -35,6 +35,9 @@ class Surveyor {
   void visit(const SelectedFunction& selected) {
     code_ = &selected.function->code;
     compares_with_gradient_or_bias_ = false;
+    for (const ir::GlobalId id : selected.parameters) {
+      if (module_.globals[id].passing != ir::Passing::InOut) note_type(module_.globals[id].type);
+    }
     for (const Phi& phi : selected.graph.phis) note_type(phi.type);
     for (const Block& block : selected.graph.blocks) {
       selected.graph.for_each_instruction(block, [&](ValueId id) { visit((*code_)[id]); });
@@ -104,9 +107,11 @@ class Surveyor {
 
   void note_global(ir::GlobalId id, const ir::Instruction& user) {
     const ir::Global& global = module_.globals[id];
+    if (global.space == ir::Space::Passed && user.op == Op::CallExternal && global.passing != ir::Passing::InOut)
+      note_type(global.type);
     if (global.space != ir::Space::Workgroup || is_counted_[id.index]) return;
     is_counted_[id.index] = true;
-    if (!has_groups()) {
+    if (!has_groups() && !shader_.is(Stage::Library)) {
       return error(user, "a {} shader has no groupshared memory", ir::info(shader_.profile.stage).name);
     }
     const uint32_t limit = shader_.is(Stage::Mesh) ? kMostMeshGroupSharedBytes : kMostGroupSharedBytes;
@@ -130,7 +135,7 @@ class Surveyor {
     const ir::StageInfo& stage = ir::info(shader_.profile.stage);
     if (shader_.profile.minor < op.least_model) {
       error(instruction, "the {} operation needs shader model 6.{}", op.name, op.least_model);
-    } else if (!op.stages.empty() && op.stages.find(stage.prefix[0]) == std::string_view::npos) {
+    } else if (((stage_mask(op) >> static_cast<uint32_t>(shader_.profile.stage)) & 1) == 0) {
       error(instruction, "the {} operation is not allowed in a {} shader", op.name, stage.name);
     } else if (op.traits.has(DxTrait::Derivative) && has_groups()) {
       const auto& [x, y, z] = shader_.settings.threads;
@@ -186,6 +191,7 @@ class Surveyor {
         return;
       case DxOp::DispatchMesh: return note_payload(module_.types[type_of(call[3])].element);
       case DxOp::ViewId: return set(ShaderFlag::ViewId);
+      case DxOp::GeometryIndex:
       case DxOp::AllocateRayQuery: return set(ShaderFlag::InlineRaytracing);
       case DxOp::StartVertexLocation:
       case DxOp::StartInstanceLocation: return set(ShaderFlag::ExtendedCommandInfo);
@@ -217,6 +223,12 @@ class Surveyor {
     const ir::Instruction made = module_.definition(*code_, handle);
     return is_call(made) ? module_.global_of(made[1]) : ir::GlobalId{};
   }
+  // In a library, validators cannot trace an element to its array. They know only what an annotation says of it.
+  bool is_untraced(ValueId handle) const {
+    const ir::GlobalId global = global_of(handle);
+    return module_.profile.stage == Stage::Library && global &&
+           module_.types[module_.globals[global].type].kind == ir::TypeKind::Array;
+  }
   ir::ResourceType resource_of(ValueId handle) const { return module_.types.resource_of(type_of(handle)); }
 
   void note_handle(const ir::Instruction& instruction, const Call& call) {
@@ -234,6 +246,7 @@ class Surveyor {
   void note_load(ValueId handle) {
     const ir::ResourceType type = resource_of(handle);
     if (class_of(type) != ResourceClass::Uav) return;
+    if (is_untraced(handle) && shader_.profile.minor < info(DxOp::AnnotateHandle).least_model) return;
     set(ShaderFlag::TypedUavLoads,
         !validates_since(1) || (holds_texels(type.kind) && module_.types[type.element].count > 1));
   }
@@ -241,7 +254,7 @@ class Surveyor {
   void note_atomic(const ir::Instruction& instruction, ValueId handle) {
     if (!is_wide_atomic(instruction)) return;
     set(ShaderFlag::TypedAtomics64, holds_texels(resource_of(handle).kind));
-    const ir::GlobalId global = global_of(handle);
+    const ir::GlobalId global = is_untraced(handle) ? ir::GlobalId{} : global_of(handle);
     set(ShaderFlag::HeapAtomics64, !global);
     if (global) uses_[global].add(Use::Atomics64);
   }

@@ -14,6 +14,7 @@ namespace sheen::dxil {
 struct SelectedFunction {
   const ir::Function* function;
   FlowGraph graph;
+  std::vector<ir::GlobalId> parameters;  // In a library, the Passed globals that it receives.
 };
 
 // Fills in the shader's resources, its flags and the masks of its signatures. Reports the operations that its stage

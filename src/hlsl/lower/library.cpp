@@ -123,8 +123,12 @@ void add_to_library(Shader& shader, const Root& root, const FunctionDeclaration*
   if (!links_later(shader.options)) return;
   entry.symbol = module.arena.copy_text(symbol_of(root));
   if (!patch_constant_function) return;
-  entry.patch_constant_symbol =
-      module.arena.copy_text(mangle(*patch_constant_function, patch_constant_function->text()));
+  // Each hull shader has its own copy, since its code depends on the shader's signatures.
+  std::string symbol = mangle(*patch_constant_function, patch_constant_function->text());
+  if (std::ranges::count(module.entry_points, symbol, &ir::EntryPoint::patch_constant_symbol) != 0) {
+    symbol = mangle(*patch_constant_function, format("{}.{}", patch_constant_function->text(), root.name));
+  }
+  entry.patch_constant_symbol = module.arena.copy_text(symbol);
 }
 
 void lower_subobjects(Shader& shader) {

@@ -33,7 +33,10 @@ class Mangler {
     text_ = "\1?";
     name(std::string(own_name));
     scopes(declaration.scope);
-    text_ += declaration.type->is(TypeKind::Scalar) || declaration.type->is(TypeKind::Void) ? "YA" : "YA?A";
+    const TypeKind result = declaration.type->kind;
+    text_ += result == TypeKind::Scalar || result == TypeKind::Void ? "YA"
+             : result == TypeKind::Array                            ? "YA$$B"
+                                                                    : "YA?A";
     type(declaration.type);
     for (const VariableDeclaration* each : declaration.parameters) parameter(*each);
     return text_ + (declaration.parameters.empty() ? "XZ" : "@Z");

@@ -154,6 +154,9 @@ ValueId outgoing_data(Function& function, const Type* type, Passing passing) {
 
 ValueId call_external(Function& function, const FunctionDeclaration& callee, Values operands) {
   check_linked_signature(function.shader, callee);
+  if (!function.frame)
+    function.diagnostics.error(function.loc(), "a static's initialiser cannot call '{}', which is in another library",
+                               callee.text());
   ir::Module& module = function.module;
   ir::Builder& builder = function.builder;
   ValueList passed{module.u32(static_cast<uint32_t>(module.strings.size()))};

@@ -203,7 +203,9 @@ class Uniforms {
   }
 
   void declare_loose_block() {
-    if (!loose_.empty()) declare_block("$Globals", loose_[0]->loc, ir::ResourceKind::ConstantBuffer, {}, loose_);
+    ir::Binding binding;
+    if (!shader_.options.is_vulkan) binding.register_space = 0;  // Whatever -auto-binding-space says.
+    if (!loose_.empty()) declare_block("$Globals", loose_[0]->loc, ir::ResourceKind::ConstantBuffer, binding, loose_);
   }
 
   void declare_block(std::string_view name, SourceLoc loc, ir::ResourceKind kind, ir::Binding binding,

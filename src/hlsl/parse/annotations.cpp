@@ -145,14 +145,14 @@ void Parser::parse_packoffset(Annotations& annotations) {
   }
 }
 
-// access := ('read' | 'write') '(' [stage (',' stage)*] ')'
+// access := ('read' | 'write') '(' stage (',' stage)* ')'
 void Parser::parse_payload_access(Annotations& annotations) {
   constexpr std::string_view kAccessors[] = {"caller", "closesthit", "miss", "anyhit"};
   const uint32_t access = cursor_.token().text() == "read" ? 1 : 2;
   cursor_.advance();
   expect(TokenKind::LeftParen);
   uint32_t mask = annotations.payload_access.value_or(0);
-  for (bool more = !at(TokenKind::RightParen); more; more = accept(TokenKind::Comma)) {
+  for (bool more = true; more; more = accept(TokenKind::Comma)) {
     const SourceLoc start = loc();
     const auto* found = std::ranges::find(kAccessors, expect_name("a stage")->text);
     if (found == std::end(kAccessors)) fail(start, "a payload qualifier names caller, closesthit, miss or anyhit");

@@ -1,0 +1,238 @@
+// Each entry point goes through a shader's own steps up to the survey. They then share resources and bitcode.
+#include "dxil/write/library.h"
+
+#include <algorithm>
+
+#include "dxil/bitcode/writer.h"
+#include "dxil/container/container.h"
+#include "dxil/root_signature/root_signature.h"
+#include "dxil/write/check.h"
+#include "dxil/write/emit.h"
+#include "dxil/write/metadata.h"
+
+namespace sheen::dxil {
+namespace {
+
+constexpr uint32_t kLeastLibraryValidator = 8;
+
+struct FlagModel {
+  ShaderFlags flags;
+  uint32_t minor;
+};
+constexpr FlagModel kFlagModels[] = {
+    {{ShaderFlag::CompareWithGradientOrBias, ShaderFlag::ExtendedCommandInfo}, 8},
+    {{ShaderFlag::AdvancedTextureOps, ShaderFlag::WritableMultisampling}, 7},
+    {{ShaderFlag::TypedAtomics64, ShaderFlag::GroupAtomics64, ShaderFlag::HeapAtomics64, ShaderFlag::ResourceHeap,
+      ShaderFlag::SamplerHeap},
+     6},
+    {{ShaderFlag::InlineRaytracing, ShaderFlag::SamplerFeedback}, 5},
+    {ShaderFlag::ShadingRate, 4},
+    {{ShaderFlag::ViewId, ShaderFlag::Barycentrics}, 1},
+};
+
+// A linker can write these as older operations.
+bool is_translatable(DxOp op) {
+  return op == DxOp::RawBufferLoad || op == DxOp::RawBufferStore || op == DxOp::QuadVote;
+}
+
+void note_needs(const ir::Module& module, const ir::Instruction& instruction, LibraryFunction& function) {
+  constexpr uint32_t kDeviceBarrier = 2;
+  for (const ir::ValueId operand : instruction.operands()) {
+    const ir::GlobalId global = module.global_of(operand);
+    function.needs_group |= global && module.globals[global].space == ir::Space::Workgroup;
+  }
+  if (instruction.op == ir::Op::CallExternal) {
+    const std::string_view callee = module.strings[module.bits(instruction[0]).value_or(0)];
+    if (std::ranges::count(function.external_calls, callee) == 0) function.external_calls.push_back(callee);
+  }
+  if (!is_call(instruction)) return;
+  const Call call(module, instruction);
+  const DxOpInfo& op = info(call.op);
+  function.stages &= stage_mask(op);
+  function.takes_derivatives |= op.traits.has(DxTrait::Derivative);
+  if (!is_translatable(call.op)) function.least_minor = std::max<uint32_t>(function.least_minor, op.least_model);
+  const bool is_atomic = call.op == DxOp::AtomicBinOp || call.op == DxOp::AtomicCompareExchange;
+  if (is_atomic && instruction.type != ir::kU32) function.least_minor = std::max(function.least_minor, 6U);
+  if (call.op == DxOp::Barrier && call.constant(0) != kDeviceBarrier) {
+    function.needs_group = true;
+    function.stages &= stage_mask(info(DxOp::ThreadId)) | 1U << static_cast<uint32_t>(ir::Stage::Library);
+  }
+}
+
+void find_needs(const ir::Module& module, const SelectedFunction& selected, LibraryFunction& function) {
+  function.stages = function.stage == ir::Stage::Library ? (1U << kStageLetters.size()) - 1
+                                                         : 1U << static_cast<uint32_t>(function.stage);
+  for (const Block& block : selected.graph.blocks) {
+    selected.graph.for_each_instruction(
+        block, [&](ir::ValueId id) { note_needs(module, selected.function->code[id], function); });
+  }
+  const auto need = [&](bool applies, uint32_t minor) {
+    if (applies) function.least_minor = std::max(function.least_minor, minor);
+  };
+  need(ir::is_ray_stage(function.stage), 3);
+  need(function.takes_derivatives && function.stage == ir::Stage::Compute, 6);
+  need(function.settings.wave_size[0] != 0, function.settings.wave_size[1] != 0 ? 8 : 6);
+  need(function.flags.has(ShaderFlag::LowPrecision) && module.has_native_16bit, 2);
+  for (const FlagModel& row : kFlagModels) need(function.flags.has_any(row.flags), row.minor);
+}
+
+class LibraryWriter {
+ public:
+  LibraryWriter(ir::Module& module, const Options& options, Diagnostics& diagnostics)
+      : module_(module),
+        options_(options),
+        diagnostics_(diagnostics),
+        layouts_(module),
+        used_fields_(module.globals.size()),
+        uses_(module.globals.size()) {}
+
+  Bytes run() {
+    Shader& whole = library_.whole = {"", module_.profile, {}, options_.validator_minor};
+    if (options_.validator_minor < kLeastLibraryValidator) {
+      diagnostics_.error({}, "libraries for validators before 1.{} are not supported yet", kLeastLibraryValidator);
+    }
+    for (uint32_t i = 0; i < module_.entry_points.size() && !diagnostics_.has_errors(); ++i) add_entry_point(i);
+    for (const ir::Subobject& subobject : module_.subobjects) add_subobject(subobject);
+    if (diagnostics_.has_errors()) return {};
+    bind();
+    check_resources(module_, whole, layouts_, diagnostics_);
+    return diagnostics_.has_errors() ? Bytes{} : assemble(parts());
+  }
+
+ private:
+  Bytes root_signature(std::string_view text, SourceLoc loc, bool is_local) {
+    const std::optional<RootSignature> signature =
+        parse_root_signature(text, loc, options_.root_signature_minor, diagnostics_, is_local);
+    return signature ? serialize(*signature) : Bytes{};
+  }
+
+  void add_subobject(const ir::Subobject& subobject) {
+    using enum ir::SubobjectKind;
+    const bool is_signature = subobject.kind == GlobalRootSignature || subobject.kind == LocalRootSignature;
+    library_.root_signatures.push_back(
+        is_signature ? root_signature(subobject.strings[0], subobject.loc, subobject.kind == LocalRootSignature)
+                     : Bytes{});
+    if ((is_signature || subobject.kind == Association) && subobject.strings[0].empty()) {
+      diagnostics_.error(subobject.loc, "the first string of '{}' cannot be empty", subobject.name);
+    }
+  }
+
+  void add_entry_point(uint32_t index) {
+    const ir::EntryPoint& entry = module_.entry_points[index];
+    const std::string_view symbol = entry.symbol.empty() ? entry.name : entry.symbol;
+    LibraryShader result{{symbol, {entry.stage, module_.profile.minor}, entry.settings, options_.validator_minor}};
+    Shader& shader = result.shader;
+    shader.signatures =
+        make_signatures(module_, index, options_.validator_minor, options_.pack_optimized, diagnostics_);
+    if (diagnostics_.has_errors()) return;
+    check_stage(shader, entry.loc, diagnostics_);
+    select_instructions(module_, entry, shader.signatures, layouts_, used_fields_, result_structs_, diagnostics_);
+    if (diagnostics_.has_errors()) return;
+
+    LibraryFunction main{symbol, entry.stage, entry.settings};
+    for (const ir::GlobalId id : module_.globals.ids()) {
+      const ir::Global& global = module_.globals[id];
+      if (global.space != ir::Space::Passed || global.entry != index) continue;
+      main.parameters.push_back(id);
+      if (!ir::is_ray_stage(entry.stage)) continue;
+      const uint32_t bytes = round_up(layouts_.natural.size(global.type), layouts_.natural.alignment(global.type));
+      (global.passing == ir::Passing::Attributes ? main.attribute_bytes : main.ray_data_bytes) = bytes;
+    }
+    shader.ray_data_bytes = main.ray_data_bytes;
+    shader.attribute_bytes = main.attribute_bytes;
+    result.function = add_function(entry.function, std::move(main), shader);
+    if (const ir::FunctionId id = entry.patch_constant_function) {
+      result.patch_constant_function = add_function(id, {entry.patch_constant_symbol}, shader);
+    }
+    if (diagnostics_.has_errors() || entry.stage == ir::Stage::Library) return;
+    check_outputs(shader, entry.loc, diagnostics_);
+    if (entry.root_signature)
+      result.root_signature = root_signature(*entry.root_signature, entry.root_signature_loc, false);
+    shader.flags = entry.settings.early_depth_stencil ? ShaderFlag::EarlyDepthStencil : ShaderFlags{};
+    library_.shaders.push_back(std::move(result));
+  }
+
+  uint32_t add_function(ir::FunctionId id, LibraryFunction function, Shader& shader) {
+    const ir::Function& source = module_.functions[id];
+    SelectedFunction selected{&source, make_flow_graph(module_, source.code, diagnostics_), function.parameters};
+    shader.flags = {};
+    survey(module_, {&selected, 1}, options_, layouts_, shader, diagnostics_);
+    function.flags = shader.flags;
+    for (const Resource& resource : shader.resources) note_resource(resource, function);
+    if (function.stage == ir::Stage::Library && shader.is(ir::Stage::Hull)) {
+      function.flags.remove({ShaderFlag::ViewportAndLayer, ShaderFlag::ShadingRate});  // They come from signatures.
+    }
+    function.flags.remove({ShaderFlag::EarlyDepthStencil, ShaderFlag::UavsInEveryStage, ShaderFlag::ManyUavs});
+    library_.whole.flags.add(function.flags);
+    function.flags.remove(ShaderFlag::RasterizerOrdered);
+    find_needs(module_, selected, function);
+
+    const auto same = std::ranges::find(library_.functions, function.symbol, &LibraryFunction::symbol);
+    if (same != library_.functions.end()) {
+      diagnostics_.error(source.loc, "exporting the patch-constant function '{}' is not supported yet", source.name);
+    }
+    selected_.push_back(std::move(selected));
+    library_.functions.push_back(std::move(function));
+    return count_of(selected_) - 1;
+  }
+
+  void note_resource(const Resource& resource, LibraryFunction& function) {
+    function.resources.push_back(resource.global);
+    uses_[resource.global].add(resource.has_counter ? Use::Increments : Use::Any);
+    if (resource.has_64bit_atomics) uses_[resource.global].add(Use::Atomics64);
+  }
+
+  void bind() {
+    constexpr uint32_t kFewUavs = 8;
+    Shader& whole = library_.whole;
+    whole.resources = bind_resources(module_, uses_, options_, diagnostics_);
+    uint64_t uavs = 0;
+    for (const Resource& resource : whole.resources)
+      uavs += resource.resource_class == ResourceClass::Uav ? resource.count : 0;
+    if (uavs > kFewUavs) whole.flags.add(ShaderFlag::ManyUavs);
+  }
+
+  std::vector<Part> parts() {
+    bitcode::Module program;
+    Symbols symbols(module_, program);
+    Linkage linkage(module_, symbols, program);
+    describe_library(module_, library_, options_, layouts_, nullptr, linkage, program);
+    emit_code(module_, selected_, library_.whole, options_, layouts_, symbols, &linkage, program);
+    linkage.annotate_payloads();
+    const std::vector<uint32_t> bitcode = bitcode::write(program);
+
+    std::vector<Part> parts;
+    parts.push_back({"SFI0", features_part(library_.whole.flags)});
+    parts.push_back({"VERS", version_part()});
+    parts.push_back({"RDAT", runtime_data_part(module_, library_)});
+    if (!options_.strip_reflection) {
+      const Reflection reflection = reflection_of(program, used_fields_);
+      bitcode::Module described;
+      Symbols its_symbols(module_, described);
+      Linkage its_linkage(module_, its_symbols, described);
+      describe_library(module_, library_, options_, layouts_, &reflection, its_linkage, described);
+      parts.push_back({"STAT", program_part(module_.profile, bitcode::write(described))});
+    }
+    parts.push_back({"HASH", hash_part(bitcode)});
+    parts.push_back({"DXIL", program_part(module_.profile, bitcode)});
+    return parts;
+  }
+
+  ir::Module& module_;
+  const Options& options_;
+  Diagnostics& diagnostics_;
+  Layouts layouts_;
+  UsedFields used_fields_;
+  Uses uses_;
+  std::vector<ir::TypeId> result_structs_;
+  std::vector<SelectedFunction> selected_;  // As Library::functions.
+  Library library_;
+};
+
+}  // namespace
+
+std::vector<uint8_t> write_library(ir::Module& module, const Options& options, Diagnostics& diagnostics) {
+  return LibraryWriter(module, options, diagnostics).run();
+}
+
+}  // namespace sheen::dxil
