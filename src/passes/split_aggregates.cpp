@@ -35,7 +35,8 @@ bool may_be_written(const Module& module, const Code& code, ValueId pointer, IdR
   for (const ValueId id : range) {
     const Instruction& it = code[id];
     if (info(it.op).effect != Effect::Writes) continue;
-    if (it.op == Op::Barrier ? space == Space::Workgroup : it.count != 0 && root_of(code, it[0]) == root) return true;
+    const bool is_barrier = it.op == Op::Barrier || it.op == Op::ScopedBarrier;
+    if (is_barrier ? space == Space::Workgroup : it.count != 0 && root_of(code, it[0]) == root) return true;
   }
   return false;
 }

@@ -7,6 +7,7 @@
 // RUN: -T as_6_5 -E may_not_dispatch
 // RUN: -T as_6_5 -E never_dispatches
 // RUN: -T as_6_5 -E crowded
+// RUN: -T ms_6_6 -E derives -validator-version 1.7
 #define MESH [numthreads(4, 1, 1)] [outputtopology("triangle")]
 
 MESH void uncounted(uint i : SV_GroupIndex, out indices uint3 faces[4]) {
@@ -45,3 +46,5 @@ groupshared Payload g_payload;
 
 [numthreads(4, 1, 1)] void never_dispatches() {}
 [numthreads(256, 1, 1)] void crowded() {}
+
+MESH void derives(uint i : SV_GroupIndex) { SetMeshOutputCounts(ddx(float(i)), 0); }

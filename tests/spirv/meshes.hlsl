@@ -4,6 +4,7 @@
 // RUN: -T as_6_5 -E task -spirv -Fo out
 // RUN: -T as_6_5 -E local_payload -spirv
 // RUN: -T ms_6_5 -E misplaced -spirv
+// RUN: -T ms_6_5 -E needs_ext -spirv
 struct Range { int first; uint count; };
 struct Payload { float scale; Range range; };
 struct Vertex { float4 position : SV_Position; };
@@ -34,3 +35,9 @@ groupshared Payload g_payload;
 
 [numthreads(1, 1, 1)] [outputtopology("point")]
 void misplaced(out vertices Primitive points[1], out primitives Vertex faces[1], out indices uint ids[1]) {}
+
+struct Flagged { bool is_lit; };
+[numthreads(4, 1, 1)] [outputtopology("point")]
+void needs_ext(uint i : SV_GroupIndex, in payload Flagged flags, out vertices Vertex points[4], out indices uint ids[4]) {
+  points[i].position = ddx(float(i));
+}

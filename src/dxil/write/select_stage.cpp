@@ -160,6 +160,11 @@ ValueId Selector::select_stage(const Instruction& instruction) {
       return call(
           DxOp::DispatchMesh, ir::kVoid,
           {copies_[instruction[0]], copies_[instruction[1]], copies_[instruction[2]], payload_pointer(instruction[3])});
+    case Op::ScopedBarrier: {
+      const ValueList arguments = copies_.operands(instruction);
+      return call(builder_.type_of(arguments[0]) == ir::kU32 ? DxOp::BarrierByType : DxOp::BarrierByHandle, ir::kVoid,
+                  arguments);
+    }
     case Op::Print: return reject(ir::kVoid, "printf needs -spirv");
     default: return select_evaluation(instruction);
   }

@@ -142,6 +142,9 @@ class Surveyor {
       if (shader_.profile.minor < kFirstModelWithComputeDerivatives) {
         error(instruction, "the {} operation takes derivatives, which in a {} shader need shader model 6.6", op.name,
               stage.name);
+      } else if (!validates_since(8)) {
+        error(instruction, "the {} operation takes derivatives, which in a {} shader need validator 1.8", op.name,
+              stage.name);
       } else if (y == 1 && z == 1 ? x % 4 != 0 : x % 2 != 0 || y % 2 != 0) {
         error(instruction,
               "the {} operation takes derivatives, so the threads must form quads: a multiple of 4 in one "

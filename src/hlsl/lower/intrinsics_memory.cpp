@@ -54,7 +54,11 @@ void lower_scoped_barrier(const Invocation& call) {
   if ((*semantics & kDeviceScope) && !(memory & kUavMemory)) return fail("'{}' with DEVICE_SCOPE needs UAV_MEMORY");
   if ((*semantics & kGroupScope) && memory == 0) return fail("'{}' with GROUP_SCOPE needs some memory");
 
-  // Where the IR has no barrier as weak as the one asked for, this takes the next stronger.
+  if (!call.function.options.is_vulkan && !call.function.options.is_kernel) {
+    call.builder.emit(Op::ScopedBarrier, ir::kVoid, call.values());
+    return;
+  }
+  // Where the target has no barrier as weak as the one asked for, this takes the next stronger.
   ir::BarrierFlags flags;
   if (memory & kUavMemory) {
     const bool is_in_group = has_group && !(*semantics & kDeviceScope);

@@ -169,6 +169,7 @@ constexpr Signature kSignatures[] = {
     {EmitVertex, EndPrimitive, kNothing, {kImmediate}},
     {SetMeshCounts, SetMeshCounts, kNothing, {kWord, kWord}},
     {DispatchMesh, DispatchMesh, kNothing, {kWord, kWord, kWord, kPointer}},
+    {ScopedBarrier, ScopedBarrier, kNothing, {kAny, kImmediate}},
     {Print, Print, kNothing, {kImmediate, many(kAny)}},
 
     {WaveLaneIndex, WaveLaneCount, kWord, {}},

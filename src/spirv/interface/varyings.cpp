@@ -179,6 +179,12 @@ void Varyings::add_located(GlobalId id, bool reads_vertices) {
 void Varyings::add_builtin(GlobalId id, const BuiltInRow& row) {
   const ir::Global global = module_.globals[id];
   check_builtin_type(context_, global, row);
+  if (row.builtin == spv::BuiltIn::ViewportMaskNV && !features_.has_nv_meshes()) {
+    return context_.error("ViewportMaskNV needs SPV_NV_mesh_shader");
+  }
+  if (row.builtin == spv::BuiltIn::CullPrimitiveEXT && features_.has_nv_meshes()) {
+    return context_.error("SV_CullPrimitive needs SPV_EXT_mesh_shader, and so SPIR-V 1.4");
+  }
   StageVariable variable{.source = id, .builtin = row.builtin, .capability = capability_of(context_, row)};
   features_.check(variable.capability);
   if (row.count == 0) {

@@ -99,6 +99,9 @@ ValueId Lowering::rewrite(const Instruction& it) {
     if (stage != ir::Stage::Pixel && !ir::has_thread_groups(stage)) {
       context_.error("derivatives, and sampling with an implicit level, need a pixel shader or thread groups");
     }
+    if (ir::is_mesh_pipeline(stage) && features_.has_nv_meshes()) {
+      context_.error("derivatives in a {} shader need SPV_EXT_mesh_shader", ir::info(stage).name);
+    }
     lowered_.uses_derivatives = lowered_.uses_quads = true;
   }
   if (it.op >= Op::Load && it.op <= Op::AtomicCompareExchange) return memory_access(it);
@@ -122,6 +125,7 @@ ValueId Lowering::rewrite(const Instruction& it) {
     case Op::IsResident: return pure(opcode(spv::Op::OpImageSparseTexelsResident), it.type, {it[0]});
     case Op::SampleCount: return it[0] ? keep(it) : unsupported(it, "GetRenderTargetSampleCount");
     case Op::SamplePosition: return it[0] ? sample_position(it) : unsupported(it, "GetRenderTargetSamplePosition");
+    case Op::ScopedBarrier: return unsupported(it, "Direct3D's scoped barrier");
     case Op::GatherRaw: return unsupported(it, "GatherRaw");
     case Op::WriteFeedback: return unsupported(it, "sampler feedback");
     case Op::Discard:

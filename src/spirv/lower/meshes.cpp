@@ -1,4 +1,6 @@
 // The operations and payloads of mesh and amplification shaders, for either extension.
+#include <algorithm>
+
 #include "spirv/interface/layout.h"
 #include "spirv/lower/lowering.h"
 
@@ -13,6 +15,14 @@ uint32_t payload_variables_before(const ir::Types& types, ir::TypeId structure, 
     count += types[part].kind == ir::TypeKind::Struct ? payload_variables_before(types, part, types[part].count) : 1;
   }
   return count;
+}
+
+bool holds_bools_or_halves(const ir::Types& types, ir::TypeId id) {
+  id = types.innermost(id);
+  const ir::Type type = types[id];
+  if (type.kind != ir::TypeKind::Struct) return type.scalar == ir::Scalar::Bool || ir::info(type.scalar).bits == 16;
+  return std::ranges::any_of(types.struct_of(id).fields,
+                             [&](const ir::Field& field) { return holds_bools_or_halves(types, field.type); });
 }
 
 }  // namespace
@@ -37,6 +47,9 @@ void Lowering::add_payload_fields(TypeId structure, uint32_t offset) {
     if (types_[field.type].kind == ir::TypeKind::Struct) {
       add_payload_fields(field.type, offset + placements[i].offset);
     } else {
+      if (holds_bools_or_halves(types_, field.type)) {
+        context_.diagnostics.error(field.loc, "bools and 16-bit types in a payload need SPV_EXT_mesh_shader");
+      }
       const ir::GlobalId global = module_.globals.add(
           {.name = field.name, .space = ir::Space::MeshPayload, .type = field.type, .loc = field.loc});
       lowered_.payload.push_back({global, offset + placements[i].offset});

@@ -1,4 +1,5 @@
-// RUN: -T cs_6_8 --emit-ir
+// RUN: -T cs_6_8 -spirv --emit-ir
+// RUN: -T cs_6_8 -Fo out
 // RUN: -T cs_6_8 -E faulty
 
 RWBuffer<uint> buffer;
