@@ -9,6 +9,7 @@ file(REAL_PATH ${SLEEF_LIBRARY} sleef_path)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(sheen_kernel_cpu STATIC ${sources})
+sheen_group_by_folder(sheen_kernel_cpu)
 target_include_directories(sheen_kernel_cpu SYSTEM PRIVATE ${LLVM_INCLUDE_DIR})
 target_compile_definitions(sheen_kernel_cpu PRIVATE SHEEN_SLEEF_PATH="${sleef_path}")
 target_link_libraries(sheen_kernel_cpu PUBLIC sheen_kernel PRIVATE ${LLVM_LIBRARY} TBB::tbb)
