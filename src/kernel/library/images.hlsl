@@ -45,14 +45,14 @@ bool find_texel(ByteAddressBuffer image, uint3 position, uint layer, uint mip_nu
 
 uint offset_of(uint index, uint element) { return kPlanesOffset + index * (element == kWideElement ? 8 : 4); }
 
+float4 bytes_of(uint word) { return int4(word >> uint4(0, 8, 16, 24) & 0xff); }
+
 template <typename Planes>
 uint4 fetch(ImageHeader header, Planes planes, uint index, uint element) {
   uint offset = offset_of(index, element);
   if (element == kWideElement) return uint4(planes.Load2(offset), planes.Load2(offset + header.plane_size));
   uint4 texel = uint4(planes.Load(offset), 0, 0, header.one);
-  if (element == kFloatElement && header.is_packed) {
-    return asuint(int4(texel.x >> uint4(0, 8, 16, 24) & 0xff) * (1.0 / 255));
-  }
+  if (element == kFloatElement && header.is_packed) return asuint(bytes_of(texel.x) * (1.0 / 255));
   if (header.channels > 1) texel.y = planes.Load(offset + header.plane_size);
   if (header.channels > 2) texel.z = planes.Load(offset + 2 * header.plane_size);
   if (header.channels > 3) texel.w = planes.Load(offset + 3 * header.plane_size);

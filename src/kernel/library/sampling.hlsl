@@ -131,44 +131,78 @@ struct Blend {
   float reference;
   float4 sum;
 
+  // A texel of no weight counts for nothing, even if it is infinite.
   void add(Lookup lookup, uint4 texel, float weight) {
     float4 value = compares ? lookup.compare(reference, asfloat(texel.x)) : asfloat(texel);
     if (element != kFloatElement) {
-      sum = value;  // Integers are never filtered.
+      sum = select(weight != 0, value, sum);  // Integers are never filtered.
     } else [branch] if (compares || lookup.state.reduction == Reduction::Mean) {
-      sum += weight * value;
+      sum = select(weight != 0, sum + weight * value, sum);
     } else {
-      sum = select((value < sum) == (lookup.state.reduction == Reduction::Least), value, sum);
+      float direction = select(weight == 0, 0, lookup.state.reduction == Reduction::Least ? -1.0 : 1.0);
+      sum = select(direction * value > direction * sum, value, sum);
     }
   }
 };
 
-void filter_mip(ByteAddressBuffer image, Lookup lookup, uint mip_number, bool is_linear, float share, inout Blend blend) {
-  Mip mip = find_mip(image, mip_number);
-  uint3 pitches = uint3(1, mip.row_pitch, mip.slice_pitch);
+// The texels around a sample in one mip: two along each axis. Bit `n` of a tap's number picks one along axis `n`.
+struct Taps {
+  uint dimensions;
+  uint first;
   uint2 steps[3];
   float2 weights[3];
-  float inside = 1;
-  [unroll] for (uint axis = 0; axis < lookup.dimensions; ++axis) {
-    Span span = lookup.span(mip, axis, is_linear);
-    steps[axis] = span.texels * pitches[axis];
-    weights[axis] = select(span.is_inside, span.weights, 0);
-    inside *= weights[axis].x + weights[axis].y;
-  }
-  if (inside < 1) blend.add(lookup, lookup.border(), share * (1 - inside));
+  float share;
 
-  bool may_be_linear = or(lookup.state.min_filter == Filter::Linear, lookup.state.mag_filter == Filter::Linear);
-  uint taps = blend.element == kFloatElement && may_be_linear ? 1u << lookup.dimensions : 1;
-  uint first = mip.first + lookup.layer * mip.slice_pitch;
-  [loop] for (uint tap = 0; tap < taps; ++tap) {
-    uint index = first;
+  // Leaves out the axes before `first_axis`.
+  float find(uint tap, uint first_axis, out uint index) {
     float weight = share;
-    [unroll] for (uint axis = 0; axis < lookup.dimensions; ++axis) {
+    index = first;
+    [unroll] for (uint axis = first_axis; axis < dimensions; ++axis) {
       bool is_second = tap >> axis & 1;
       index += select(is_second, steps[axis].y, steps[axis].x);
       weight *= select(is_second, weights[axis].y, weights[axis].x);
     }
-    if (weight != 0) blend.add(lookup, fetch(lookup.header, image, index, blend.element), weight);
+    return weight;
+  }
+};
+
+// The commonest case has a loop of its own, which reads a row's two texels together wherever they are neighbours.
+void blend_bytes(ByteAddressBuffer image, Taps taps, inout float4 sum) {
+  [loop] for (uint tap = 0; tap < 1u << taps.dimensions; tap += 2) {
+    uint row;
+    float2 weights = taps.find(tap, 1, row) * (1.0 / 255) * taps.weights[0];
+    uint2 pair = image.Load2(offset_of(row + taps.steps[0].x, kFloatElement));
+    if (taps.steps[0].y != taps.steps[0].x + 1) pair.y = image.Load(offset_of(row + taps.steps[0].y, kFloatElement));
+    sum = sum + weights.x * bytes_of(pair.x) + weights.y * bytes_of(pair.y);
+  }
+}
+
+void filter_mip(ByteAddressBuffer image, Lookup lookup, uint mip_number, bool is_linear, float share, inout Blend blend) {
+  Mip mip = find_mip(image, mip_number);
+  uint3 pitches = uint3(1, mip.row_pitch, mip.slice_pitch);
+  Taps taps = (Taps)0;
+  taps.dimensions = lookup.dimensions;
+  taps.first = mip.first + lookup.layer * mip.slice_pitch;
+  taps.share = share;
+  float inside = 1;
+  [unroll] for (uint axis = 0; axis < taps.dimensions; ++axis) {
+    Span span = lookup.span(mip, axis, is_linear);
+    taps.steps[axis] = span.texels * pitches[axis];
+    taps.weights[axis] = select(span.is_inside, span.weights, 0);
+    inside *= taps.weights[axis].x + taps.weights[axis].y;
+  }
+  if (inside < 1) blend.add(lookup, lookup.border(), share * (1 - inside));
+
+  Sampler state = lookup.state;
+  bool may_be_linear = and(blend.element == kFloatElement, or(state.min_filter == Filter::Linear, state.mag_filter == Filter::Linear));
+  if (all(bool4(may_be_linear, !blend.compares, lookup.header.is_packed, state.reduction == Reduction::Mean))) {
+    blend_bytes(image, taps, blend.sum);
+    return;
+  }
+  [loop] for (uint tap = 0; tap < (may_be_linear ? 1u << taps.dimensions : 1); ++tap) {
+    uint index;
+    float weight = taps.find(tap, 0, index);
+    blend.add(lookup, fetch(lookup.header, image, index, blend.element), weight);
   }
 }
 
