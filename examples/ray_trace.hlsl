@@ -15,7 +15,7 @@ Texture2D<float> tiles : register(t2);
 SamplerState tiling : register(s3);
 RWTexture2D<unorm float4> picture : register(u4);
 
-static const uint kSamples = 64;
+static const uint kSamples = 128;
 static const uint kBounces = 6;
 static const float kPi = 3.14159265;
 static const float kClearance = 2e-3;  // Keeps a ray off the surface that it leaves.
@@ -26,7 +26,7 @@ static const float kZoom = 2.1;
 static const float kAperture = 0.05;
 
 static const float3 kSun = normalize(float3(-0.7, 0.62, -0.35));
-static const float3 kSunlight = {2.3, 1.95, 1.5};
+static const float3 kSunlight = {3.6, 3.0, 2.2};
 static const float kSunRadius = 0.07;
 
 // Randomness.
@@ -116,8 +116,8 @@ bool is_shaded(float3 origin, float3 direction) {
 // Light.
 
 float3 sky(float3 direction) {
-  float3 air = lerp(float3(1, 0.86, 0.74), float3(0.16, 0.33, 0.75), sqrt(saturate(1.4 * direction.y)));
-  return 0.8 * air + kSunlight * pow(saturate(dot(direction, kSun)), 48);
+  float3 air = lerp(float3(1.3, 1.1, 0.9), float3(0.1, 0.26, 0.75), sqrt(saturate(1.4 * direction.y)));
+  return 0.6 * air + kSunlight * pow(saturate(dot(direction, kSun)), 48);
 }
 
 float fresnel(float cosine) { return lerp(0.04, 1, pow(saturate(1 - cosine), 5)); }
@@ -200,6 +200,6 @@ void main(uint2 pixel : SV_DispatchThreadID) {
     float2 within = frac(i * float2(0.7548777, 0.5698403));
     light += follow(leave_camera((pixel + within - size / 2) / size.y)) / kSamples;
   }
-  float3 exposed = 1 - exp(-1.5 * light * (1 + light));
-  picture[pixel] = float4(pow(exposed, 1 / 1.8), 1);
+  float3 exposed = 1 - exp(-light * (0.7 + 2.2 * light));
+  picture[pixel] = float4(pow(exposed, 1 / 2.0), 1);
 }

@@ -27,20 +27,38 @@ struct Hit {
   bool is_opaque;
 };
 
+// What changes only between trees lies under the stack, in memory. In registers, every branch of the walk would have to
+// merge it, which slows both the walk and its compilation.
+static const uint kSlabsSlot = 0;  // For the grid of the tree that `next` is in.
+static const uint kObjectRaySlot = 6;
+static const uint kInstanceSlot = 12;
+static const uint kInstanceFlagsSlot = 13;
+static const uint kStackSlot = 14;
+
 struct Query {
   uint fixed_flags;
   uint flags;
   uint mask;
   float t_min;
   Ray world_ray;
-  Ray object_ray;
-  Slabs slabs;  // For the grid of the tree that `next` is in.
-  uint instance_flags;
   uint next;
   uint depth;
   Hit candidate;
   Hit committed;
-  uint stack[2 * kDeepestTree + 1];
+  uint memory[kStackSlot + 2 * kDeepestTree + 1];
+
+  // `Pair` is a Ray or Slabs.
+  template <typename Pair>
+  void save(uint slot, Pair pair) {
+    float items[6] = {pair};
+    [unroll] for (uint i = 0; i < 6; ++i) memory[slot + i] = asuint(items[i]);
+  }
+  template <typename Pair>
+  Pair saved(uint slot) {
+    float items[6];
+    [unroll] for (uint i = 0; i < 6; ++i) items[i] = asfloat(memory[slot + i]);
+    return (Pair)items;
+  }
 };
 
 float3 lesser(float3 a, float3 b) { return select(a < b, a, b); }
@@ -75,11 +93,12 @@ Ray in_object_space(PlacedTree placed, Ray ray) {
 
 // The steps of a walk.
 
-void push(inout Query query, uint link) { query.stack[query.depth++] = link; }
+void push(inout Query query, uint link) { query.memory[kStackSlot + query.depth++] = link; }
 
 bool reaches(inout Query query, uint3 bounds, out float entry) {
-  float3 low = (int3)(bounds & 0xffff) * query.slabs.scale + query.slabs.bias;
-  float3 high = (int3)(bounds >> 16) * query.slabs.scale + query.slabs.bias;
+  Slabs slabs = query.saved<Slabs>(kSlabsSlot);
+  float3 low = (int3)(bounds & 0xffff) * slabs.scale + slabs.bias;
+  float3 high = (int3)(bounds >> 16) * slabs.scale + slabs.bias;
   return overlaps(low, high, query.t_min, query.committed.t, entry);
 }
 
@@ -98,10 +117,11 @@ void enter_instance(inout Query query, ByteAddressBuffer scene, uint offset) {
   PlacedTree placed = scene.Load<PlacedTree>(offset);
   if ((placed.mask & query.mask) == 0) return;
   if (query.depth != 0) push(query, kWorldLink);
-  query.candidate.instance = offset;
-  query.instance_flags = placed.flags;
-  query.object_ray = in_object_space(placed, query.world_ray);
-  query.slabs = slabs_in(placed.tree, query.object_ray);
+  Ray ray = in_object_space(placed, query.world_ray);
+  query.memory[kInstanceSlot] = offset;
+  query.memory[kInstanceFlagsSlot] = placed.flags;
+  query.save(kObjectRaySlot, ray);
+  query.save(kSlabsSlot, slabs_in(placed.tree, ray));
   query.next = placed.tree.root;
 }
 
@@ -109,7 +129,7 @@ void enter_instance(inout Query query, ByteAddressBuffer scene, uint offset) {
 float edge_side(float3 from, float3 to, float3 direction) { return dot(cross(to - from, to + from), direction); }
 
 bool hits_triangle(inout Query query, Primitive primitive) {
-  Ray ray = query.object_ray;
+  Ray ray = query.saved<Ray>(kObjectRaySlot);
   float3 a = (float3)primitive.points[0];
   float3 b = (float3)primitive.points[1];
   float3 c = (float3)primitive.points[2];
@@ -121,9 +141,10 @@ bool hits_triangle(inout Query query, Primitive primitive) {
   float facing = dot(normal, ray.direction);
   float t = dot(normal, a) / facing;
   float area = sides.x + sides.y + sides.z;
-  bool is_front = (facing < 0) != ((query.instance_flags & kInstanceCounterclockwise) != 0);
+  uint instance_flags = query.memory[kInstanceFlagsSlot];
+  bool is_front = (facing < 0) != ((instance_flags & kInstanceCounterclockwise) != 0);
   uint culled_by = select(is_front, RAY_FLAG_CULL_FRONT_FACING_TRIANGLES, RAY_FLAG_CULL_BACK_FACING_TRIANGLES);
-  bool is_kept = or((query.flags & culled_by) == 0, (query.instance_flags & kInstanceCullDisable) != 0);
+  bool is_kept = or((query.flags & culled_by) == 0, (instance_flags & kInstanceCullDisable) != 0);
   query.candidate.t = t;
   query.candidate.barycentrics = sides.yz / area;
   query.candidate.is_front = is_front;
@@ -132,7 +153,7 @@ bool hits_triangle(inout Query query, Primitive primitive) {
 }
 
 bool hits_box(inout Query query, Primitive primitive) {
-  Ray ray = query.object_ray;
+  Ray ray = query.saved<Ray>(kObjectRaySlot);
   float3 low = (float3)primitive.points[0] - ray.origin;
   float3 high = (float3)primitive.points[1] - ray.origin;
   float3 scale = slabs_of(0, ray.direction).scale;
@@ -144,7 +165,7 @@ bool hits_box(inout Query query, Primitive primitive) {
 
 bool is_opaque(inout Query query, Primitive primitive) {
   uint forced_by_ray = query.flags & (RAY_FLAG_FORCE_OPAQUE | RAY_FLAG_FORCE_NON_OPAQUE);
-  uint forced_by_instance = query.instance_flags & (kInstanceForceOpaque | kInstanceForceNonOpaque);
+  uint forced_by_instance = query.memory[kInstanceFlagsSlot] & (kInstanceForceOpaque | kInstanceForceNonOpaque);
   return select(forced_by_ray != 0, forced_by_ray == RAY_FLAG_FORCE_OPAQUE,
                 select(forced_by_instance != 0, forced_by_instance == kInstanceForceOpaque, primitive.is_opaque != 0));
 }
@@ -154,8 +175,14 @@ void query_abort(inout Query query) {
   query.depth = 0;
 }
 
+Hit candidate_of(inout Query query) {
+  Hit hit = query.candidate;
+  hit.instance = query.memory[kInstanceSlot];
+  return hit;
+}
+
 void commit(inout Query query, uint status, float t) {
-  query.committed = query.candidate;
+  query.committed = candidate_of(query);
   query.committed.status = status;
   query.committed.t = t;
   if (query.flags & RAY_FLAG_ACCEPT_FIRST_HIT_AND_END_SEARCH) query_abort(query);
@@ -188,10 +215,9 @@ bool visit_primitive(inout Query query, ByteAddressBuffer scene, uint offset, bo
 void query_allocate(inout Query query, uint flags) {
   query_abort(query);
   query.fixed_flags = query.flags = flags;
-  query.mask = query.instance_flags = 0;
+  query.mask = 0;
   query.t_min = 0;
-  query.world_ray = query.object_ray = (Ray)0;
-  query.slabs = (Slabs)0;
+  query.world_ray = (Ray)0;
   query.candidate = query.committed = (Hit)0;
 }
 
@@ -205,7 +231,7 @@ void query_trace(inout Query query, ByteAddressBuffer scene, uint flags, uint ma
   query.world_ray.direction = direction;
   query.committed.t = t_max;
   Tree tree = scene.Load<Tree>(0);
-  query.slabs = slabs_in(tree, query.world_ray);
+  query.save(kSlabsSlot, slabs_in(tree, query.world_ray));
   query.next = tree.root;
 }
 
@@ -218,8 +244,8 @@ bool query_proceed(inout Query query, ByteAddressBuffer scene) {
     if (kind == kNodeLink) descend(query, scene, offset);
     if (kind - kTriangleLink <= kBoxLink - kTriangleLink) has_candidate = visit_primitive(query, scene, offset, kind == kBoxLink);
     if (kind == kInstanceLink) enter_instance(query, scene, offset);
-    if (kind == kWorldLink) query.slabs = slabs_in(scene.Load<Tree>(0), query.world_ray);
-    if (and(query.next == 0, query.depth != 0)) query.next = query.stack[--query.depth];
+    if (kind == kWorldLink) query.save(kSlabsSlot, slabs_in(scene.Load<Tree>(0), query.world_ray));
+    if (and(query.next == 0, query.depth != 0)) query.next = query.memory[kStackSlot + --query.depth];
   }
   return has_candidate;
 }
@@ -228,12 +254,12 @@ bool query_proceed(inout Query query, ByteAddressBuffer scene) {
 
 Hit hit_of(inout Query query, bool is_committed) {
   if (is_committed) return query.committed;
-  return query.candidate;
+  return candidate_of(query);
 }
 
 Ray object_ray_of(inout Query query, PlacedTree placed, bool is_committed) {
   if (is_committed) return in_object_space(placed, query.world_ray);
-  return query.object_ray;
+  return query.saved<Ray>(kObjectRaySlot);
 }
 
 #define GETTER(Type, name, value)                                              \
