@@ -104,7 +104,7 @@ bool reaches(inout Query query, uint3 bounds, out float entry) {
 
 // Goes to the nearer child that the ray reaches, and leaves the other for later.
 void descend(inout Query query, ByteAddressBuffer scene, uint offset) {
-  Node node = scene.Load<Node>(offset);
+  Node node = {scene.Load4(offset), scene.Load4(offset + 16)};  // Far cheaper than eight gathers.
   float2 entries;
   bool2 is_reached;
   [unroll] for (uint i = 0; i < 2; ++i) is_reached[i] = reaches(query, (uint3)node.bounds[i], entries[i]);
