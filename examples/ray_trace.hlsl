@@ -1,6 +1,6 @@
 // A small path tracer: cubes of triangles, procedural spheres, a textured floor, and a sun that casts soft shadows.
 //
-//   sheen run examples/ray_trace.yaml examples/ray_trace.hlsl --save Picture=picture.png
+//   sheen run examples/ray_trace.yaml examples/ray_trace.hlsl --timeout 300 --save Picture=picture.png
 
 struct Material {
   float3 colour;

@@ -19,7 +19,8 @@ namespace {
 
 constexpr int kRounds = 5;
 constexpr double kLeastTurn = 20;  // In milliseconds: a turn repeats its dispatch for this long.
-constexpr const char* kLongKernel = "examples/ray_trace.hlsl";
+// Only their start is timed.
+constexpr const char* kLongKernels[] = {"examples/engine/cull_lights.hlsl", "examples/ray_trace.hlsl"};
 
 // In milliseconds. The CPU time is all of the process's threads'.
 struct Time {
@@ -145,8 +146,11 @@ class Race {
     print("{:<77}", "geometric mean");
     for (const Time& sum : log_sums_)
       print("{:>7.2f}{:>7.2f}", std::exp(sum.wall / count_), std::exp(sum.cpu / count_));
-    const Time start = time_start(format("{}/{}", SHEEN_SOURCE_DIR, kLongKernel), session_);
-    print("\nJIT of {}: {:.1f} {:.1f}\n", kLongKernel, start.wall, start.cpu);
+    print("\n");
+    for (const char* path : kLongKernels) {
+      const Time start = time_start(format("{}/{}", SHEEN_SOURCE_DIR, path), session_);
+      print("JIT of {}: {:.1f} {:.1f}\n", path, start.wall, start.cpu);
+    }
   }
 
  private:

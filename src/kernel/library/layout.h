@@ -7,8 +7,6 @@
 namespace sheen::kernel::library {
 #endif
 
-// NOLINTBEGIN(modernize-avoid-c-arrays, performance-enum-size)
-
 // Images: textures and typed buffers.
 
 static const uint32_t kMostMips = 16;
@@ -109,8 +107,6 @@ struct PlacedTree {
   uint32_t id;
   uint32_t hit_group_contribution;
 };
-
-// NOLINTEND(modernize-avoid-c-arrays, performance-enum-size)
 
 #ifndef __HLSL_VERSION
 }  // namespace sheen::kernel::library

@@ -78,13 +78,6 @@ RTCBuildArguments build_arguments(RTCBVH bvh, std::span<RTCBuildPrimitive> primi
   return arguments;
 }
 
-Point transformed(const Transform& rows, const Point& point) {
-  Point result{};
-  for (uint32_t i = 0; i < 3; ++i)
-    result[i] = rows[i][0] * point[0] + rows[i][1] * point[1] + rows[i][2] * point[2] + rows[i][3];
-  return result;
-}
-
 bool is_active(const Point& point) {
   return std::ranges::all_of(point, [](float coordinate) { return std::abs(coordinate) < kFarthest; });
 }
@@ -100,7 +93,7 @@ std::optional<Transform> inverse(const Transform& rows) {
   for (uint32_t row = 0; row < 3; ++row) {
     double translation = 0;
     for (uint32_t column = 0; column < 3; ++column) {
-      const double item = cofactor(column, row) / determinant;  // NOLINT(readability-suspicious-call-argument)
+      const double item = cofactor(column, row) / determinant;
       result[row][column] = static_cast<float>(item);
       translation -= item * rows[column][3];
     }
@@ -157,8 +150,7 @@ class SceneWriter {
         Box box;
         bool is_whole = true;
         for (size_t corner = 0; corner < corners; ++corner) {
-          Point point = geometry.points[i * corners + corner];
-          if (!geometry.is_procedural) point = transformed(geometry.transform, point);
+          const Point& point = geometry.points[i * corners + corner];
           std::ranges::copy(point, primitive.points[corner]);
           box.add(point);
           is_whole &= is_active(point);
@@ -245,6 +237,13 @@ class SceneWriter {
 };
 
 }  // namespace
+
+Point transformed(const Transform& rows, const Point& point) {
+  Point result{};
+  for (uint32_t i = 0; i < 3; ++i)
+    result[i] = rows[i][0] * point[0] + rows[i][1] * point[1] + rows[i][2] * point[2] + rows[i][3];
+  return result;
+}
 
 Blob lay_out(const Scene& scene) { return SceneWriter().write(scene); }
 

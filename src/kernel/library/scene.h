@@ -13,13 +13,14 @@ using Point = std::array<float, 3>;
 using Transform = std::array<std::array<float, 4>, 3>;  // Rows, each ending with its translation.
 inline constexpr Transform kIdentity{{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
 
+Point transformed(const Transform& rows, const Point& point);
+
 struct Geometry {
   // Three for each triangle or, if it is procedural, each box's low and high corner. A primitive with a coordinate
   // that is not finite is inactive.
   std::vector<Point> points;
   bool is_procedural = false;
   bool is_opaque = true;
-  Transform transform = kIdentity;  // Of triangles.
 };
 
 struct Instance {

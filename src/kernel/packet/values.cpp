@@ -37,7 +37,7 @@ uint32_t choose_lanes(const Module& module, const Program& program, uint32_t reg
   const auto can_afford = [&](uint32_t lanes) { return cost * lanes / register_lanes <= kWideBudget; };
   // Barriers cost nothing if the group is one packet, and only a loop would keep its many idle lanes waiting.
   const uint32_t wanted = has_barrier && !has_loop && can_afford(whole_group) ? whole_group
-                          : cost <= kLongestDoubled                    ? 2 * register_lanes
+                          : cost <= kLongestDoubled                           ? 2 * register_lanes
                                                                               : register_lanes;
   const uint32_t lanes = std::min(wanted, whole_group);
   return lanes > 1 || program.cooperating_lanes > 1 ? std::max(lanes, kQuadSize) : 1;

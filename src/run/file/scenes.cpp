@@ -5,6 +5,7 @@ namespace {
 
 using kernel::library::Point;
 using kernel::library::Transform;
+using kernel::library::transformed;
 
 constexpr uint32_t kMost24Bits = (1U << 24) - 1;
 
@@ -15,15 +16,6 @@ Transform read_transform(const Node& node) {
     for (size_t i = 0; i < numbers.size(); ++i) transform[i / 4][i % 4] = static_cast<float>(numbers[i].real());
   }
   return transform;
-}
-
-Point transformed(const Transform& transform, const Point& point) {
-  Point result;
-  for (size_t row = 0; row < 3; ++row) {
-    const std::array<float, 4>& m = transform[row];
-    result[row] = m[0] * point[0] + m[1] * point[1] + m[2] * point[2] + m[3];
-  }
-  return result;
 }
 
 // The bytes of the buffer that `name` names, which must have room for `count` records.
