@@ -138,14 +138,14 @@ class Race {
 
   void run(std::span<char*> only) {
     print("{} thread(s); wall time, then CPU time, in ms\n", options_.thread_count);
-    print("{:<15}{:>14}{:>16}{:>16}{:>16}{:>14}{:>14}\n", "", "JIT", "Sheen", "lavapipe", "ISPC", "x lavapipe",
+    print("{:<15}{:>14}{:>16}{:>16}{:>16}{:>16}{:>16}\n", "", "JIT", "Sheen", "lavapipe", "ISPC", "x lavapipe",
           "x ISPC");
     for (const Workload& workload : make_workloads(inputs_)) {
       if (only.empty() || std::ranges::count(only, workload.name) != 0) run(workload);
     }
     print("{:<77}", "geometric mean");
     for (const Time& sum : log_sums_)
-      print("{:>7.2f}{:>7.2f}", std::exp(sum.wall / count_), std::exp(sum.cpu / count_));
+      print("{:>8.2f}{:>8.2f}", std::exp(sum.wall / count_), std::exp(sum.cpu / count_));
     print("\n");
     for (const char* path : kLongKernels) {
       const Time start = time_start(format("{}/{}", SHEEN_SOURCE_DIR, path), session_);
@@ -183,7 +183,7 @@ class Race {
     for (const Contender& contender : all) print("{:>8.2f}{:>8.2f}", contender.time.wall, contender.time.cpu);
     for (size_t i = 0; i < log_sums_.size(); ++i) {
       const Time ratio{all[i + 1].time.wall / all[0].time.wall, all[i + 1].time.cpu / all[0].time.cpu};
-      print("{:>7.2f}{:>7.2f}", ratio.wall, ratio.cpu);
+      print("{:>8.2f}{:>8.2f}", ratio.wall, ratio.cpu);
       log_sums_[i] = {log_sums_[i].wall + std::log(ratio.wall), log_sums_[i].cpu + std::log(ratio.cpu)};
     }
     print("\n");
