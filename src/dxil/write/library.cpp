@@ -30,13 +30,29 @@ constexpr FlagModel kFlagModels[] = {
     {{ShaderFlag::ViewId, ShaderFlag::Barycentrics}, 1},
 };
 
-// A linker can write these as older operations.
-bool is_translatable(DxOp op) {
-  return op == DxOp::RawBufferLoad || op == DxOp::RawBufferStore || op == DxOp::QuadVote;
+// The operands of Shader Model 6.8's barriers.
+enum BarrierMemory : uint8_t { kOfUavs = 1, kOfGroupShared = 2, kOfEverything = 15 };
+enum BarrierSemantics : uint8_t { kSyncsGroup = 1, kInGroup = 2, kInDevice = 4 };
+
+// Whether a linker can write it as an older operation.
+bool is_translatable(const Call& call) {
+  if (call.op != DxOp::BarrierByType) {
+    return call.op == DxOp::RawBufferLoad || call.op == DxOp::RawBufferStore || call.op == DxOp::QuadVote;
+  }
+  const bool fences_uavs = (call.constant(0) & kOfUavs) != 0 && (call.constant(1) & (kInGroup | kInDevice)) != 0;
+  return fences_uavs || (call.constant(0) & kOfGroupShared) != 0 || (call.constant(1) & kSyncsGroup) != 0;
+}
+
+bool is_group_barrier(const Call& call) {
+  constexpr uint32_t kDeviceBarrier = 2;
+  if (call.op == DxOp::Barrier) return call.constant(0) != kDeviceBarrier;
+  if (call.op != DxOp::BarrierByType && call.op != DxOp::BarrierByHandle) return false;
+  const uint32_t memory = call.op == DxOp::BarrierByType ? call.constant(0) : 0;
+  return (memory != kOfEverything && (memory & kOfGroupShared) != 0) ||
+         (call.constant(1) & (kSyncsGroup | kInGroup)) != 0;
 }
 
 void note_needs(const ir::Module& module, const ir::Instruction& instruction, LibraryFunction& function) {
-  constexpr uint32_t kDeviceBarrier = 2;
   for (const ir::ValueId operand : instruction.operands()) {
     const ir::GlobalId global = module.global_of(operand);
     function.needs_group |= global && module.globals[global].space == ir::Space::Workgroup;
@@ -50,10 +66,10 @@ void note_needs(const ir::Module& module, const ir::Instruction& instruction, Li
   const DxOpInfo& op = info(call.op);
   function.stages &= stage_mask(op);
   function.takes_derivatives |= op.traits.has(DxTrait::Derivative);
-  if (!is_translatable(call.op)) function.least_minor = std::max<uint32_t>(function.least_minor, op.least_model);
+  if (!is_translatable(call)) function.least_minor = std::max<uint32_t>(function.least_minor, op.least_model);
   const bool is_atomic = call.op == DxOp::AtomicBinOp || call.op == DxOp::AtomicCompareExchange;
   if (is_atomic && instruction.type != ir::kU32) function.least_minor = std::max(function.least_minor, 6U);
-  if (call.op == DxOp::Barrier && call.constant(0) != kDeviceBarrier) {
+  if (is_group_barrier(call)) {
     function.needs_group = true;
     function.stages &= stage_mask(info(DxOp::ThreadId)) | 1U << static_cast<uint32_t>(ir::Stage::Library);
   }
