@@ -1,4 +1,4 @@
-// What `sheen` hands over, arguments unchanged: `sheen run`, and compiles for `--target cpu`.
+// What `sheen` hands over, arguments unchanged: `sheen run`, compiles for `--target cpu`, and listings of SPIR-V.
 #include <cstdlib>
 #include <string_view>
 #include <vector>
@@ -7,6 +7,7 @@
 #include "driver/deliver.h"
 #include "kernel/cpu/ahead.h"
 #include "run/command.h"
+#include "run/spirv_listing.h"
 
 namespace {
 
@@ -31,7 +32,7 @@ int main(int argc, char** argv) {
     status = static_cast<int>(driver::deliver(outcome.result) ? outcome.verdict : run::Verdict::CannotRun);
   } else {
     AheadOfTime back_end;
-    const CompileResult result = driver::compile(arguments, files, back_end);
+    const CompileResult result = driver::compile_command(arguments, files, {&back_end, run::list_spirv});
     status = driver::deliver(result) && result.succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
   }
   std::_Exit(status);  // A driver may still be busy with a shader that never ends.

@@ -9,13 +9,13 @@
 #include <string_view>
 #include <vector>
 
+#include "driver/compile.h"
 #include "driver/deliver.h"
 #include "heap.h"
-#include "sheen/compile.h"
 
 namespace {
 
-// What needs LLVM, Vulkan or YAML is the work of sheen-run, in this program's own folder. Returns only if it fails.
+// What needs LLVM, Vulkan, YAML or SPIRV-Tools is the work of sheen-run, in this program's own folder. Returns only if it fails.
 int hand_over(char** argv) {
   constexpr int kCannotRun = 2;
   std::string path(PATH_MAX, '\0');
@@ -34,8 +34,8 @@ int main(int argc, char** argv) {
   const std::vector<std::string_view> arguments(argv + 1, argv + argc);
   if (!arguments.empty() && arguments[0] == "run") return hand_over(argv);
   sheen::DiskFiles files;
-  const sheen::CompileResult result = sheen::compile(arguments, files);
-  if (result.needs_kernel_back_end) return hand_over(argv);
+  const sheen::CompileResult result = sheen::driver::compile_command(arguments, files);
+  if (result.needs_sheen_run) return hand_over(argv);
   const bool succeeded = sheen::driver::deliver(result) && result.succeeded;
   std::_Exit(succeeded ? EXIT_SUCCESS : EXIT_FAILURE);  // Nothing needs tearing down.
 }

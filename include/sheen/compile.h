@@ -23,9 +23,9 @@ struct PhaseTime {
 
 struct CompileResult {
   bool succeeded = false;
-  bool needs_kernel_back_end = false;     // Why `--target cpu` failed: only sheen-run can make machine code.
+  bool needs_sheen_run = false;     // Why it failed: only sheen-run makes machine code, and lists SPIR-V.
   std::string object;                     // A signed DXIL container, or a SPIR-V module.
-  std::string text;                       // What the command line prints: help, `-M`, `--emit-ir`.
+  std::string text;                       // What the command line prints: help, `-M`, `-dumpbin`, `--emit-ir`.
   std::string diagnostics;                // Errors, warnings and notes.
   std::vector<std::string> dependencies;  // Every file that was read.
   std::vector<OutputFile> files;          // What `-Fo` and its kin ask for. After a failure, that of `-Fe` alone.

@@ -206,6 +206,7 @@ class ArgumentParser {
     require(!options_.has_native_16bit || (is_modern && options_.language_version >= kFirst16BitLanguage),
             "-enable-16bit-types needs Shader Model 6.2 and HLSL 2018, or later ones");
     require(!was_given("denorm") || is_modern, "-denorm needs Shader Model 6.2 or later");
+    require(!was_given("Fc") || options_.target != Target::Cpu, "-Fc lists DXIL and SPIR-V, but not machine code");
     require(!was_given("Vn") || was_given("Fh"), "-Vn names a variable in the header that -Fh writes");
     require(options_.spirv.shifts.empty() || options_.target == Target::Spirv, "binding shifts need -spirv");
   }

@@ -53,7 +53,8 @@ hlsl::LanguageOptions language_options(const Options& options) {
 // One run, from arguments to result. It holds the source text for as long as diagnostics point into it.
 class Compilation {
  public:
-  Compilation(FileSource& files, KernelBackEnd* back_end) : files_(files), back_end_(back_end) {}
+  Compilation(FileSource& files, const Extras& extras, bool lists_by_default)
+ : files_(files), extras_(extras), lists_by_default_(lists_by_default) {}
 
   CompileResult run(std::span<const std::string_view> arguments) {
     try {
@@ -92,6 +93,7 @@ class Compilation {
         result_.files.push_back({options_.preprocessed_path, hlsl::print_preprocessed(open_source())});
         return;
       case Action::ListDependencies: return read_to_end(open_source());
+      case Action::Dump: return dump();
       case Action::Compile: return compile();
     }
   }
@@ -110,8 +112,8 @@ class Compilation {
   }
 
   void compile() {
-    result_.needs_kernel_back_end = options_.target == Target::Cpu && back_end_ == nullptr && !options_.emit_ir;
-    if (result_.needs_kernel_back_end) diagnostics_.fatal({}, "--target cpu needs the program sheen-run");
+    result_.needs_sheen_run = options_.target == Target::Cpu && extras_.back_end == nullptr && !options_.emit_ir;
+    if (result_.needs_sheen_run) diagnostics_.fatal({}, "--target cpu needs the program sheen-run");
     Observer observer(options_, result_, diagnostics_);
     ir::Module module;
     read_module(module, observer);
@@ -139,14 +141,37 @@ class Compilation {
 
   void write(ir::Module& module) {
     if (options_.target == Target::Cpu) {
-      KernelFiles kernel = back_end_->finish(module, options_, diagnostics_);
+      KernelFiles kernel = extras_.back_end->finish(module, options_, diagnostics_);
       result_.object = std::move(kernel.object);
       header_ = std::move(kernel.header);
       return;
     }
     result_.object = options_.target == Target::Spirv ? as_bytes(spirv::write(module, options_.spirv, diagnostics_))
                                                       : as_bytes(dxil::write(module, options_.dxil, diagnostics_));
-    if (!options_.header_path.empty()) header_ = header_text(options_.header_variable, result_.object);
+    if (!diagnostics_.has_errors()) write_texts();
+  }
+
+  void dump() {
+    result_.object = read_input();
+    if (!dxil::is_container(result_.object) && !spirv::is_module(result_.object)) {
+      diagnostics_.fatal({}, "'{}' is neither a DXIL container nor a SPIR-V module", options_.input);
+    }
+    lists_by_default_ = true;
+    write_texts();
+  }
+
+  // The object's listing and its header. Only sheen-run lists SPIR-V, and a header does without.
+  void write_texts() {
+    const bool is_dxil = dxil::is_container(result_.object);
+    const bool has_header = !options_.header_path.empty();
+    const bool prints = lists_by_default_ && !has_header && options_.object_path.empty() && options_.listing_path.empty();
+    if (prints || !options_.listing_path.empty() || (has_header && is_dxil)) {
+      result_.needs_sheen_run = !is_dxil && extras_.list_spirv == nullptr;
+      if (result_.needs_sheen_run) diagnostics_.fatal({}, "a listing of SPIR-V needs the program sheen-run");
+      listing_ = (is_dxil ? dxil::listing : extras_.list_spirv)(result_.object, diagnostics_);
+    }
+    if (prints) result_.text += listing_ + '\n';
+    if (has_header) header_ = header_text(options_.header_variable, result_.object, is_dxil ? listing_ : "");
   }
 
   void run_passes(ir::Module& module, Observer& observer) {
@@ -243,6 +268,7 @@ class Compilation {
     if (!result_.object.empty() && !options_.object_path.empty())
       files.push_back({options_.object_path, result_.object});
     if (!result_.object.empty() && !options_.header_path.empty()) files.push_back({options_.header_path, header_});
+    if (!listing_.empty() && !options_.listing_path.empty()) files.push_back({options_.listing_path, listing_});
     if (result_.dependencies.empty()) return;
     if (!options_.depfile_path.empty()) {
       files.push_back({options_.depfile_path, depfile_text(make_targets(), result_.dependencies)});
@@ -253,14 +279,15 @@ class Compilation {
 
   std::vector<std::string> make_targets() const {
     if (options_.action == Action::Preprocess) return {options_.preprocessed_path};
-    std::vector<std::string> targets{options_.object_path, options_.header_path};
+    std::vector<std::string> targets{options_.object_path, options_.header_path, options_.listing_path};
     std::erase(targets, "");
     if (targets.empty()) targets.push_back(options_.input);
     return targets;
   }
 
   FileSource& files_;
-  KernelBackEnd* back_end_;
+  Extras extras_;
+  bool lists_by_default_;
   Options options_;
   SourceMap sources_;
   Diagnostics diagnostics_;
@@ -268,6 +295,7 @@ class Compilation {
   File input_;  // Unless the preprocessor reads it.
   Arena source_texts_;
   std::string header_;
+  std::string listing_;
   std::string time_report_;
   CompileResult result_;
 };
@@ -275,13 +303,17 @@ class Compilation {
 }  // namespace
 
 CompileResult compile(std::span<const std::string_view> arguments, FileSource& files, KernelBackEnd& back_end) {
-  return Compilation(files, &back_end).run(arguments);
+  return Compilation(files, {&back_end}, false).run(arguments);
+}
+
+CompileResult compile_command(std::span<const std::string_view> arguments, FileSource& files, const Extras& extras) {
+  return Compilation(files, extras, true).run(arguments);
 }
 
 }  // namespace driver
 
 CompileResult compile(std::span<const std::string_view> arguments, FileSource& files) {
-  return driver::Compilation(files, nullptr).run(arguments);
+  return driver::Compilation(files, {}, false).run(arguments);
 }
 
 }  // namespace sheen

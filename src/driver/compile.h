@@ -23,4 +23,13 @@ class KernelBackEnd {
 // As sheen::compile does.
 CompileResult compile(std::span<const std::string_view> arguments, FileSource& files, KernelBackEnd& back_end);
 
+// What a program may have beyond the compiler itself.
+struct Extras {
+  KernelBackEnd* back_end = nullptr;
+  std::string (*list_spirv)(std::string_view module, Diagnostics& diagnostics) = nullptr;
+};
+
+// Likewise, but as dxc's command line: where no output is named, the text has a listing.
+CompileResult compile_command(std::span<const std::string_view> arguments, FileSource& files, const Extras& extras = {});
+
 }  // namespace sheen::driver

@@ -16,7 +16,7 @@ bool deliver(const CompileResult& result) {
   print_to(stderr, result.diagnostics);
   if (!problem.empty()) {
     print_to(stderr, "error: " + problem + '\n');
-  } else if (!result.object.empty() && result.files.empty()) {
+  } else if (!result.object.empty() && result.files.empty() && result.text.empty()) {
     print_to(stderr, "note: the shader compiled; -Fo FILE or -Fh FILE would save it\n");
   }
   return problem.empty();

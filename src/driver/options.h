@@ -19,7 +19,7 @@ inline constexpr uint32_t kLegacyLanguage = 2016;  // The version of HLSL that b
 
 inline constexpr std::string_view kNoProfile = "no profile; name one with -T, as in -T ps_6_0";
 
-enum class Action : uint8_t { Compile, Preprocess, ListDependencies, Help, Version };
+enum class Action : uint8_t { Compile, Dump, Preprocess, ListDependencies, Help, Version };
 
 struct Options {
   Action action = Action::Compile;
@@ -52,6 +52,7 @@ struct Options {
   std::string object_path;
   std::string header_path;
   std::string header_variable;
+  std::string listing_path;
   std::string diagnostics_path;
   std::string preprocessed_path;
   std::string depfile_path;

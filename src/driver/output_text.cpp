@@ -17,10 +17,11 @@ void append_make_path(std::string& text, std::string_view path) {
 
 }  // namespace
 
-std::string header_text(std::string_view variable, std::string_view object) {
+std::string header_text(std::string_view variable, std::string_view object, std::string_view listing) {
   constexpr size_t kBytesPerLine = 16;
   constexpr std::string_view kDigits = "0123456789abcdef";
-  std::string text = format("const unsigned char {}[] = {{", variable);
+  std::string text = listing.empty() ? "" : format("#if 0\n{}\n#endif\n\n", listing);
+  text += format("const unsigned char {}[] = {{", variable);
   for (size_t i = 0; i < object.size(); ++i) {
     const auto byte = static_cast<uint8_t>(object[i]);
     if (i % kBytesPerLine == 0) text += "\n ";

@@ -8,7 +8,7 @@
 namespace sheen::driver {
 
 // A C array of the object's bytes.
-std::string header_text(std::string_view variable, std::string_view object);
+std::string header_text(std::string_view variable, std::string_view object, std::string_view listing);
 
 // A rule that make and Ninja read.
 std::string depfile_text(std::span<const std::string> targets, std::span<const std::string> dependencies);

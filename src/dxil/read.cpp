@@ -34,7 +34,7 @@ LiftedSettings lift(std::string_view bytes, ir::Module& module, SourceMap& sourc
   module.forms.remove(ir::Form::Calls);
   for (const ir::FunctionId id : module.functions.ids()) module.functions[id].code = lifting::Lifter(context, id).run();
   if (const std::string fault = ir::verify(module); !fault.empty()) program.input.fail(0, "{}", fault);
-  container.check_digest();  // Last, since any other message says more.
+  container.check_digest(Severity::Error);  // Last, since any other message says more.
 
   LiftedSettings settings;
   read_attributes(program.module, interface.functions()[0], module.entry_points[0], settings);

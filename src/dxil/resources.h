@@ -16,6 +16,18 @@ namespace sheen::dxil {
 enum class ResourceClass : uint8_t { Srv, Uav, Cbv, Sampler };
 inline constexpr std::string_view kRegisterLetters = "tubs";
 
+// Of a struct's field, in `dx.typeAnnotations`.
+enum class FieldTag : uint8_t {
+  Matrix = 2,
+  Offset = 3,
+  Name = 6,
+  ComponentType = 7,
+  IsUsed = 9,
+  BitFields = 11,
+  BitWidth = 12,
+  VectorSize = 13,
+};
+
 struct KindInfo {
   ir::ResourceKind kind;
   uint8_t number;

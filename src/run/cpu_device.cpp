@@ -229,7 +229,7 @@ std::unique_ptr<Job> prepare_on_cpu(Pipeline& pipeline, std::span<const Shader> 
   if (!stage.specializations.empty()) {
     session.diagnostics.fatal(stage.loc, "SpecializationConstants need --device vulkan");
   }
-  if (is_spirv(session.read(shaders[0].path))) {
+  if (spirv::is_module(session.read(shaders[0].path))) {
     session.diagnostics.fatal({}, "'{}' is SPIR-V, which needs --device vulkan", shaders[0].path);
   }
   std::vector<std::string_view> arguments(shaders[0].arguments.begin(), shaders[0].arguments.end());

@@ -12,6 +12,8 @@
 
 namespace sheen::spirv {
 
+constexpr bool is_module(std::string_view bytes) { return bytes.starts_with("\x03\x02\x23\x07"); }
+
 // Each allows all that those before it do.
 enum class Environment : uint8_t { Vulkan10, Vulkan11, Vulkan11Spirv14, Universal15, Vulkan12, Vulkan13 };
 

@@ -47,15 +47,15 @@ std::optional<Program> Container::reflection() const {
   return part ? std::optional(read_program(bitcode_of(*part))) : std::nullopt;
 }
 
-void Container::check_digest() const {
+void Container::check_digest(Severity severity) const {
   const std::string_view signed_bytes = whole_.slice(kVersionAt, whole_.size() - kVersionAt, "the header").bytes();
   const std::string_view given = whole_.bytes().substr(kDigestAt, sizeof(Digest));
   // One byte, repeated, says that the container was never signed.
   if (given.find_first_not_of(given[0]) == std::string_view::npos) return;
   const Digest digest = container_digest({reinterpret_cast<const uint8_t*>(signed_bytes.data()), signed_bytes.size()});
-  if (given != std::string_view(reinterpret_cast<const char*>(digest.data()), sizeof digest)) {
-    whole_.fail(kDigestAt, "its digest is not that of its contents");
-  }
+  if (given == std::string_view(reinterpret_cast<const char*>(digest.data()), sizeof digest)) return;
+  if (severity == Severity::Error) whole_.fail(kDigestAt, "its digest is not that of its contents");
+  whole_.diagnostics().warning(Warning::Unnamed, {}, "the container has changed since it was signed");
 }
 
 Input bitcode_of(const Input& part) {

@@ -18,8 +18,8 @@ class Container {
   Input program() const;
   // The module of the STAT part, which has the names that the program leaves out.
   std::optional<Program> reflection() const;
-  // Fatal if the container was signed, and has changed since.
-  void check_digest() const;
+  // Reports it if the container was signed, and has changed since.
+  void check_digest(Severity severity) const;
 
  private:
   struct Part {

@@ -78,8 +78,8 @@ Node Node::operator[](size_t index) const {
   return child;
 }
 
-Node Node::tagged(uint32_t tag, size_t first) const {
-  for (size_t i = first; i < size(); i += 2) {
+Node Node::tagged(uint32_t tag) const {
+  for (size_t i = 0; i < size(); i += 2) {
     if ((*this)[i].number() == tag) return (*this)[i + 1];
   }
   Node null = *this;
@@ -174,7 +174,7 @@ ir::Profile declared_profile(const Program& program) {
   const Node model(program, "dx.shaderModel");
   if (!model) model.fail("a shader model");
   const auto* stage = std::ranges::find(ir::kStages, model[0].text(), &ir::StageInfo::prefix);
-  if (stage == std::end(ir::kStages)) model[0].fail("a stage");
+  if (stage == std::end(ir::kStages) || stage->prefix.empty()) model[0].fail("a stage");
   model[1].number_up_to(6, 6);
   return {static_cast<ir::Stage>(stage - ir::kStages), model[2].number()};
 }

@@ -20,8 +20,9 @@ class Node {
   explicit operator bool() const { return static_cast<bool>(id_); }
   size_t size() const { return id_ ? metadata().children.size() : 0; }
   Node operator[](size_t index) const;
-  // In a list of tags and values from `first` on: the value of `tag`, or null.
-  Node tagged(uint32_t tag, size_t first = 0) const;
+  // In a list of tags and values: the value of `tag`, or null.
+  Node tagged(uint32_t tag) const;
+  Node tagged(FieldTag tag) const { return tagged(static_cast<uint32_t>(tag)); }
 
   bitcode::Value value() const;
   uint64_t wide_number() const;

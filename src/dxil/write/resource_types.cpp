@@ -14,17 +14,6 @@ using bitcode::TypeCode;
 using bitcode::TypeId;
 using ir::TypeKind;
 
-enum FieldTag : uint8_t {
-  kMatrix = 2,
-  kOffset = 3,
-  kName = 6,
-  kComponentType = 7,
-  kIsUsed = 9,
-  kBitFields = 11,
-  kBitWidth = 12,
-  kVectorSize = 13,
-};
-
 ir::Scalar scalar_in_memory(ir::Scalar scalar) {
   if (scalar != ir::Scalar::Bool && !ir::info(scalar).is_minimum) return scalar;
   return ir::info(scalar).is_float ? ir::Scalar::F32 : ir::Scalar::U32;
@@ -133,28 +122,29 @@ ResourceTypes::Converted ResourceTypes::make_struct(std::string_view name, std::
 
 MetadataId ResourceTypes::annotate(const ir::Field& field, uint32_t offset, bool is_used) {
   SmallVector<MetadataId> pairs;
-  const auto add = [&](FieldTag tag, MetadataId value) {
-    pairs.push_back(number(tag));
+  const auto tag = [&](FieldTag kind) { return number(static_cast<uint32_t>(kind)); };
+  const auto add = [&](FieldTag kind, MetadataId value) {
+    pairs.push_back(tag(kind));
     pairs.push_back(value);
   };
   const ir::TypeId leaf = types_.innermost(field.type);
   const ir::Type type = types_[leaf];
-  if (field.bit_fields.empty()) add(kName, output_.string(field.is_base ? types_.struct_of(leaf).name : field.name));
+  if (field.bit_fields.empty()) add(FieldTag::Name, output_.string(field.is_base ? types_.struct_of(leaf).name : field.name));
   if (type.kind == TypeKind::Matrix) {
-    add(kMatrix, output_.node({number(type.count), number(types_.columns(leaf)), number(type.is_row_major ? 1 : 2)}));
+    add(FieldTag::Matrix, output_.node({number(type.count), number(types_.columns(leaf)), number(type.is_row_major ? 1 : 2)}));
   }
-  add(kOffset, number(offset));
-  if (type.kind != TypeKind::Struct) add(kComponentType, number(component_type(type.scalar)));
-  if (is_used) add(kIsUsed, output_.value(output_.scalar(output_.integer_type(1), 1)));
-  if (type.kind == TypeKind::Vector) add(kVectorSize, number(type.count));
+  add(FieldTag::Offset, number(offset));
+  if (type.kind != TypeKind::Struct) add(FieldTag::ComponentType, number(component_type(type.scalar)));
+  if (is_used) add(FieldTag::IsUsed, output_.value(output_.scalar(output_.integer_type(1), 1)));
+  if (type.kind == TypeKind::Vector) add(FieldTag::VectorSize, number(type.count));
   if (!field.bit_fields.empty()) {
     SmallVector<MetadataId> parts;
     for (const ir::BitField& part : field.bit_fields) {
-      parts.push_back(output_.node({number(kName), output_.string(part.name), number(kOffset), number(part.first_bit),
-                                    number(kComponentType), number(component_type(part.scalar)), number(kBitWidth),
+      parts.push_back(output_.node({tag(FieldTag::Name), output_.string(part.name), tag(FieldTag::Offset), number(part.first_bit),
+                                    tag(FieldTag::ComponentType), number(component_type(part.scalar)), tag(FieldTag::BitWidth),
                                     number(part.width)}));
     }
-    add(kBitFields, output_.node(parts));
+    add(FieldTag::BitFields, output_.node(parts));
   }
   return output_.node(pairs);
 }

@@ -11,7 +11,7 @@
 namespace sheen::kernel::library {
 namespace {
 
-static_assert(sizeof(ImageHeader) == kTablesOffset && kTablesOffset + sizeof(ImageTables) == kPlanesOffset);
+static_assert(sizeof(ImageHeader) == kTablesOffset && kTablesOffset + sizeof(ImageTables) <= kPlanesOffset);
 
 constexpr uint32_t kFaces = 6;
 constexpr uint32_t kHalfBits = 16;
@@ -131,6 +131,7 @@ class ImageLayout {
                .channels = channel_count(format),
                .one = is_integer ? 1 : word_of(1),
                .encoding = format.encoding};
+    header_.is_wide = format.bits[0] == 64;
     header_.is_packed = format.encoding == Encoding::Unorm && format.bits == Format::of({}, header_.channels, 8).bits;
     for (uint32_t i = 0; i < header_.channels; ++i) header_.limits[i] = channel_of(format, i).limit();
     for (uint32_t i = 0; i < image.samples; ++i) {

@@ -47,6 +47,9 @@ uint offset_of(uint index, uint element) { return kPlanesOffset + index * (eleme
 
 float4 bytes_of(uint word) { return int4(word >> uint4(0, 8, 16, 24) & 0xff); }
 
+// DXIL takes each 64-bit channel as two integers, and a heap's handle does not say that it has any.
+uint element_in(ImageHeader header, uint element) { return element == kIntegerElement && header.is_wide ? kWideElement : element; }
+
 template <typename Planes>
 uint4 fetch(ImageHeader header, Planes planes, uint index, uint element) {
   uint offset = offset_of(index, element);
@@ -67,6 +70,7 @@ uint4 with_defaults(ImageHeader header, uint4 texel) {
 template <typename Planes>
 uint4 load_from(ByteAddressBuffer image, Planes planes, uint3 position, uint layer, uint mip, uint sample_number, uint element) {
   ImageHeader header = image.Load<ImageHeader>(0);
+  element = element_in(header, element);
   uint index;
   if (find_texel(image, position, layer, mip, sample_number, index)) return fetch(header, planes, index, element);
   return element == kWideElement ? 0 : with_defaults(header, 0);
@@ -110,6 +114,7 @@ void store_texel(ByteAddressBuffer image, uint3 position, uint layer, uint mip, 
   ImageHeader header = image.Load<ImageHeader>(0);
   uint index;
   if (!find_texel(image, position, layer, mip, sample_number, index)) return;
+  element = element_in(header, element);
   uint offset = offset_of(index, element);
   if (element == kWideElement) {
     planes.Store2(offset, texel.xy);

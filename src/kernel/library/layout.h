@@ -24,6 +24,7 @@ struct ImageHeader {
   uint32_t apron;  // A cube's faces are ringed by their neighbours' texels, and then this is one.
   uint32_t channels;
   uint32_t is_packed;
+  uint32_t is_wide;  // Whether a channel has 64 bits.
   uint32_t plane_size;  // In bytes.
   uint32_t one;         // The bits of a missing alpha.
   Encoding encoding;
@@ -36,8 +37,8 @@ struct ImageTables {
   float sample_positions[kMostSamples][2];
 };
 
-static const uint32_t kTablesOffset = 64;
-static const uint32_t kPlanesOffset = 256;
+static const uint32_t kTablesOffset = 68;
+static const uint32_t kPlanesOffset = 320;
 
 // Samplers.
 

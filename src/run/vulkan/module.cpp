@@ -2,6 +2,7 @@
 
 #include <spirv-tools/libspirv.hpp>
 #include <spirv/unified1/spirv.hpp>
+#include "spirv/write.h"
 
 namespace sheen::run::vulkan {
 namespace {
@@ -196,7 +197,7 @@ void validate(const Module& module, const std::string& path, Diagnostics& diagno
 
 std::string spirv_of(const Shader& shader, Session& session) {
   std::string bytes = session.read(shader.path);
-  if (is_spirv(bytes)) return bytes;
+  if (spirv::is_module(bytes)) return bytes;
   if (bytes.starts_with("DXBC")) session.diagnostics.fatal({}, "'{}' is DXIL, which needs --device cpu", shader.path);
   std::vector<std::string_view> arguments(shader.arguments.begin(), shader.arguments.end());
   arguments.emplace_back("-spirv");

@@ -109,7 +109,7 @@ ValueId Lifter::vector_of(const DxCall& call, uint32_t first, uint32_t count) {
 }
 
 Lifted Lifter::lift_arithmetic(const DxCall& call) {
-  const Scalar scalar = scalar_of(call[0]);
+  const Scalar scalar = call.arguments.empty() ? Scalar::U32 : scalar_of(call[0]);
   const ValueId none = u32(UINT32_MAX);
   switch (call.op) {
     case DxOp::UFirstBitHigh:
@@ -141,6 +141,10 @@ Lifted Lifter::lift_arithmetic(const DxCall& call) {
     case DxOp::Pack4x8: {
       constexpr Op kModes[] = {Op::Pack8, Op::PackClampU8, Op::PackClampS8};
       return plain(make(kModes[immediate(call[0], 2)], call.type, {vector_of(call, 1, 4)}));
+    }
+    case DxOp::AddWithCarry: {
+      const ValueId sum = make(Op::Add, ir::kU32, call.arguments);
+      return lifted(Form::Fields, ValueList{sum, builder_.compare(Op::ULt, sum, call[0])});
     }
     case DxOp::SExtractBits:
     case DxOp::UExtractBits:
