@@ -15,7 +15,8 @@
 
 namespace {
 
-// What needs LLVM, Vulkan, YAML or SPIRV-Tools is the work of sheen-run, in this program's own folder. Returns only if it fails.
+// What needs LLVM, Vulkan, YAML or SPIRV-Tools is the work of sheen-run, in this program's own folder. Returns only if
+// it fails.
 int hand_over(char** argv) {
   constexpr int kCannotRun = 2;
   std::string path(PATH_MAX, '\0');

@@ -23,7 +23,7 @@ struct PhaseTime {
 
 struct CompileResult {
   bool succeeded = false;
-  bool needs_sheen_run = false;     // Why it failed: only sheen-run makes machine code, and lists SPIR-V.
+  bool needs_sheen_run = false;           // Why it failed: only sheen-run makes machine code, and lists SPIR-V.
   std::string object;                     // A signed DXIL container, or a SPIR-V module.
   std::string text;                       // What the command line prints: help, `-M`, `-dumpbin`, `--emit-ir`.
   std::string diagnostics;                // Errors, warnings and notes.

@@ -54,7 +54,7 @@ hlsl::LanguageOptions language_options(const Options& options) {
 class Compilation {
  public:
   Compilation(FileSource& files, const Extras& extras, bool lists_by_default)
- : files_(files), extras_(extras), lists_by_default_(lists_by_default) {}
+      : files_(files), extras_(extras), lists_by_default_(lists_by_default) {}
 
   CompileResult run(std::span<const std::string_view> arguments) {
     try {
@@ -164,7 +164,8 @@ class Compilation {
   void write_texts() {
     const bool is_dxil = dxil::is_container(result_.object);
     const bool has_header = !options_.header_path.empty();
-    const bool prints = lists_by_default_ && !has_header && options_.object_path.empty() && options_.listing_path.empty();
+    const bool prints =
+        lists_by_default_ && !has_header && options_.object_path.empty() && options_.listing_path.empty();
     if (prints || !options_.listing_path.empty() || (has_header && is_dxil)) {
       result_.needs_sheen_run = !is_dxil && extras_.list_spirv == nullptr;
       if (result_.needs_sheen_run) diagnostics_.fatal({}, "a listing of SPIR-V needs the program sheen-run");

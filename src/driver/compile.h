@@ -30,6 +30,7 @@ struct Extras {
 };
 
 // Likewise, but as dxc's command line: where no output is named, the text has a listing.
-CompileResult compile_command(std::span<const std::string_view> arguments, FileSource& files, const Extras& extras = {});
+CompileResult compile_command(std::span<const std::string_view> arguments, FileSource& files,
+                              const Extras& extras = {});
 
 }  // namespace sheen::driver

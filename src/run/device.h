@@ -41,7 +41,6 @@ std::unique_ptr<Job> prepare_on_cpu(Pipeline& pipeline, std::span<const Shader> 
 std::unique_ptr<Job> prepare_on_vulkan(Pipeline& pipeline, std::span<const Shader> shaders,
                                        const DeviceOptions& options, Session& session);
 
-
 [[noreturn]] inline void report_timeout(const DeviceOptions& options, Diagnostics& diagnostics) {
   diagnostics.fatal({}, "the shader was still running after {} s; --timeout SECONDS allows longer",
                     std::chrono::duration<double>(options.timeout).count());

@@ -129,9 +129,11 @@ MetadataId ResourceTypes::annotate(const ir::Field& field, uint32_t offset, bool
   };
   const ir::TypeId leaf = types_.innermost(field.type);
   const ir::Type type = types_[leaf];
-  if (field.bit_fields.empty()) add(FieldTag::Name, output_.string(field.is_base ? types_.struct_of(leaf).name : field.name));
+  if (field.bit_fields.empty())
+    add(FieldTag::Name, output_.string(field.is_base ? types_.struct_of(leaf).name : field.name));
   if (type.kind == TypeKind::Matrix) {
-    add(FieldTag::Matrix, output_.node({number(type.count), number(types_.columns(leaf)), number(type.is_row_major ? 1 : 2)}));
+    add(FieldTag::Matrix,
+        output_.node({number(type.count), number(types_.columns(leaf)), number(type.is_row_major ? 1 : 2)}));
   }
   add(FieldTag::Offset, number(offset));
   if (type.kind != TypeKind::Struct) add(FieldTag::ComponentType, number(component_type(type.scalar)));
@@ -140,9 +142,9 @@ MetadataId ResourceTypes::annotate(const ir::Field& field, uint32_t offset, bool
   if (!field.bit_fields.empty()) {
     SmallVector<MetadataId> parts;
     for (const ir::BitField& part : field.bit_fields) {
-      parts.push_back(output_.node({tag(FieldTag::Name), output_.string(part.name), tag(FieldTag::Offset), number(part.first_bit),
-                                    tag(FieldTag::ComponentType), number(component_type(part.scalar)), tag(FieldTag::BitWidth),
-                                    number(part.width)}));
+      parts.push_back(output_.node({tag(FieldTag::Name), output_.string(part.name), tag(FieldTag::Offset),
+                                    number(part.first_bit), tag(FieldTag::ComponentType),
+                                    number(component_type(part.scalar)), tag(FieldTag::BitWidth), number(part.width)}));
     }
     add(FieldTag::BitFields, output_.node(parts));
   }

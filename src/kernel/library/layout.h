@@ -24,7 +24,7 @@ struct ImageHeader {
   uint32_t apron;  // A cube's faces are ringed by their neighbours' texels, and then this is one.
   uint32_t channels;
   uint32_t is_packed;
-  uint32_t is_wide;  // Whether a channel has 64 bits.
+  uint32_t is_wide;     // Whether a channel has 64 bits.
   uint32_t plane_size;  // In bytes.
   uint32_t one;         // The bits of a missing alpha.
   Encoding encoding;

@@ -93,7 +93,8 @@ ValueId Lowering::access_row_by_component(const Instruction& it) {
 }
 
 ValueId Lowering::raw_access(const Instruction& it, ValueId handle, ValueId offset) {
-  if (types_[builder_.type_of(handle)].kind == TypeKind::Pointer) return unsupported(it, "a byte offset into a structured buffer");
+  if (types_[builder_.type_of(handle)].kind == TypeKind::Pointer)
+    return unsupported(it, "a byte offset into a structured buffer");
   if (it.op == Op::Load) return load_words(handle, offset, it.type);
   if (it.op == Op::Store) {
     store_words(handle, offset, it[1]);

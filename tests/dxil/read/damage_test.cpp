@@ -26,7 +26,8 @@ TEST(DamagedContainer, NamesThePartThatIsCutShort) {
   EXPECT_EQ(dump_error(container.substr(0, container.size() - 8)),
             "error: the DXIL part is damaged at offset " + std::to_string(contents) +
                 ": it runs past the end, at offset " + std::to_string(container.size() - 8) + "\n");
-  EXPECT_EQ(dump_error("DXBC"), "error: the container is damaged at offset 4: a field runs past the end, at offset 4\n");
+  EXPECT_EQ(dump_error("DXBC"),
+            "error: the container is damaged at offset 4: a field runs past the end, at offset 4\n");
 }
 
 TEST(DamagedContainer, NamesTheOffsetInTheContainer) {
@@ -40,7 +41,8 @@ TEST(DamagedContainer, NamesTheOffsetInTheContainer) {
 TEST(DamagedContainer, RunsOnlyAsItWasSigned) {
   std::string container = victim();
   container[container.find("HASH") + 12] ^= 1;
-  EXPECT_EQ(lifted_text(container), "error: the container is damaged at offset 4: its digest is not that of its contents\n");
+  EXPECT_EQ(lifted_text(container),
+            "error: the container is damaged at offset 4: its digest is not that of its contents\n");
   EXPECT_EQ(dump_error(container), "warning: the container has changed since it was signed\n");
   EXPECT_EQ(lifted_text(unsigned_copy(container)), lifted_text(victim()));
 }
@@ -48,7 +50,8 @@ TEST(DamagedContainer, RunsOnlyAsItWasSigned) {
 TEST(DamagedContainer, IsToldFromFxcs) {
   std::string container = victim();
   container.replace(container.find("DXIL", container.find("HASH")), 4, "SHEX");
-  EXPECT_EQ(dump_error(container), "error: the container holds FXC's byte code, from before Shader Model 6, and no DXIL\n");
+  EXPECT_EQ(dump_error(container),
+            "error: the container holds FXC's byte code, from before Shader Model 6, and no DXIL\n");
 }
 
 // Some changes leave another shader that is just as good.

@@ -97,7 +97,8 @@ TEST_F(HandWritten, UnorderedComparisonsHoldOfNaN) {
 TEST_F(HandWritten, DebugLocationsAreListedAndLifted) {
   const auto field = [](MetadataId id) { return uint64_t{id.index} + 1; };
   const MetadataId file = debug_node(MetadataCode::File, {0, field(module_.string("lit.hlsl")), 0});
-  const MetadataId function = debug_node(MetadataCode::Subprogram, {0, 0, field(module_.string("main")), 0, field(file)});
+  const MetadataId function =
+      debug_node(MetadataCode::Subprogram, {0, 0, field(module_.string("main")), 0, field(file)});
   const MetadataId call = debug_node(MetadataCode::Location, {1, 30, 2, function.index, 0});
   store(load());
   body_.names.push_back({false, 0, "old"});

@@ -127,7 +127,8 @@ TEST(LiftedValues, TakeWideTexelsAsPairsOfWords) {
     [numthreads(1, 1, 1)] void main() {
       texels[0] = texels[1] + 1;
       InterlockedAdd(texels[0], 1, output[0]);
-    })", {"-T", "cs_6_6"});
+    })",
+                                             {"-T", "cs_6_6"});
   Shader(container).run({blob.descriptor(), testing::view(output)});
   EXPECT_EQ(output[0], texels[1] + 1);
 }

@@ -13,7 +13,8 @@ using bitcode::TypeId;
 constexpr std::string_view kNative16BitNames =
     "- bool int16_t uint16_t int uint int64_t uint64_t half float double snorm_half unorm_half snorm_float unorm_float "
     "snorm_double unorm_double int8_t_packed uint8_t_packed";
-constexpr std::string_view kMinimumPrecisionNames = "- - min16i min16ui - - - - min16float - - snorm_min16f unorm_min16f";
+constexpr std::string_view kMinimumPrecisionNames =
+    "- - min16i min16ui - - - - min16float - - snorm_min16f unorm_min16f";
 
 class BufferLister {
  public:
@@ -33,7 +34,8 @@ class BufferLister {
   std::string run() {
     text_ = ";\n; Buffer Definitions:\n;\n";
     std::vector<DeclaredResource> resources = declared_resources(program_);
-    std::stable_partition(resources.begin(), resources.end(), [](const auto& it) { return it.shape.resource_class == ResourceClass::Cbv; });
+    std::stable_partition(resources.begin(), resources.end(),
+                          [](const auto& it) { return it.shape.resource_class == ResourceClass::Cbv; });
     for (const DeclaredResource& resource : resources) {
       const ir::ResourceKind kind = resource.shape.kind;
       if (!resource.type) continue;
@@ -94,9 +96,11 @@ class BufferLister {
     const bool is_texture = resource.shape.kind == ir::ResourceKind::TextureBuffer;
     text_ += format("; {} {}\n; {{\n;\n", is_texture ? "tbuffer" : "cbuffer", resource.name);
     if (const std::optional<Node>& annotation = annotations_[resource.type]) {
-      add_struct(resource.type, resource.name, {3, 0, false, is_texture ? (*annotation)[0].number() : resource.shape.size});
+      add_struct(resource.type, resource.name,
+                 {3, 0, false, is_texture ? (*annotation)[0].number() : resource.shape.size});
     } else {
-      text_ += format(";   {}(type annotation not present)\n;\n", is_texture ? "" : format("[{} x i8] ", resource.shape.size));
+      text_ += format(";   {}(type annotation not present)\n;\n",
+                      is_texture ? "" : format("[{} x i8] ", resource.shape.size));
     }
     text_ += "; }\n;\n";
   }
@@ -127,7 +131,8 @@ class BufferLister {
     for (uint32_t i = 0; annotation && i < program_.part_count(type) && i + 1 < annotation->size(); ++i) {
       const Node tags = (*annotation)[i + 1];
       const Extent extent = extent_of(program_.part(type, i));
-      const uint32_t offset = place.is_natural ? round_up(end, extent.alignment) : tags.tagged(FieldTag::Offset).number_or_zero();
+      const uint32_t offset =
+          place.is_natural ? round_up(end, extent.alignment) : tags.tagged(FieldTag::Offset).number_or_zero();
       end = offset + extent.size;
       add_field(program_.part(type, i), tags, tags.tagged(FieldTag::Name) ? tags.tagged(FieldTag::Name).text() : "",
                 {place.indent + 4, place.offset + offset, place.is_natural});
@@ -141,21 +146,25 @@ class BufferLister {
     enum : uint8_t { kRows, kColumns, kOrientation, kByRows = 1 };
     uint32_t count = 1;
     uint32_t levels = 0;
-    for (; program_[type].code == TypeCode::Array; type = program_.part(type, 0), ++levels) count *= program_.part_count(type);
+    for (; program_[type].code == TypeCode::Array; type = program_.part(type, 0), ++levels)
+      count *= program_.part_count(type);
 
     const uint32_t number = tags.tagged(FieldTag::ComponentType).number_or_zero();
-    std::string spelling(nth_word(has_native_16bit_ ? "" : kMinimumPrecisionNames, number, nth_word(kNative16BitNames, number, "unknown")));
+    std::string spelling(nth_word(has_native_16bit_ ? "" : kMinimumPrecisionNames, number,
+                                  nth_word(kNative16BitNames, number, "unknown")));
     if (const Node matrix = tags.tagged(FieldTag::Matrix)) {
       // Its innermost array is over its own vectors.
       const bool is_by_rows = matrix[kOrientation].number() == kByRows;
       count /= matrix[is_by_rows ? kRows : kColumns].number_up_to(4, 1);
       levels = levels > 1 && count != 0 ? levels : 0;
-      spelling = format("{}_major {}{}x{}", is_by_rows ? "row" : "column", spelling, matrix[kRows].number(), matrix[kColumns].number());
+      spelling = format("{}_major {}{}x{}", is_by_rows ? "row" : "column", spelling, matrix[kRows].number(),
+                        matrix[kColumns].number());
     } else if (program_[type].code == TypeCode::Vector) {
       spelling += std::to_string(program_.part_count(type));
     }
     const std::string declarator = levels == 0 || count == 0 ? std::string(name) : format("{}[{}]", name, count);
-    if (!is_struct(type) || tags.tagged(FieldTag::Matrix)) return add_declaration(format("{} {};", spelling, declarator), place);
+    if (!is_struct(type) || tags.tagged(FieldTag::Matrix))
+      return add_declaration(format("{} {};", spelling, declarator), place);
     place.shown_size = 0;
     add_struct(type, levels == 0 ? declarator : declarator + ';', place);  // DXC has two semicolons there.
   }

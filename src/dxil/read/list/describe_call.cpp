@@ -157,11 +157,13 @@ std::string describe_shape(const ResourceShape& shape) {
   std::string text = format("{}{}{}{}", is_uav && shape.is_coherent ? "globallycoherent " : "",
                             is_uav ? (shape.is_ordered ? "ROV" : "RW") : "",
                             shape.kind == ResourceKind::TypedBuffer ? "Typed" : "", name);
-  if (is_structured(shape.kind)) text += format("<stride={}{}>", shape.size, is_uav && shape.has_counter ? ", counter" : "");
+  if (is_structured(shape.kind))
+    text += format("<stride={}{}>", shape.size, is_uav && shape.has_counter ? ", counter" : "");
   if (!holds_texels(shape.kind)) return text;
-  return format("{}<{}{}>", text, shape.components > 1 ? format("{}x", shape.components) : "",
-                nth_word("- I1 I16 U16 I32 U32 I64 U64 F16 F32 F64 SNormF16 UNormF16 SNormF32 UNormF32 SNormF64 UNormF64",
-                         shape.component_type));
+  return format(
+      "{}<{}{}>", text, shape.components > 1 ? format("{}x", shape.components) : "",
+      nth_word("- I1 I16 U16 I32 U32 I64 U64 F16 F32 F64 SNormF16 UNormF16 SNormF32 UNormF32 SNormF64 UNormF64",
+               shape.component_type));
 }
 
 }  // namespace
@@ -173,14 +175,17 @@ std::string describe_call(const Program& program, bitcode::Operands arguments) {
   const CallNames* own = std::ranges::find(kCallNames, op.op, &CallNames::op);
   CallNames names = own != std::end(kCallNames) ? *own : CallNames{op.op};
   if (names.operands.empty()) {
-    const CallNames* first = std::ranges::find(kCallNames, op.class_name, [](const CallNames& it) { return info(it.op).class_name; });
+    const CallNames* first =
+        std::ranges::find(kCallNames, op.class_name, [](const CallNames& it) { return info(it.op).class_name; });
     if (first != std::end(kCallNames)) names.operands = first->operands;
   }
   if (names.operands.empty() && arguments.size() > 1) names.operands = "...";
   std::string text = format("  ; {}{}({})", op.class_name.starts_with("rayQuery_") ? "RayQuery_" : "",
                             names.name.empty() ? op.name : names.name, names.operands);
   if (op.op != AnnotateHandle) return text;
-  const auto property = [&](uint32_t i) { return static_cast<uint32_t>(program.bits(arguments.back(), i).value_or(0)); };
+  const auto property = [&](uint32_t i) {
+    return static_cast<uint32_t>(program.bits(arguments.back(), i).value_or(0));
+  };
   const std::optional<ResourceShape> shape = shape_from_properties(property(0), property(1));
   return text + "  resource: " + (shape ? describe_shape(*shape) : "<invalid resource properties>");
 }

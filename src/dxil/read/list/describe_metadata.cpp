@@ -9,8 +9,9 @@ using ir::ResourceKind;
 using ir::Stage;
 
 // By InterpolationMode.
-constexpr std::string_view kModeNames[] = {
-    "", "nointerpolation", "linear", "centroid", "noperspective", "noperspective centroid", "sample", "noperspective sample"};
+constexpr std::string_view kModeNames[] = {"",         "nointerpolation",     "linear",
+                                           "centroid", "noperspective",       "noperspective centroid",
+                                           "sample",   "noperspective sample"};
 
 std::string describe_elements(const Program& program, SignatureKind kind, std::string_view title) {
   std::string text;
@@ -29,18 +30,23 @@ std::string describe_elements(const Program& program, SignatureKind kind, std::s
 std::string describe_binding(const DeclaredResource& resource) {
   const ResourceShape& shape = resource.shape;
   std::string_view contents = nth_word(
-      "- i1 i16 u16 i32 u32 i64 u64 f16 f32 f64 snorm_f16 unorm_f16 snorm_f32 unorm_f32 snorm_f64 unorm_f64 p32i8 p32u8",
+      "- i1 i16 u16 i32 u32 i64 u64 f16 f32 f64 snorm_f16 unorm_f16 snorm_f32 unorm_f32 snorm_f64 unorm_f64 p32i8 "
+      "p32u8",
       shape.component_type);
-  std::string dimensions(
-      nth_word("- 1d 2d 2dMS 3d cube 1darray 2darray 2darrayMS cubearray buf - - NA NA tbuffer ras fbtex2d fbtex2darray",
-               kind_info(shape.kind).number,
-               shape.resource_class == ResourceClass::Srv ? "r/o" : shape.has_counter ? "r/w+cnt" : "r/w"));
+  std::string dimensions(nth_word(
+      "- 1d 2d 2dMS 3d cube 1darray 2darray 2darrayMS cubearray buf - - NA NA tbuffer ras fbtex2d fbtex2darray",
+      kind_info(shape.kind).number,
+      shape.resource_class == ResourceClass::Srv ? "r/o"
+      : shape.has_counter                        ? "r/w+cnt"
+                                                 : "r/w"));
   if (shape.kind <= ResourceKind::ConstantBuffer) contents = "NA";
   if (shape.kind == ResourceKind::RawBuffer) contents = "byte";
   if (is_structured(shape.kind)) contents = "struct";
   if (ir::info(shape.kind).is_multisampled && shape.parameter != 0) dimensions += std::to_string(shape.parameter);
 
-  const auto of_class = [&](std::string_view words) { return nth_word(words, static_cast<size_t>(shape.resource_class)); };
+  const auto of_class = [&](std::string_view words) {
+    return nth_word(words, static_cast<size_t>(shape.resource_class));
+  };
   const std::string space = resource.space == 0 ? "" : format(",space{}", resource.space);
   return format("; {:<31}{:>10}{:>8}{:>12}{:>8}{:>15}{:>6}\n", resource.name, of_class("texture UAV cbuffer sampler"),
                 contents, dimensions, format("{}{}", of_class("T U CB S"), resource.id),
@@ -87,7 +93,8 @@ class DependencyLister {
         const uint32_t others = take_count();
         counts += format(", {}: {}", stage == Stage::Mesh ? "primitive outputs" : "patchconst", others);
         if (stage == Stage::Domain) add_contributions(others, outputs, "PCInputs", "Outputs");
-        if (stage != Stage::Domain) add_table(inputs, others, "Inputs", stage == Stage::Hull ? "PCOutputs" : "Primitive Outputs");
+        if (stage != Stage::Domain)
+          add_table(inputs, others, "Inputs", stage == Stage::Hull ? "PCOutputs" : "Primitive Outputs");
       }
     }
     return format(";\n; ViewId state:\n;\n{}\n{}{};\n", counts, on_view_, on_inputs_);
@@ -125,7 +132,8 @@ class DependencyLister {
     const uint32_t stride = (outputs + 31) / 32;
     on_inputs_ += format("; {} contributing to computation of {}:\n", from, to);
     for (uint32_t output = 0; output < outputs; ++output) {
-      const std::string list = numbers_where(inputs, [&](uint32_t input) { return has_bit(next_ + input * stride, output); });
+      const std::string list =
+          numbers_where(inputs, [&](uint32_t input) { return has_bit(next_ + input * stride, output); });
       if (!list.empty()) on_inputs_ += format(";   output {} depends on inputs: {{ {} }}\n", output, list);
     }
     next_ += inputs * stride;
@@ -147,7 +155,8 @@ std::string describe_metadata(const Program& program, const Program& reflection)
   if (stage != Stage::Library) {
     text += describe_elements(program, kInputSignature, "Input");
     text += describe_elements(program, kOutputSignature, stage == Stage::Mesh ? "Vertex Output" : "Output");
-    text += describe_elements(program, kPatchConstantSignature, stage == Stage::Mesh ? "Primitive Output" : "Patch Constant");
+    text += describe_elements(program, kPatchConstantSignature,
+                              stage == Stage::Mesh ? "Primitive Output" : "Patch Constant");
   }
   text += describe_buffers(reflection);
   text += describe_bindings(reflection);

@@ -77,11 +77,13 @@ std::string describe_row(const Input& part, size_t at, bool is_input, bool has_s
     text += format("   {} {:8}", mask_letters(part.byte(at + kMask), " "), part.word(at + kRow));
   } else {
     const bool is_primitive = value == info(ir::SystemValue::PrimitiveId).part_number;
-    const std::string_view place = nth_word(kOutputRegisters, value - kFirstOutputValue, is_primitive ? "primID" : "special");
+    const std::string_view place =
+        nth_word(kOutputRegisters, value - kFirstOutputValue, is_primitive ? "primID" : "special");
     text += format("    N/A{:>{}}", place, place.size() > 9 ? place.size() + 4 : 9);
   }
-  text += format("{:>9}{:>8}", nth_word(kOutputValueNames, value - kFirstOutputValue, nth_word(kValueNames, value, "NONE")),
-                 nth_word("- uint int float uint16 int16 fp16 uint64 int64 double", part.word(at + kType), "unknown"));
+  text +=
+      format("{:>9}{:>8}", nth_word(kOutputValueNames, value - kFirstOutputValue, nth_word(kValueNames, value, "NONE")),
+             nth_word("- uint int float uint16 int16 fp16 uint64 int64 double", part.word(at + kType), "unknown"));
   return text + format("{:>7}\n", is_packed ? mask_letters(used, " ") : used != 0 ? "YES" : "NO");
 }
 
@@ -126,21 +128,25 @@ std::string describe_stage(const Input& info, Stage stage) {
     case Stage::Vertex: return format("; Vertex Shader\n; OutputPositionPresent={}\n", flag(0));
     case Stage::Geometry:
       return format(
-          "; Geometry Shader\n; InputPrimitive={}\n; OutputTopology={}\n; OutputStreamMask={}\n; OutputPositionPresent={}\n",
-          nth_word("- point line triangle - - lineadj triangleadj", info.word(0), format("patch{}", info.word(0) - kPatchOfNone)),
+          "; Geometry Shader\n; InputPrimitive={}\n; OutputTopology={}\n; OutputStreamMask={}\n; "
+          "OutputPositionPresent={}\n",
+          nth_word("- point line triangle - - lineadj triangleadj", info.word(0),
+                   format("patch{}", info.word(0) - kPatchOfNone)),
           nth_word("- point - line - triangle", info.word(4)), info.word(8), flag(12));
     case Stage::Hull:
       return format(
-          "; Hull Shader\n; InputControlPointCount={}\n; OutputControlPointCount={}\n; Domain={}\n; OutputPrimitive={}\n",
+          "; Hull Shader\n; InputControlPointCount={}\n; OutputControlPointCount={}\n; Domain={}\n; "
+          "OutputPrimitive={}\n",
           info.word(0), info.word(4), nth_word("- isoline tri quad", info.word(8)),
           nth_word("- point line triangle_cw triangle_ccw", info.word(12)));
     case Stage::Domain:
-      return format("; Domain Shader\n; InputControlPointCount={}\n; OutputPositionPresent={}\n", info.word(0), flag(4));
+      return format("; Domain Shader\n; InputControlPointCount={}\n; OutputPositionPresent={}\n", info.word(0),
+                    flag(4));
     case Stage::Compute: return "; Compute Shader\n" + describe_threads(info);
     case Stage::Amplification: return "; Amplification Shader\n" + describe_threads(info);
     case Stage::Mesh:
-      return format("; Mesh Shader\n; MeshOutputTopology={}\n{}", nth_word("undefined line triangle", info.byte(kInfo0 + 3)),
-                    describe_threads(info));
+      return format("; Mesh Shader\n; MeshOutputTopology={}\n{}",
+                    nth_word("undefined line triangle", info.byte(kInfo0 + 3)), describe_threads(info));
     default: return {};
   }
 }
@@ -151,8 +157,9 @@ std::string describe_pipeline_state(const Input& part, Stage stage) {
   std::string text = ";\n; Pipeline Runtime Information: \n;\n;PSVRuntimeInfo:\n" + describe_stage(info, stage);
   const uint32_t least = info.word(kLeastLanes);
   const uint32_t most = info.word(kMostLanes);
-  text += least == most ? format("; WaveSize={}\n", least)
-                        : format("; MinimumExpectedWaveLaneCount: {}\n; MaximumExpectedWaveLaneCount: {}\n", least, most);
+  text += least == most
+              ? format("; WaveSize={}\n", least)
+              : format("; MinimumExpectedWaveLaneCount: {}\n; MaximumExpectedWaveLaneCount: {}\n", least, most);
   if (info.size() >= kInfo1) {
     text += format(
         "; UsesViewID: {}\n; SigInputElements: {}\n; SigOutputElements: {}\n; SigPatchConstOrPrimElements: {}\n"

@@ -59,10 +59,10 @@ struct DwarfTag {
   std::string_view name;
 };
 constexpr DwarfTag kDwarfTags[] = {
-    {0x01, "array_type"},     {0x02, "class_type"},      {0x04, "enumeration_type"}, {0x08, "imported_declaration"},
-    {0x0d, "member"},         {0x0f, "pointer_type"},    {0x10, "reference_type"},   {0x13, "structure_type"},
-    {0x16, "typedef"},        {0x1c, "inheritance"},     {0x26, "const_type"},       {0x35, "volatile_type"},
-    {0x37, "restrict_type"},  {0x3a, "imported_module"}, {0x100, "auto_variable"},   {kArgumentTag, "arg_variable"},
+    {0x01, "array_type"},    {0x02, "class_type"},      {0x04, "enumeration_type"}, {0x08, "imported_declaration"},
+    {0x0d, "member"},        {0x0f, "pointer_type"},    {0x10, "reference_type"},   {0x13, "structure_type"},
+    {0x16, "typedef"},       {0x1c, "inheritance"},     {0x26, "const_type"},       {0x35, "volatile_type"},
+    {0x37, "restrict_type"}, {0x3a, "imported_module"}, {0x100, "auto_variable"},   {kArgumentTag, "arg_variable"},
 };
 
 struct DebugField {
@@ -84,14 +84,16 @@ SmallVector<DebugField, 20> fields_of(const bitcode::Metadata& node) {
     const std::string_view word = nth_word(rest, 0);
     rest.remove_prefix(std::min(word.size() + 1, rest.size()));
     const size_t position = word[1] - 'a' + 1;
-    if (position < node.fields.size()) fields.push_back({static_cast<char>(word[0] | ' '), word[0] < 'a', position, word.substr(2)});
+    if (position < node.fields.size())
+      fields.push_back({static_cast<char>(word[0] | ' '), word[0] < 'a', position, word.substr(2)});
   }
   return fields;
 }
 
 std::string spell_debug_flags(uint64_t flags) {
   constexpr uint64_t kAccess = 3;
-  std::string text((flags & kAccess) == 0 ? "" : nth_word("- DIFlagPrivate DIFlagProtected DIFlagPublic", flags & kAccess));
+  std::string text((flags & kAccess) == 0 ? ""
+                                          : nth_word("- DIFlagPrivate DIFlagProtected DIFlagPublic", flags & kAccess));
   for (uint64_t rest = flags & ~kAccess; rest != 0; rest &= rest - 1) {
     text += format("{}DIFlag{}", text.empty() ? "" : " | ",
                    nth_word("- - FwdDecl AppleBlock BlockByrefStruct Virtual Artificial Explicit Prototyped "
@@ -155,7 +157,8 @@ MetadataPrinter::SlotId MetadataPrinter::number(MetadataId root) {
     numbers_[id] = slots_.add({id});
     const uint32_t first = pending.size();
     pending.append(nodes_[id].children);
-    const bool is_variable = nodes_[id].code == MetadataCode::GlobalVariable || nodes_[id].code == MetadataCode::LocalVariable;
+    const bool is_variable =
+        nodes_[id].code == MetadataCode::GlobalVariable || nodes_[id].code == MetadataCode::LocalVariable;
     for (const DebugField& field : fields_of(nodes_[id])) {
       if (field.kind != 'm') continue;
       pending.push_back(program_.debug_field(id, field.position));
@@ -173,7 +176,8 @@ std::string MetadataPrinter::mention(MetadataId id) {
 }
 
 std::string MetadataPrinter::mention(const bitcode::DebugLocation& location) {
-  const uint64_t hash = hash_mix(hash_mix(location.line, location.column), uint64_t{location.scope.index} << 32 | location.inlined_at.index);
+  const uint64_t hash = hash_mix(hash_mix(location.line, location.column),
+                                 uint64_t{location.scope.index} << 32 | location.inlined_at.index);
   const auto is_equal = [&](SlotId slot) {
     const bitcode::DebugLocation& old = slots_[slot].location;
     return old.line == location.line && old.column == location.column && old.scope == location.scope &&
@@ -188,10 +192,13 @@ std::string MetadataPrinter::mention(const bitcode::DebugLocation& location) {
 std::string MetadataPrinter::describe_variable(MetadataId variable, MetadataId expression) {
   enum : uint8_t { kOuterScope = 1, kScope = 2, kFunctionName = 2, kVariableName = 3 };
   if (nodes_[expression].code != MetadataCode::Expression) return {};
-  std::string text = format(" ; var:\"{}\" {}", program_.debug_text(variable, kVariableName), spell_expression(nodes_[expression].fields));
+  std::string text = format(" ; var:\"{}\" {}", program_.debug_text(variable, kVariableName),
+                            spell_expression(nodes_[expression].fields));
   MetadataId scope = program_.debug_field(variable, kScope);
-  for (uint32_t depth = 0; scope && depth < kDeepestNesting; ++depth, scope = program_.debug_field(scope, kOuterScope)) {
-    if (nodes_[scope].code == MetadataCode::Subprogram) return text + format(" func:\"{}\"", program_.debug_text(scope, kFunctionName));
+  for (uint32_t depth = 0; scope && depth < kDeepestNesting;
+       ++depth, scope = program_.debug_field(scope, kOuterScope)) {
+    if (nodes_[scope].code == MetadataCode::Subprogram)
+      return text + format(" func:\"{}\"", program_.debug_text(scope, kFunctionName));
   }
   return text;
 }
@@ -208,7 +215,9 @@ std::string MetadataPrinter::spell_field(MetadataId id, char kind, size_t field,
     case 'b': return number != 0 ? "true" : "false";
     case 'r': return std::to_string(static_cast<int64_t>((number & 1) != 0 ? ~(number >> 1) : number >> 1));
     case 'f': return spell_debug_flags(number);
-    case 'e': return format("DW_ATE_{}", nth_word("- address boolean - float signed signed_char unsigned unsigned_char", number));
+    case 'e':
+      return format("DW_ATE_{}",
+                    nth_word("- address boolean - float signed signed_char unsigned unsigned_char", number));
     case 'l': return number == kCpp ? "DW_LANG_C_plus_plus" : std::to_string(number);
     case 't': return tag == std::end(kDwarfTags) ? std::to_string(number) : format("DW_TAG_{}", tag->name);
     default: return std::to_string(static_cast<int64_t>(number));
@@ -232,8 +241,9 @@ std::string MetadataPrinter::spell_debug_node(MetadataId id) {
 std::string MetadataPrinter::spell(const Slot& slot) {
   if (!slot.node) {
     const bitcode::DebugLocation& at = slot.location;
-    return format("!DILocation(line: {}{}, scope: {}{})", at.line, at.column == 0 ? "" : format(", column: {}", at.column),
-                  mention(at.scope), at.inlined_at ? ", inlinedAt: " + mention(at.inlined_at) : "");
+    return format("!DILocation(line: {}{}, scope: {}{})", at.line,
+                  at.column == 0 ? "" : format(", column: {}", at.column), mention(at.scope),
+                  at.inlined_at ? ", inlinedAt: " + mention(at.inlined_at) : "");
   }
   const bitcode::Metadata& node = nodes_[slot.node];
   if (!node.fields.empty()) return spell_debug_node(slot.node);

@@ -17,14 +17,15 @@ struct AttributeName {
   std::string_view name;
 };
 constexpr AttributeName kAttributeNames[] = {
-    {1, "align"},         {2, "alwaysinline"}, {45, "argmemonly"}, {43, "convergent"}, {41, "dereferenceable"},
-    {4, "inlinehint"},    {9, "noalias"},      {11, "nocapture"},  {12, "noduplicate"}, {14, "noinline"},
-    {39, "nonnull"},      {17, "noreturn"},    {18, "nounwind"},   {37, "optnone"},    {20, "readnone"},
-    {21, "readonly"},     {22, "returned"},    {24, "signext"},    {29, "sret"},       {34, "zeroext"},
+    {1, "align"},      {2, "alwaysinline"}, {45, "argmemonly"}, {43, "convergent"},  {41, "dereferenceable"},
+    {4, "inlinehint"}, {9, "noalias"},      {11, "nocapture"},  {12, "noduplicate"}, {14, "noinline"},
+    {39, "nonnull"},   {17, "noreturn"},    {18, "nounwind"},   {37, "optnone"},     {20, "readnone"},
+    {21, "readonly"},  {22, "returned"},    {24, "signext"},    {29, "sret"},        {34, "zeroext"},
 };
 
 constexpr std::string_view kLinkageNames =
-    "- weak appending internal linkonce - - extern_weak common private weak_odr linkonce_odr available_externally - - - "
+    "- weak appending internal linkonce - - extern_weak common private weak_odr linkonce_odr available_externally - - "
+    "- "
     "weak weak_odr linkonce linkonce_odr";
 constexpr std::string_view kOrderings = "- unordered monotonic acquire release acq_rel seq_cst";
 constexpr size_t kCommentColumn = 50;
@@ -97,7 +98,8 @@ class FunctionPrinter {
       const bool is_located = location != body_.locations.end() && location->instruction == at.instruction;
       if (is_located) text += ", !dbg " + module_.metadata.mention(*location);
       for (; attachment != attachments.end() && attachment->instruction == at.instruction; ++attachment) {
-        text += format(", !{} {}", program_.module.metadata_kinds[attachment->kind], module_.metadata.mention(attachment->node));
+        text += format(", !{} {}", program_.module.metadata_kinds[attachment->kind],
+                       module_.metadata.mention(attachment->node));
       }
       text += comment(at, is_located ? &*location++ : nullptr) + '\n';
     });
@@ -173,7 +175,9 @@ class FunctionPrinter {
     const std::string name = block_names_[block].substr(1);
     const bool is_numbered = name.find_first_of("0123456789") == 0;
     if (block == 0) return is_numbered ? "\n" : format("\n{}:\n", name);
-    if (predecessors_[block].empty()) return format("{}{:<{}}; No predecessors!\n", is_numbered ? "" : "\n", is_numbered ? "" : name + ':', kCommentColumn);
+    if (predecessors_[block].empty())
+      return format("{}{:<{}}; No predecessors!\n", is_numbered ? "" : "\n", is_numbered ? "" : name + ':',
+                    kCommentColumn);
     std::string list;
     for (size_t i = predecessors_[block].size(); i-- > 0;) add_item(list, block_names_[predecessors_[block][i]]);
     return format("\n{:<{}} ; preds = {}\n", is_numbered ? "; <label>:" + name : name + ':', kCommentColumn - 1, list);
@@ -209,18 +213,23 @@ class FunctionPrinter {
     const bitcode::TypeId left = program_.type_of(operands[0], body_);
     const bitcode::TypeId scalar = program_[left].code == bitcode::TypeCode::Vector ? program_.part(left, 0) : left;
     const bool is_float = program_[scalar].code != bitcode::TypeCode::Integer && program_.width(scalar) != 0;
-    const std::string_view name = nth_word(is_float ? "fadd fsub fmul - fdiv - frem" : "add sub mul udiv sdiv urem srem shl lshr ashr and or xor", code);
-    const bool wraps = code <= static_cast<uint32_t>(bitcode::BinaryCode::Mul) || operands[2] == bitcode::BinaryCode::Shl;
+    const std::string_view name = nth_word(
+        is_float ? "fadd fsub fmul - fdiv - frem" : "add sub mul udiv sdiv urem srem shl lshr ashr and or xor", code);
+    const bool wraps =
+        code <= static_cast<uint32_t>(bitcode::BinaryCode::Mul) || operands[2] == bitcode::BinaryCode::Shl;
 
     uint32_t flags = operands.size() > 3 ? operands[3].index() : 0;
     if (is_float && (flags & 1) != 0) flags = 1;  // That implies the others.
     std::string text(at.code == InstructionCode::Binary ? name : is_float ? "fcmp" : "icmp");
     for (uint32_t bit = 0; bit < 5; ++bit) {
-      if ((flags >> bit & 1) != 0) text += format(" {}", nth_word(is_float ? "fast nnan ninf nsz arcp" : wraps ? "nuw nsw" : "exact", bit));
+      if ((flags >> bit & 1) != 0)
+        text += format(" {}", nth_word(is_float ? "fast nnan ninf nsz arcp" : wraps ? "nuw nsw" : "exact", bit));
     }
     if (at.code == InstructionCode::Compare) {
-      text += format(" {}", is_float ? nth_word("false oeq ogt oge olt ole one ord uno ueq ugt uge ult ule une true", code)
-                                     : nth_word("eq ne ugt uge ult ule sgt sge slt sle", code - static_cast<uint32_t>(bitcode::Predicate::Eq)));
+      text +=
+          format(" {}", is_float ? nth_word("false oeq ogt oge olt ole one ord uno ueq ugt uge ult ule une true", code)
+                                 : nth_word("eq ne ugt uge ult ule sgt sge slt sle",
+                                            code - static_cast<uint32_t>(bitcode::Predicate::Eq)));
     }
     return format("{} {}, {}", text, typed(operands[0]), value(operands[1]));
   }
@@ -228,7 +237,8 @@ class FunctionPrinter {
   std::string call(Operands operands) {
     const uint32_t list = operands[0].index();
     std::string arguments;
-    for (uint32_t i = 4; i < operands.size(); ++i) add_item(arguments, typed(operands[i], module_.attributes(list, i - 3)));
+    for (uint32_t i = 4; i < operands.size(); ++i)
+      add_item(arguments, typed(operands[i], module_.attributes(list, i - 3)));
     return format("{}call {}{} {}({}){}", (operands[1].index() & 1) != 0 ? "tail " : "", module_.attributes(list, 0),
                   type(as_type(program_[as_type(operands[2])].operands[1])), value(operands[3]), arguments,
                   module_.attribute_group(list));
@@ -243,7 +253,8 @@ class FunctionPrinter {
         if (operands.size() == 1) return "br " + target(operands[0]);
         return format("br {}, {}, {}", typed(operands[2]), target(operands[0]), target(operands[1]));
       case InstructionCode::Switch:
-        for (size_t i = 3; i < operands.size(); i += 2) list += format("\n    {}, {}", typed(operands[i]), target(operands[i + 1]));
+        for (size_t i = 3; i < operands.size(); i += 2)
+          list += format("\n    {}, {}", typed(operands[i]), target(operands[i + 1]));
         return format("switch {}, {} [{}\n  ]", typed(operands[1]), target(operands[2]), list);
       case InstructionCode::Phi:
         for (size_t i = 1; i < operands.size(); i += 2) {
@@ -256,13 +267,16 @@ class FunctionPrinter {
 
   std::string instruction(const Position& at) {
     const Operands operands = at.operands;
-    const auto word_if = [&](size_t i, std::string_view word) { return operands[i].index() != 0 ? with_space(word) : ""; };
+    const auto word_if = [&](size_t i, std::string_view word) {
+      return operands[i].index() != 0 ? with_space(word) : "";
+    };
     const auto ordering = [&](size_t i) { return nth_word(kOrderings, operands[i].index()); };
     switch (at.code) {
       case InstructionCode::Binary:
       case InstructionCode::Compare: return arithmetic(at);
       case InstructionCode::Cast:
-        return format("{} {} to {}", nth_word(kCastNames, operands[2].index()), typed(operands[0]), type(as_type(operands[1])));
+        return format("{} {} to {}", nth_word(kCastNames, operands[2].index()), typed(operands[0]),
+                      type(as_type(operands[1])));
       case InstructionCode::Select: return format("select {}, {}", typed(operands[2]), typed(operands.first(2)));
       case InstructionCode::ExtractElement: return "extractelement " + typed(operands);
       case InstructionCode::InsertElement: return "insertelement " + typed(operands);
@@ -270,34 +284,43 @@ class FunctionPrinter {
       case InstructionCode::ExtractValue: return "extractvalue " + typed(operands);
       case InstructionCode::InsertValue: return "insertvalue " + typed(operands);
       case InstructionCode::Allocate:
-        return format("alloca {}{}{}", type(as_type(operands[0])), program_.bits(operands[2]) == 1 ? "" : ", " + typed(operands[2]),
-                      aligned(operands[3]));
+        return format("alloca {}{}{}", type(as_type(operands[0])),
+                      program_.bits(operands[2]) == 1 ? "" : ", " + typed(operands[2]), aligned(operands[3]));
       case InstructionCode::Element:
-        return format("getelementptr {}{}, {}", word_if(0, "inbounds"), type(as_type(operands[1])), typed(operands.subspan(2)));
+        return format("getelementptr {}{}, {}", word_if(0, "inbounds"), type(as_type(operands[1])),
+                      typed(operands.subspan(2)));
       case InstructionCode::Load:
-        return format("load {}{}, {}{}", word_if(3, "volatile"), type(as_type(operands[1])), typed(operands[0]), aligned(operands[2]));
+        return format("load {}{}, {}{}", word_if(3, "volatile"), type(as_type(operands[1])), typed(operands[0]),
+                      aligned(operands[2]));
       case InstructionCode::Store:
-        return format("store {}{}, {}{}", word_if(3, "volatile"), typed(operands[1]), typed(operands[0]), aligned(operands[2]));
+        return format("store {}{}, {}{}", word_if(3, "volatile"), typed(operands[1]), typed(operands[0]),
+                      aligned(operands[2]));
       case InstructionCode::Atomic:
         return format("atomicrmw {}{} {} {}", word_if(3, "volatile"),
-                      nth_word("xchg add sub and nand or xor max min umax umin", operands[2].index()), typed(operands.first(2)), ordering(4));
+                      nth_word("xchg add sub and nand or xor max min umax umin", operands[2].index()),
+                      typed(operands.first(2)), ordering(4));
       case InstructionCode::CompareExchange:
-        return format("cmpxchg {}{}{} {} {}", word_if(7, "weak"), word_if(3, "volatile"), typed(operands.first(3)), ordering(4), ordering(6));
+        return format("cmpxchg {}{}{} {} {}", word_if(7, "weak"), word_if(3, "volatile"), typed(operands.first(3)),
+                      ordering(4), ordering(6));
       case InstructionCode::Call: return call(operands);
       default: return control(at);
     }
   }
 
   std::string comment(const Position& at, const bitcode::DebugLocation* location) {
-    const std::string_view callee = at.code == InstructionCode::Call ? program_.module.functions[at.operands[3].index()].name : "";
+    const std::string_view callee =
+        at.code == InstructionCode::Call ? program_.module.functions[at.operands[3].index()].name : "";
     if (callee.starts_with("llvm.dbg.")) {
       const Operands last = at.operands.last(2);
       const auto is_node = [&](bitcode::Operand it) {
         return it.kind() == bitcode::Value::Kind::Metadata && it.index() < program_.module.metadata.size();
       };
-      return std::ranges::all_of(last, is_node) ? module_.metadata.describe_variable({last[0].index()}, {last[1].index()}) : "";
+      return std::ranges::all_of(last, is_node)
+                 ? module_.metadata.describe_variable({last[0].index()}, {last[1].index()})
+                 : "";
     }
-    const std::string place = location != nullptr && location->line != 0 ? format(" ; line:{} col:{}", location->line, location->column) : "";
+    const std::string place =
+        location != nullptr && location->line != 0 ? format(" ; line:{} col:{}", location->line, location->column) : "";
     return callee.starts_with("dx.op.") ? place + describe_call(program_, at.operands.subspan(4)) : place;
   }
 
@@ -315,11 +338,13 @@ std::string print_variable(ModuleText& module, uint32_t index) {
   const bitcode::Variable& variable = module.program.module.variables[index];
   const std::string& type = module.speller.type(variable.type);
   return format("{} = {}{}{}{} {}{}{}\n", module.speller.value({bitcode::Value::Kind::Variable, index}),
-                with_space(nth_word(kLinkageNames, static_cast<size_t>(variable.linkage), variable.initializer ? "" : "external")),
+                with_space(nth_word(kLinkageNames, static_cast<size_t>(variable.linkage),
+                                    variable.initializer ? "" : "external")),
                 variable.has_unnamed_address ? "unnamed_addr " : "",
                 variable.address_space == 0 ? "" : format("addrspace({}) ", variable.address_space),
                 variable.is_constant ? "constant" : "global", type,
-                variable.initializer ? ' ' + module.speller.value(variable.initializer) : "", alignment_text(variable.alignment));
+                variable.initializer ? ' ' + module.speller.value(variable.initializer) : "",
+                alignment_text(variable.alignment));
 }
 
 }  // namespace

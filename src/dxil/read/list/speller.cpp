@@ -27,7 +27,8 @@ bool is_zero(const bitcode::Module& module, const bitcode::Constant& constant) {
     return part.kind() == Value::Kind::Constant && module.constants[part.index()].code == ConstantCode::Null;
   };
   if (constant.code == ConstantCode::Aggregate) return std::ranges::all_of(constant.operands, is_null);
-  if (constant.code == ConstantCode::Data) return std::ranges::all_of(constant.data, [](uint64_t bits) { return bits == 0; });
+  if (constant.code == ConstantCode::Data)
+    return std::ranges::all_of(constant.data, [](uint64_t bits) { return bits == 0; });
   return constant.code == ConstantCode::Null;
 }
 
@@ -53,7 +54,8 @@ std::string quoted(std::string_view text) {
 
 std::string identifier(std::string_view name) {
   constexpr std::string_view kLetters = "0123456789-._abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
-  const bool is_word = name.find_first_not_of(kLetters) == std::string_view::npos && name.find_first_of(kLetters.substr(0, 10)) != 0;
+  const bool is_word =
+      name.find_first_not_of(kLetters) == std::string_view::npos && name.find_first_of(kLetters.substr(0, 10)) != 0;
   return is_word ? std::string(name) : quoted(name);
 }
 
@@ -121,7 +123,9 @@ std::string Speller::spell_type(TypeId id) {
       const auto is_unnamed = [&](TypeId other) { return program_[other].name.empty(); };
       return format("%{}", std::count_if(structs_.begin(), std::ranges::find(structs_, id), is_unnamed));
     }
-    default: return std::string(nth_word("- - void float double label - - - - half", static_cast<size_t>(it.code), "metadata"));
+    default:
+      return std::string(
+          nth_word("- - void float double label - - - - half", static_cast<size_t>(it.code), "metadata"));
   }
 }
 
@@ -139,9 +143,12 @@ std::string Speller::number(TypeId type, uint64_t bits) const {
   const uint32_t spare = 64 - program_.width(type);
   switch (program_[type].code) {
     case TypeCode::Half: return format("0xH{:04X}", bits);
-    case TypeCode::Float: return spell_double(std::bit_cast<uint64_t>(double{std::bit_cast<float>(static_cast<uint32_t>(bits))}));
+    case TypeCode::Float:
+      return spell_double(std::bit_cast<uint64_t>(double{std::bit_cast<float>(static_cast<uint32_t>(bits))}));
     case TypeCode::Double: return spell_double(bits);
-    default: return spare == 63 ? (bits != 0 ? "true" : "false") : std::to_string(static_cast<int64_t>(bits << spare) >> spare);
+    default:
+      return spare == 63 ? (bits != 0 ? "true" : "false")
+                         : std::to_string(static_cast<int64_t>(bits << spare) >> spare);
   }
 }
 
@@ -170,7 +177,8 @@ std::string Speller::value(Value value) {
   const bitcode::Module& module = program_.module;
   if (value.kind() != Value::Kind::Constant) {
     const bool is_variable = value.kind() == Value::Kind::Variable;
-    const std::string_view name = is_variable ? module.variables[value.index()].name : module.functions[value.index()].name;
+    const std::string_view name =
+        is_variable ? module.variables[value.index()].name : module.functions[value.index()].name;
     if (!name.empty()) return '@' + identifier(name);
     const auto before = std::span(module.variables).first(is_variable ? value.index() : module.variables.size());
     return format("@{}", std::ranges::count(before, "", &bitcode::Variable::name));
@@ -192,7 +200,8 @@ std::string Speller::value(Value value) {
     case ConstantCode::Element:
     case ConstantCode::InBoundsElement: {
       std::string list = type(as_type(constant.operands[0]));
-      for (size_t i = 2; i < constant.operands.size(); i += 2) list = checked(list + ", " + typed(constant.operands[i]));
+      for (size_t i = 2; i < constant.operands.size(); i += 2)
+        list = checked(list + ", " + typed(constant.operands[i]));
       return format("getelementptr {}({})", constant.code == ConstantCode::Element ? "" : "inbounds ", list);
     }
     default: return aggregate(constant);
