@@ -14,17 +14,12 @@ namespace {
 
 using Candidates = SmallVector<Declaration*>;
 
-bool is_callable(const Declaration* declaration) {
-  const auto* generic = as<TemplateDeclaration>(declaration);
-  return generic ? generic->makes == TemplateKind::Function : declaration->kind == DeclarationKind::Function;
-}
-
 void add_overloads(const Binding* binding, uint32_t horizon, Candidates& candidates) {
   for (; binding; binding = binding->overload) {
     Declaration* declaration = binding->declaration;
     const auto* function = as<FunctionDeclaration>(declaration);
     if (function && function->index >= horizon && binding->scope->kind != ScopeKind::Struct) continue;
-    if (is_callable(declaration) && std::ranges::find(candidates, declaration) == candidates.end()) {
+    if (is_function(*declaration) && std::ranges::find(candidates, declaration) == candidates.end()) {
       candidates.push_back(declaration);
     }
   }

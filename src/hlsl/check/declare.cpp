@@ -19,11 +19,6 @@ bool is_tag(const Declaration& declaration) {
   return declaration.kind == DeclarationKind::Struct || declaration.kind == DeclarationKind::Enum;
 }
 
-bool is_function(const Declaration& declaration) {
-  const auto* generic = as<TemplateDeclaration>(&declaration);
-  return generic ? generic->makes == TemplateKind::Function : declaration.kind == DeclarationKind::Function;
-}
-
 bool is_loop_counter(const Declaration& declaration) {
   const auto* variable = as<VariableDeclaration>(&declaration);
   return variable && variable->is_loop_counter;

@@ -40,6 +40,12 @@ struct TemplateDeclaration : Declaration {
   TemplateDeclaration* next = nullptr;
 };
 
+// A function or a function template.
+inline bool is_function(const Declaration& declaration) {
+  const auto* generic = as<TemplateDeclaration>(&declaration);
+  return generic ? generic->makes == TemplateKind::Function : declaration.kind == DeclarationKind::Function;
+}
+
 // A type of kind Dependent: one parameter, or something made of them.
 struct TypePattern : Type {
   enum class Form : uint8_t { Parameter, Array, Instance };
