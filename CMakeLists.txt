@@ -52,6 +52,7 @@ sheen_library(kernel USES hlsl dxil)
 sheen_library(driver USES hlsl dxil spirv kernel)
 target_compile_definitions(sheen_driver PRIVATE SHEEN_VERSION="${PROJECT_VERSION}")
 
+add_subdirectory(src/hlsl/headers)
 add_subdirectory(src/kernel/cpu)
 add_subdirectory(src/kernel/library)
 add_subdirectory(src/run)

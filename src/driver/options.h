@@ -14,7 +14,7 @@
 
 namespace sheen::driver {
 
-inline constexpr uint32_t kNewestShaderModel = 8;  // That Sheen compiles; of Shader Model 6.
+inline constexpr uint32_t kNewestShaderModel = 9;  // That Sheen compiles; of Shader Model 6.
 inline constexpr uint32_t kLegacyLanguage = 2016;  // The version of HLSL that behaves as FXC did.
 
 inline constexpr std::string_view kNoProfile = "no profile; name one with -T, as in -T ps_6_0";

@@ -10,8 +10,23 @@ namespace {
 
 static_assert(File::kSpareCapacity >= kScanPadding);
 
-// How the paths of the headers that ship inside DXC begin.
-constexpr std::string_view kDxcHeaders[] = {"dx/", "vk/", "enable_if", "type_traits", "vector_utils"};
+// The files of src/hlsl/headers, which lie in a directory that is on no disk.
+struct BuiltinHeader {
+  std::string_view name;
+  std::string_view text;
+};
+constexpr std::string_view kBuiltinDirectory = "<built-in>/";
+constexpr BuiltinHeader kBuiltinHeaders[] = {
+#include "builtin_headers.def"
+};
+
+std::error_code read_builtin(std::string_view path, File& contents) {
+  const BuiltinHeader* header =
+      std::ranges::find(kBuiltinHeaders, path.substr(kBuiltinDirectory.size()), &BuiltinHeader::name);
+  if (header == std::end(kBuiltinHeaders)) return std::make_error_code(std::errc::no_such_file_or_directory);
+  contents.bytes = header->text;
+  return {};
+}
 
 uint64_t hash_text(std::string_view text) { return std::hash<std::string_view>{}(text); }
 
@@ -58,11 +73,7 @@ const FoundFile& SourceFiles::open_include(const IncludeName& name, Includers in
   if (name.is_angled && find_include({name.path, false, name.loc}, includers)) {
     diagnostics_.fatal(name.loc, "'{}' file not found in the -I directories; write it in \"quotes\"", name.path);
   }
-  const std::string path = tidy(name.path);
-  if (name.is_angled &&
-      std::ranges::any_of(kDxcHeaders, [&](std::string_view start) { return path.starts_with(start); })) {
-    diagnostics_.fatal(name.loc, "'{}' file not found; DXC's built-in headers are not built yet", name.path);
-  }
+
   diagnostics_.fatal(name.loc, "'{}' file not found", name.path);
 }
 
@@ -78,7 +89,7 @@ const FoundFile* SourceFiles::find_include(const IncludeName& name, Includers in
 std::vector<std::string> SourceFiles::paths_read() const {
   std::vector<std::string> paths;
   for (const auto& found : paths_) {
-    if (found->file) paths.push_back(found->path);
+    if (found->file && !found->path.starts_with(kBuiltinDirectory)) paths.push_back(found->path);
   }
   return paths;
 }
@@ -94,7 +105,7 @@ bool SourceFiles::visit_candidates(const IncludeName& name, Includers includers,
   };
   const auto visit_beside = [&](const FoundFile* includer) { return visit_in(includer->directory()); };
   return (!name.is_angled && std::any_of(includers.rbegin(), includers.rend(), visit_beside)) ||
-         std::ranges::any_of(include_directories_, visit_in);
+         std::ranges::any_of(include_directories_, visit_in) || (name.is_angled && visit_in(kBuiltinDirectory));
 }
 
 const FoundFile& SourceFiles::look_up(const std::string& path, SourceLoc loc) {
@@ -107,7 +118,8 @@ const FoundFile& SourceFiles::look_up(const std::string& path, SourceLoc loc) {
 
 SourceFile* SourceFiles::load(const std::string& path, SourceLoc loc) {
   File contents;
-  const std::error_code error = source_.read(path, contents);
+  const std::error_code error =
+      path.starts_with(kBuiltinDirectory) ? read_builtin(path, contents) : source_.read(path, contents);
   if (error == std::errc::no_such_file_or_directory || (loc && error == std::errc::is_a_directory)) return nullptr;
   if (error) diagnostics_.fatal(loc, "cannot read '{}': {}", path, error.message());
   if (contents.identity.empty()) contents.identity = tidy(path, true);

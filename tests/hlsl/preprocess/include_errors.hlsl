@@ -10,7 +10,7 @@
 #elif CASE == 3
 #include <include/once.hlsli>
 #elif CASE == 4
-#include <vk/spirv.h>
+#include <vk/other.h>
 #else
 #include
 #include ""

@@ -1,0 +1,11 @@
+# Every other file here is a header that `#include <...>` finds, and is part of the program.
+file(GLOB_RECURSE names RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *)
+list(REMOVE_ITEM names CMakeLists.txt)
+set(embedded "")
+foreach(name IN LISTS names)
+  file(READ ${name} text)
+  string(APPEND embedded "{\"${name}\", R\"hlsl(${text})hlsl\"},\n")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${name})
+endforeach()
+file(CONFIGURE OUTPUT builtin_headers.def CONTENT "@embedded@" @ONLY)
+target_include_directories(sheen_hlsl PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
