@@ -15,6 +15,7 @@ option(SHEEN_WERROR "Treat compiler warnings as errors" ${PROJECT_IS_TOP_LEVEL})
 find_package(fmt REQUIRED)
 find_package(SPIRV-Headers REQUIRED)
 find_package(utf8cpp REQUIRED)
+find_package(RapidJSON REQUIRED)
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${SHEEN_WERROR}>:-Werror>)
 

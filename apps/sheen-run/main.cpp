@@ -32,7 +32,8 @@ int main(int argc, char** argv) {
     status = static_cast<int>(driver::deliver(outcome.result) ? outcome.verdict : run::Verdict::CannotRun);
   } else {
     AheadOfTime back_end;
-    const CompileResult result = driver::compile_command(arguments, files, {&back_end, run::list_spirv});
+    const CompileResult result =
+        driver::compile_command(arguments, files, {&back_end, run::list_spirv, driver::terminal_shows_color});
     status = driver::deliver(result) && result.succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
   }
   std::_Exit(status);  // A driver may still be busy with a shader that never ends.

@@ -35,7 +35,8 @@ int main(int argc, char** argv) {
   const std::vector<std::string_view> arguments(argv + 1, argv + argc);
   if (!arguments.empty() && arguments[0] == "run") return hand_over(argv);
   sheen::DiskFiles files;
-  const sheen::CompileResult result = sheen::driver::compile_command(arguments, files);
+  const sheen::CompileResult result =
+      sheen::driver::compile_command(arguments, files, {.shows_color = sheen::driver::terminal_shows_color});
   if (result.needs_sheen_run) return hand_over(argv);
   const bool succeeded = sheen::driver::deliver(result) && result.succeeded;
   std::_Exit(succeeded ? EXIT_SUCCESS : EXIT_FAILURE);  // Nothing needs tearing down.

@@ -3,6 +3,7 @@
 
 #include <string>
 #include <system_error>
+#include <vector>
 
 namespace sheen {
 
@@ -23,6 +24,8 @@ class FileSource {
   virtual std::error_code read(const std::string& path, File& file) = 0;
   // For the message about a missing file: an existing path that differs only in letter case, or nothing.
   virtual std::string find_ignoring_case(const std::string& /*path*/) { return {}; }
+  // Likewise: the names in a directory, whose path is empty or ends with a slash.
+  virtual std::vector<std::string> list(const std::string& /*directory*/) { return {}; }
 };
 
 // The machine's own files. One object can serve any number of threads.
@@ -30,6 +33,7 @@ class DiskFiles final : public FileSource {
  public:
   std::error_code read(const std::string& path, File& file) override;
   std::string find_ignoring_case(const std::string& path) override;
+  std::vector<std::string> list(const std::string& directory) override;
 };
 
 }  // namespace sheen

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,17 +14,55 @@ namespace sheen {
 
 enum class Severity : uint8_t { Ignored, Note, Warning, Error };
 
+constexpr std::string_view name_of(Severity severity) {
+  constexpr std::string_view kNames[] = {"", "note", "warning", "error"};
+  return kNames[static_cast<size_t>(severity)];
+}
+
 enum class Warning : uint8_t {
 #define WARNING(id, ...) id,
 #include "base/warnings.def"
 #undef WARNING
 };
 
+struct WarningInfo {
+  std::string_view name;
+  Severity by_default;
+};
+const WarningInfo& info(Warning kind);
+
+// Which warnings are shown, and how. DXC has warnings that Sheen lacks, so an unknown name is no mistake.
+struct WarningPolicy {
+  struct Setting {
+    Severity severity;
+    bool is_exempt = false;  // From -WX.
+    bool was_chosen = false;
+  };
+
+  WarningPolicy();
+  // `word` is what follows -W.
+  void apply_option(std::string_view word);
+  void apply_pragma(std::string_view name, Severity severity);
+  Severity severity_of(Warning kind) const;
+
+  std::vector<Setting> settings;  // By Warning.
+  bool is_silent = false;         // -no-warnings
+  bool as_errors = false;         // -WX
+};
+
+struct DiagnosticStyle {
+  enum class Format : uint8_t { Clang, Msvc, Vi };
+
+  Format format = Format::Clang;
+  bool shows_options = true;
+  bool has_color = false;
+};
+
 struct Diagnostic {
   Severity severity;
   SourceLoc loc;
   std::string message;
-  std::string_view warning_name;
+  std::optional<Warning> warning;  // Even if it was made an error.
 };
 
 // Thrown by `Diagnostics::fatal`, and caught by the driver.
@@ -31,8 +70,6 @@ struct CompileAborted {};
 
 class Diagnostics {
  public:
-  Diagnostics();
-
   template <class... Arguments>
   void error(SourceLoc loc, std::string_view pattern, const Arguments&... arguments) {
     report(Severity::Error, loc, format(pattern, arguments...));
@@ -46,7 +83,7 @@ class Diagnostics {
   void warning(Warning kind, SourceLoc loc, std::string_view pattern, const Arguments&... arguments) {
     last_was_shown_ = false;
     const Severity severity = severity_at(kind, loc);
-    if (severity != Severity::Ignored) report_warning(kind, severity, loc, format(pattern, arguments...));
+    if (severity != Severity::Ignored) report(severity, loc, format(pattern, arguments...), kind);
   }
   // Explains the diagnostic before it, and is dropped if that one was.
   template <class... Arguments>
@@ -54,18 +91,9 @@ class Diagnostics {
     if (last_was_shown_) list_.push_back({Severity::Note, loc, format(pattern, arguments...)});
   }
 
-  // Which warnings are shown, and how.
-  struct Policy {
-    std::vector<Severity> severities;  // By Warning.
-    bool silent = false;               // -no-warnings
-    bool as_errors = false;            // -WX
-
-    // Returns false if no warning has that name.
-    bool set(std::string_view name, Severity severity);
-  };
   // Policies go by number, and the first is the command line's. Pragmas add others, for stretches of the source,
   // so that a warning obeys the pragmas around its line however late it is given.
-  Policy& policy(uint32_t number = 0) { return policies_[number]; }
+  WarningPolicy& policy(uint32_t number = 0) { return policies_[number]; }
   uint32_t copy_policy(uint32_t number);
   void use_policy_from(SourceLoc start, uint32_t number);
   // False if no line can get the warning, so that looking for it can be skipped.
@@ -75,8 +103,10 @@ class Diagnostics {
   bool has_errors() const { return error_count_ != 0; }
   const std::vector<Diagnostic>& list() const { return list_; }
 
+  // The list, with notes on the macros that each entry came from.
+  std::vector<Diagnostic> explained(const SourceMap& sources) const;
   // `file:line:column: error: message`, then the line and a caret.
-  std::string render(const SourceMap& sources) const;
+  std::string render(const SourceMap& sources, const DiagnosticStyle& style = {}) const;
 
  private:
   struct Stretch {
@@ -85,10 +115,9 @@ class Diagnostics {
   };
 
   Severity severity_at(Warning kind, SourceLoc loc) const;
-  void report(Severity severity, SourceLoc loc, std::string message, std::string_view warning_name = {});
-  void report_warning(Warning kind, Severity severity, SourceLoc loc, std::string message);
+  void report(Severity severity, SourceLoc loc, std::string message, std::optional<Warning> warning = {});
 
-  std::vector<Policy> policies_{1};
+  std::vector<WarningPolicy> policies_{1};
   std::vector<Stretch> stretches_{{0, 0}};  // In order.
   std::vector<Diagnostic> list_;
   uint32_t error_count_ = 0;

@@ -16,6 +16,16 @@ void SourceMap::renumber(SourceLoc directive, uint32_t line, std::string_view fi
   renumbered.renumberings.push_back({line_index(renumbered, directive) + 1, line, file});
 }
 
+std::vector<SourceLoc> SourceMap::macros_used_at(SourceLoc use) const {
+  std::vector<SourceLoc> definitions;
+  for (const MacroUse& known : macro_uses_) {
+    if (use && known.use == use && known.definition &&
+        std::ranges::find(definitions, known.definition) == definitions.end())
+      definitions.push_back(known.definition);
+  }
+  return definitions;
+}
+
 SourcePosition SourceMap::position(SourceLoc loc) const {
   if (!loc || files_.empty()) return {};
   const File& file = files_[file_index(loc)];

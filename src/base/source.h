@@ -29,6 +29,11 @@ class SourceMap {
   // As `#line` asks: the line after the one at `directive` is `line` of `file`.
   void renumber(SourceLoc directive, uint32_t line, std::string_view file);
 
+  // Tokens from a macro's body have the location of its use, and so do those of the macros that the body uses.
+  void add_macro_use(SourceLoc use, SourceLoc definition) { macro_uses_.push_back({use, definition}); }
+  // Their definitions, outermost first.
+  std::vector<SourceLoc> macros_used_at(SourceLoc use) const;
+
   SourcePosition position(SourceLoc loc) const;
   SourceLoc included_from(SourceLoc loc) const;
 
@@ -37,6 +42,10 @@ class SourceMap {
     uint32_t first_line;
     uint32_t shown_line;
     std::string_view shown_file;
+  };
+  struct MacroUse {
+    SourceLoc use;
+    SourceLoc definition;
   };
   struct File {
     std::string_view name;
@@ -51,6 +60,7 @@ class SourceMap {
   static uint32_t line_index(const File& file, SourceLoc loc);
 
   std::vector<File> files_;
+  std::vector<MacroUse> macro_uses_;
   uint32_t next_offset_ = 1;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/small_vector.h"
+#include "base/spelling.h"
 #include "driver/option_table.h"
 #include "driver/words.h"
 
@@ -73,19 +74,14 @@ std::string with_extension(std::string_view path, std::string_view extension) {
   return std::string(dot != std::string_view::npos && path[dot] == '.' ? path.substr(0, dot) : path).append(extension);
 }
 
-void apply_warning(std::string_view word, Diagnostics::Policy& policy) {
-  const bool is_off = word.starts_with("no-");
-  if (is_off) word.remove_prefix(3);
-  if (word == "error") {
-    policy.as_errors = !is_off;
-  } else if (word == "everything") {
-    policy.silent |= is_off;
-  } else if (word.starts_with("error=") || word.starts_with("error-")) {
-    policy.set(word.substr(6), is_off ? Severity::Warning : Severity::Error);
-  } else {
-    // DXC has warnings that Sheen lacks, so an unknown name is no mistake.
-    policy.set(word, is_off ? Severity::Ignored : Severity::Warning);
+// For an argument that is no option.
+std::string suggest_option(std::string_view argument) {
+  const std::string_view name = argument.substr(1, argument.find('=') - 1);
+  Nearest nearest(name);
+  for (const OptionInfo& option : option_table()) {
+    for (std::string_view names = option.names; !names.empty();) nearest.consider(take_word(names));
   }
+  return nearest.word().empty() ? "; --help lists them all" : nearest.hint("-", argument.substr(1 + name.size()));
 }
 
 class ArgumentParser {
@@ -96,9 +92,10 @@ class ArgumentParser {
   Options parse() {
     while (!rest_.empty()) read_argument(take());
     if (options_.action == Action::Help || options_.action == Action::Version) return std::move(options_);
-    for (const std::string& word : options_.warnings) apply_warning(word, diagnostics_.policy());
+    for (const std::string& word : options_.warnings) diagnostics_.policy().apply_option(word);
+    diagnostics_.policy().is_silent = options_.gives_no_warnings;
     for (const std::string_view argument : options_.allows_unknown_options ? Names{} : unknown_) {
-      diagnostics_.error({}, "unknown option '{}'; --help lists them all", argument);
+      diagnostics_.error({}, "unknown option '{}'{}", argument, suggest_option(argument));
     }
     if (diagnostics_.has_errors()) return std::move(options_);
     choose_files();

@@ -9,6 +9,7 @@
 #include "driver/option_table.h"
 #include "driver/output_text.h"
 #include "driver/response_files.h"
+#include "driver/sarif.h"
 #include "driver/words.h"
 #include "dxil/read.h"
 #include "hlsl/front_end.h"
@@ -73,18 +74,29 @@ class Compilation {
     }
     list_dependencies();
     result_.succeeded = !diagnostics_.has_errors();
-    result_.diagnostics = diagnostics_.render(sources_) + time_report_;
+    result_.diagnostics = diagnostics_text(wants_color()) + time_report_;
     if (result_.succeeded) {
       add_outputs();
     } else {
       result_.object.clear();
       result_.files.clear();
     }
-    if (!options_.diagnostics_path.empty()) result_.files.push_back({options_.diagnostics_path, result_.diagnostics});
+    if (!options_.diagnostics_path.empty())
+      result_.files.push_back({options_.diagnostics_path, diagnostics_text(false)});
     return std::move(result_);
   }
 
  private:
+  bool wants_color() const {
+    if (options_.coloring != Coloring::Auto) return options_.coloring == Coloring::Always;
+    return !diagnostics_.list().empty() && extras_.shows_color != nullptr && extras_.shows_color();
+  }
+
+  std::string diagnostics_text(bool has_color) const {
+    if (options_.writes_sarif) return sarif_text(diagnostics_, sources_);
+    return diagnostics_.render(sources_, {options_.diagnostic_format, options_.shows_warning_options, has_color});
+  }
+
   void act() {
     switch (options_.action) {
       case Action::Help: result_.text = help_text(); return;

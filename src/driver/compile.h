@@ -27,6 +27,7 @@ CompileResult compile(std::span<const std::string_view> arguments, FileSource& f
 struct Extras {
   KernelBackEnd* back_end = nullptr;
   std::string (*list_spirv)(std::string_view module, Diagnostics& diagnostics) = nullptr;
+  bool (*shows_color)() = nullptr;  // Asked only if there is something to show.
 };
 
 // Likewise, but as dxc's command line: where no output is named, the text has a listing.

@@ -1,6 +1,9 @@
 #include "driver/deliver.h"
 
+#include <unistd.h>
+
 #include <cstdio>
+#include <cstdlib>
 
 namespace sheen::driver {
 namespace {
@@ -10,6 +13,14 @@ bool print_to(std::FILE* stream, std::string_view text) {
 }
 
 }  // namespace
+
+bool terminal_shows_color() {
+  const auto variable = [](const char* name) -> std::string_view {
+    const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets one.
+    return value ? value : "";
+  };
+  return variable("NO_COLOR").empty() && variable("TERM") != "dumb" && ::isatty(STDERR_FILENO) != 0;
+}
 
 bool deliver(const CompileResult& result) {
   const std::string problem = print_to(stdout, result.text) ? write_files(result) : "cannot write standard output";

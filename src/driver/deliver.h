@@ -8,4 +8,7 @@ namespace sheen::driver {
 // Returns false, having said why, if it could not.
 bool deliver(const CompileResult& result);
 
+// Whether diagnostics go to a terminal whose user takes colour.
+bool terminal_shows_color();
+
 }  // namespace sheen::driver

@@ -61,14 +61,19 @@ bool are_same_place(std::string_view a, std::string_view b) {
          ::stat((directory_of(b) + '.').c_str(), &second) == 0 && are_same_file(first, second);
 }
 
+std::vector<std::string> entries_of(const std::string& directory) {
+  const std::unique_ptr<DIR, int (*)(DIR*)> entries(::opendir(directory.empty() ? "." : directory.c_str()), ::closedir);
+  std::vector<std::string> names;
+  while (const dirent* entry = entries ? ::readdir(entries.get()) : nullptr) names.emplace_back(entry->d_name);
+  return names;
+}
+
 // The entry of a directory that has this name or, failing that, has it in other letter case.
 std::string find_entry(const std::string& directory, const std::string& name) {
   if (::access((directory + name).c_str(), F_OK) == 0) return name;
-  const std::unique_ptr<DIR, int (*)(DIR*)> entries(::opendir(directory.empty() ? "." : directory.c_str()), ::closedir);
   std::string least;
-  while (const dirent* entry = entries ? ::readdir(entries.get()) : nullptr) {
-    if (::strcasecmp(entry->d_name, name.c_str()) == 0 && (least.empty() || entry->d_name < least))
-      least = entry->d_name;
+  for (const std::string& entry : entries_of(directory)) {
+    if (::strcasecmp(entry.c_str(), name.c_str()) == 0 && (least.empty() || entry < least)) least = entry;
   }
   return least;
 }
@@ -198,6 +203,8 @@ std::string DiskFiles::find_ignoring_case(const std::string& path) {
   }
   return found == path ? "" : found;
 }
+
+std::vector<std::string> DiskFiles::list(const std::string& directory) { return entries_of(directory); }
 
 std::string write_files(const CompileResult& result) {
   StagedFiles staged(result.dependencies);

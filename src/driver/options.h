@@ -21,6 +21,8 @@ inline constexpr std::string_view kNoProfile = "no profile; name one with -T, as
 
 enum class Action : uint8_t { Compile, Dump, Preprocess, ListDependencies, Help, Version };
 
+enum class Coloring : uint8_t { Auto, Always, Never };
+
 struct Options {
   Action action = Action::Compile;
   std::string input;
@@ -43,6 +45,12 @@ struct Options {
   bool is_ieee_strict = false;
   bool is_legacy_compatible = false;
   bool allows_unknown_options = false;
+
+  bool gives_no_warnings = false;
+  bool shows_warning_options = true;
+  bool writes_sarif = false;
+  DiagnosticStyle::Format diagnostic_format = DiagnosticStyle::Format::Clang;
+  Coloring coloring = Coloring::Auto;
 
   hlsl::PreprocessOptions preprocess;
   dxil::Options dxil;

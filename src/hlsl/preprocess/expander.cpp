@@ -91,6 +91,7 @@ bool Expander::try_expand(const Token& token) {
     if (!read_arguments(token, macro, arguments)) return true;
   }
   if (macro.kind <= MacroKind::Function) {
+    context_.sources.add_macro_use(token.loc, macro.loc);
     substitute(token, macro, arguments, result);
   } else {
     result.push_back(builtin_value(macro.kind, token.loc));

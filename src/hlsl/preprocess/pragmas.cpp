@@ -42,7 +42,8 @@ void Pragmas::pack_matrix(Tokens operands, SourceLoc loc) {
     return diagnostics_.error(loc, "expected '(row_major)' or '(column_major)' after 'pack_matrix'");
   }
   if (operands.size() > 3) {
-    return diagnostics_.warning(Warning::Unnamed, operands[3].loc, "this pragma is ignored: it has extra tokens");
+    return diagnostics_.warning(Warning::IgnoredPragmaOperands, operands[3].loc,
+                                "this pragma is ignored: it has extra tokens");
   }
   matrix_packing_ = order == "row_major" ? TokenFlag::PackRowMajor : TokenFlag::PackColumnMajor;
 }
@@ -61,21 +62,23 @@ void Pragmas::diagnostic(Tokens operands, SourceLoc loc) {
   const std::string_view action = operands.empty() ? "" : operands[0].text();
   if (action == "push") return saved_policies_.push_back(policy_);
   if (action == "pop") {
-    if (saved_policies_.empty()) return diagnostics_.warning(Warning::Unnamed, loc, "this 'pop' has no 'push'");
+    if (saved_policies_.empty()) return diagnostics_.warning(Warning::InvalidPragma, loc, "this 'pop' has no 'push'");
     policy_ = saved_policies_.back();
     saved_policies_.pop_back();
     return continue_at(loc);
   }
   const auto* found = std::ranges::find(kSeverityWords, action, &SeverityWord::word);
+  if (found != std::end(kSeverityWords) && (operands.size() < 2 || operands[1].kind != TokenKind::String)) {
+    return diagnostics_.error(loc, "expected a string such as \"-Wconversion\" after '{}'", action);
+  }
   const std::string option = operands.size() == 2 ? unquote(operands[1].text()) : "";
   if (found == std::end(kSeverityWords) || !option.starts_with("-W")) {
-    return diagnostics_.warning(Warning::Unnamed, loc,
+    return diagnostics_.warning(Warning::InvalidPragma, loc,
                                 "expected 'push', 'pop', or 'ignored', 'warning' or 'error' and then \"-WNAME\"");
   }
   policy_ = diagnostics_.copy_policy(policy_);
   continue_at(loc);
-  // DXC has warnings that Sheen lacks, so an unknown name is no mistake.
-  diagnostics_.policy(policy_).set(option.substr(2), found->severity);
+  diagnostics_.policy(policy_).apply_pragma(option.substr(2), found->severity);
 }
 
 }  // namespace sheen::hlsl

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/spelling.h"
 #include "hlsl/preprocess/encoding.h"
 #include "hlsl/preprocess/scanner.h"
 
@@ -74,7 +75,14 @@ const FoundFile& SourceFiles::open_include(const IncludeName& name, Includers in
     diagnostics_.fatal(name.loc, "'{}' file not found in the -I directories; write it in \"quotes\"", name.path);
   }
 
-  diagnostics_.fatal(name.loc, "'{}' file not found", name.path);
+  const size_t file_start = name.path.find_last_of("/\\") + 1;
+  Nearest nearest(name.path.substr(file_start));
+  visit_candidates(name, includers, [&](const std::string& candidate) {
+    for (const std::string& entry : source_.list(candidate.substr(0, candidate.rfind('/') + 1)))
+      nearest.consider(entry);
+    return false;
+  });
+  diagnostics_.fatal(name.loc, "'{}' file not found{}", name.path, nearest.hint(name.path.substr(0, file_start)));
 }
 
 const FoundFile* SourceFiles::find_include(const IncludeName& name, Includers includers) {

@@ -31,6 +31,8 @@ class Identifiers {
   Identifier* intern(std::string_view text);
   // For text that is followed by at least sixteen readable bytes. Defined in identifiers.h.
   inline Identifier* intern_padded(const char* text, size_t length);
+  // Every name so far, among null pointers. Interning invalidates it.
+  const std::vector<Identifier*>& slots() const { return slots_; }
 
  private:
   size_t first_slot(std::string_view padded_text) const;
