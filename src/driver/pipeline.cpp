@@ -156,7 +156,7 @@ class Pipeline {
 
   void scalarize() {
     passes::scalarize(
-        module_, is_dxil() ? dxil::is_native : [](ir::Op) { return false; });
+        module_, is_dxil() ? dxil::is_native : [](ir::Op) { return false; }, is_dxil());
   }
 
   void simplify_regions() {

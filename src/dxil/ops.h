@@ -48,8 +48,8 @@ inline constexpr DxOpInfo kRows[] = {
 inline constexpr size_t kRowCount = std::size(kRows);
 
 inline constexpr auto kRowOfOpcode = [] {
-  std::array<uint8_t, static_cast<size_t>(kRows[kRowCount - 1].op) + 1> rows{};
-  for (size_t row = 0; row < kRowCount; ++row) rows[static_cast<size_t>(kRows[row].op)] = static_cast<uint8_t>(row);
+  std::array<uint16_t, static_cast<size_t>(kRows[kRowCount - 1].op) + 1> rows{};
+  for (size_t row = 0; row < kRowCount; ++row) rows[static_cast<size_t>(kRows[row].op)] = static_cast<uint16_t>(row);
   return rows;
 }();
 }  // namespace op_table

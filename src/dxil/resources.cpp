@@ -53,7 +53,7 @@ Resource describe(const ir::Module& module, ir::GlobalId id, Flags<Use, uint8_t>
           .space = global.binding.register_space.value_or(0),
           .first = global.binding.register_index.value_or(0),
           .count = static_cast<uint32_t>(count),
-          .is_coherent = global.binding.is_coherent,
+          .coherence = coherence_of(global.binding.is_coherent, global.binding.is_reorder_coherent),
           .has_counter = uses.has_any({Use::Increments, Use::Decrements}),
           .has_64bit_atomics = uses.has(Use::Atomics64)};
 }
@@ -179,7 +179,8 @@ std::array<uint32_t, 2> properties_of(const Resource& resource, const ir::Types&
   const bool is_uav = resource.resource_class == ResourceClass::Uav;
   uint32_t basic = kind_info(type.kind).number | bit(is_uav, 12) |
                    bit(type.access == ir::ResourceAccess::RasterizerOrdered, 13) |
-                   bit(is_uav && resource.is_coherent, 14) |
+                   bit(is_uav && resource.coherence == Coherence::Global, 14) |
+                   bit(is_uav && resource.coherence == Coherence::Reorder, 16) |
                    bit(resource.has_counter || type.kind == ResourceKind::ComparisonSampler, 15);
   uint32_t detail = 0;
   if (is_structured(type.kind)) {

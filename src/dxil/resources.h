@@ -50,6 +50,13 @@ constexpr bool holds_texels(ir::ResourceKind kind) { return ir::info(kind).dimen
 // The number in metadata of a texel's component type.
 uint32_t texel_type(const ir::Types& types, const ir::ResourceType& type);
 
+// `reordercoherent` and `globallycoherent`.
+enum class Coherence : uint8_t { None, Reorder, Global };
+
+constexpr Coherence coherence_of(bool is_global, bool is_reorder) {
+  return is_global ? Coherence::Global : is_reorder ? Coherence::Reorder : Coherence::None;
+}
+
 struct Resource {
   static constexpr uint32_t kUnbounded = UINT32_MAX;
   static constexpr uint32_t kUnbound = UINT32_MAX;  // A space or register that a library leaves to its linker.
@@ -61,7 +68,7 @@ struct Resource {
   uint32_t space = 0;
   uint32_t first = 0;
   uint32_t count = 1;
-  bool is_coherent = false;
+  Coherence coherence = Coherence::None;
   bool has_counter = false;
   bool has_64bit_atomics = false;
 

@@ -101,6 +101,7 @@ struct Binding {
   bool is_block = false;      // A `cbuffer`, a `tbuffer` or `$Globals`, whose fields were declared as globals.
   bool is_in_struct = false;  // A field of a global struct.
   bool is_coherent = false;
+  bool is_reorder_coherent = false;
   bool is_push_constant = false;
   bool is_shader_record = false;
   bool is_combined_sampler = false;

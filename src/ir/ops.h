@@ -100,6 +100,28 @@ enum class RayProperty : uint8_t {
   ProceduralNonOpaque,
 };
 
+// What `hit_object_get` reads, in DXIL's order. The transforms are as a query's.
+enum class HitProperty : uint8_t {
+  IsMiss,
+  IsHit,
+  IsNop,
+  Flags,
+  TMin,
+  T,
+  WorldOrigin,
+  WorldDirection,
+  ObjectOrigin,
+  ObjectDirection,
+  ObjectToWorld,
+  WorldToObject,
+  GeometryIndex,
+  InstanceIndex,
+  InstanceId,
+  PrimitiveIndex,
+  HitKind,
+  Record,  // The index in the shader table.
+};
+
 // What `ray_get` reads in a ray-tracing stage. The transforms are as a query's.
 enum class RayValue : uint8_t {
   LaunchIndex,

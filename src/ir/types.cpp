@@ -7,7 +7,6 @@ namespace {
 
 // Void, the scalars and the short vectors have fixed ids, in that order, and are not in the hash index.
 constexpr auto kScalarCount = static_cast<uint32_t>(std::size(kScalars));
-constexpr uint32_t kLongestShortVector = 4;
 
 constexpr TypeId short_vector(Scalar scalar, uint32_t count) {
   return TypeId{scalar_type(scalar).index + count * kScalarCount};
@@ -84,6 +83,8 @@ TypeId Types::resource(const ResourceType& resource) {
 }
 
 TypeId Types::ray_query() { return intern({.kind = TypeKind::RayQuery}); }
+
+TypeId Types::hit_object() { return intern({.kind = TypeKind::HitObject}); }
 
 TypeId Types::add_struct(const StructType& type) {
   const auto detail = static_cast<uint32_t>(structs_.size());

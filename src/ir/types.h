@@ -129,7 +129,9 @@ struct StructType {
   std::span<const Field> fields;
 };
 
-enum class TypeKind : uint8_t { Void, Scalar, Vector, Matrix, Array, Struct, Pointer, Resource, RayQuery };
+inline constexpr uint32_t kLongestShortVector = 4;
+
+enum class TypeKind : uint8_t { Void, Scalar, Vector, Matrix, Array, Struct, Pointer, Resource, RayQuery, HitObject };
 
 struct Type {
   TypeKind kind = TypeKind::Void;
@@ -142,6 +144,7 @@ struct Type {
   TypeId value;                  // The value type.
 
   bool is_numeric() const { return kind == TypeKind::Scalar || kind == TypeKind::Vector; }
+  bool is_long_vector() const { return kind == TypeKind::Vector && count > kLongestShortVector; }
   bool is_aggregate() const { return kind == TypeKind::Matrix || kind == TypeKind::Array || kind == TypeKind::Struct; }
 };
 
@@ -169,6 +172,7 @@ class Types {
   TypeId pointer(Space space, TypeId pointee);
   TypeId resource(const ResourceType& resource);
   TypeId ray_query();
+  TypeId hit_object();
   // Structs are nominal: each call makes a new type.
   TypeId add_struct(const StructType& type);
 

@@ -14,6 +14,7 @@ namespace {
 using namespace ir;
 
 bool is_flattened(Space space) { return space <= Space::Constant; }
+bool is_single(const Type& type) { return type.kind == TypeKind::Scalar || type.kind == TypeKind::HitObject; }
 
 // A variable or a global.
 struct Root {
@@ -108,7 +109,7 @@ class Flattener {
 
   static bool is_dimension(const Type& type, const Root& root) {
     const bool has_components = (type.kind == TypeKind::Vector && type.count > 1) || type.kind == TypeKind::Matrix;
-    return type.kind == TypeKind::Array || (has_components && root.indexes_components);
+    return type.kind == TypeKind::Array || type.is_long_vector() || (has_components && root.indexes_components);
   }
 
   // The leaves of the first `parts` parts of a type. A handle has none, since nothing uses one in memory by now.
@@ -120,13 +121,13 @@ class Flattener {
   }
   uint32_t leaf_count(TypeId id, const Root& root) {
     const Type type = types_[id];
-    if (type.kind == TypeKind::Scalar) return 1;
+    if (is_single(type)) return 1;
     return leaves_before(id, is_dimension(type, root) ? 1 : type.count, root);
   }
 
   void list_leaves(TypeId id, const Root& root, uint32_t length, std::vector<LeafShape>& shapes) {
     const Type type = types_[id];
-    if (type.kind == TypeKind::Scalar) {
+    if (is_single(type)) {
       shapes.push_back({type.value == kBool ? kU32 : type.value, length});
     } else if (is_dimension(type, root)) {
       const uint64_t product = uint64_t{std::max(length, 1U)} * std::max(type.count, 1U);

@@ -47,6 +47,7 @@ class Expansions {
 struct Context {
   Builder& builder;
   bool (*is_native)(Op);
+  bool keeps_long_vectors;
   Expansions expansions;
   std::vector<ValueId> scalars;  // Those of every source value, end to end.
 };
@@ -84,7 +85,10 @@ class Scalarizer {
 
   uint32_t next_start() const { return static_cast<uint32_t>(scalars_.size()); }
   TypeId type_of(ValueId old) const { return module_.definition(source_, old).type; }
-  static bool splits(const Type& type) { return type.kind == TypeKind::Vector || type.kind == TypeKind::Matrix; }
+  bool is_kept(const Type& type) const { return context_.keeps_long_vectors && type.is_long_vector(); }
+  bool splits(const Type& type) const {
+    return (type.kind == TypeKind::Vector && !is_kept(type)) || type.kind == TypeKind::Matrix;
+  }
   uint32_t width(TypeId id) const {
     const Type type = types_[id];
     return splits(type) ? type.count * types_[type.element].count : 1;
@@ -141,7 +145,8 @@ class Scalarizer {
   }
 
   void copy_operation(ValueId id, const Instruction& it) {
-    const bool expands = has_trait(it.op, Trait::Expands) && !context_.is_native(it.op);
+    const bool reduces_whole = (it.op == Op::Any || it.op == Op::All) && is_kept(types_[type_of(it[0])]);
+    const bool expands = has_trait(it.op, Trait::Expands) && !context_.is_native(it.op) && !reduces_whole;
     if (info(it.op).is_componentwise() || it.op == Op::Precise) return copy_componentwise(it, expands);
     if (expands) {
       const Code& body = context_.expansions.of(module_, source_, it);
@@ -150,7 +155,9 @@ class Scalarizer {
       return add(result);
     }
     switch (it.op) {
-      case Op::Construct: return add(components(it.operands()));
+      case Op::Construct:
+        if (is_kept(types_[it.type])) return scalars_.push_back(builder_.construct(it.type, components(it.operands())));
+        return add(components(it.operands()));
       case Op::Extract: return copy_extract(id, it);
       case Op::Load: return load(component(it[0], 0), it.type);
       case Op::Store: return store(component(it[0], 0), it[1], type_of(it[1]), 0);
@@ -195,6 +202,7 @@ class Scalarizer {
 
   void copy_extract(ValueId id, const Instruction& it) {
     const ValueId index = component(it[1], 0);
+    if (is_kept(types_[type_of(it[0])])) return scalars_.push_back(builder_.extract(whole(it[0]), index));
     const uint32_t part_count = types_[type_of(it[0])].count;
     const uint32_t part_width = width(it.type);
     const uint64_t known = module_.bits(index).value_or(UINT64_MAX);
@@ -222,14 +230,24 @@ class Scalarizer {
   void load(ValueId pointer, TypeId id) {
     const Type type = types_[id];
     if (moves_whole(pointer, type)) return add_parts(builder_.emit(Op::Load, id, {pointer}), id);
+    const uint32_t start = next_start();
     for (uint32_t i = 0; i < type.count; ++i) load(builder_.access(pointer, i), type.element);
+    if (!is_kept(type)) return;
+    const ValueId vector = builder_.construct(id, Values(scalars_).subspan(start));
+    scalars_.resize(start);
+    scalars_.push_back(vector);
   }
 
   void store(ValueId pointer, ValueId old, TypeId part, uint32_t first) {
     const Type type = types_[part];
     if (moves_whole(pointer, type)) return builder_.store(pointer, assemble(old, part, first));
     for (uint32_t i = 0; i < type.count; ++i) {
-      store(builder_.access(pointer, i), old, type.element, first + i * types_[type.element].count);
+      if (is_kept(type)) {
+        const ValueId address = builder_.access(pointer, i);
+        builder_.store(address, builder_.extract(whole(old), i));
+      } else {
+        store(builder_.access(pointer, i), old, type.element, first + i * types_[type.element].count);
+      }
     }
   }
 
@@ -296,13 +314,13 @@ class Scalarizer {
 
 }  // namespace
 
-void scalarize(Module& module, bool (*is_native)(Op)) {
+void scalarize(Module& module, bool (*is_native)(Op), bool keeps_long_vectors) {
   assert(!module.forms.has(Form::AggregateValues));
   module.forms.remove(Form::VectorArithmetic);
   for (Function& function : module.functions) {
     if (function.code.size() == 0) continue;
     Builder builder(module, 3 * function.code.size());
-    Context context{builder, is_native};
+    Context context{builder, is_native, keeps_long_vectors};
     context.scalars.reserve(size_t{3} * function.code.size());
     Scalarizer(context, function.code).copy_function();
     function.code = builder.finish(function.result);

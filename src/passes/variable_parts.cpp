@@ -45,7 +45,7 @@ PartPointer VariableParts::descend(const Instruction& access) {
   const Type shape = module_.types[type];
   const uint64_t index = module_.bits(access[1]).value_or(UINT64_MAX);
   if (!shape.is_aggregate() || index >= shape.count || shape.count > kMostParts) {
-    parts_[outer.part].is_indexed |= shape.kind == TypeKind::Array;
+    parts_[outer.part].is_indexed |= shape.kind == TypeKind::Array || (shape.is_long_vector() && index >= shape.count);
     return {outer.part, false};
   }
   if (!parts_[outer.part].first_child) {

@@ -92,7 +92,8 @@ class RuntimeDataWriter {
       for (const Resource& resource : library_.whole.resources) {
         if (resource.resource_class != wanted) continue;
         rows_[resource.global] = row++;
-        const uint32_t flags = bit(resource.is_coherent, 0) | bit(resource.has_counter, 1) |
+        const uint32_t flags = bit(resource.coherence == Coherence::Global, 0) |
+                               bit(resource.coherence == Coherence::Reorder, 5) | bit(resource.has_counter, 1) |
                                bit(resource.type.access == ir::ResourceAccess::RasterizerOrdered, 2) |
                                bit(resource.has_64bit_atomics, 4);
         resources_.add({static_cast<uint32_t>(wanted), kind_info(resource.type.kind).number, resource.id,

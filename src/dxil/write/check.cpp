@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "base/small_vector.h"
+#include "dxil/ops.h"
 #include "dxil/packing.h"
 
 namespace sheen::dxil {
@@ -186,7 +187,12 @@ void check_resources(const ir::Module& module, const Shader& shader, Layouts& la
     require(
         type.access != ir::ResourceAccess::RasterizerOrdered || shader.is(Stage::Pixel) || shader.is(Stage::Library),
         "'{}' is rasterizer-ordered, which only a pixel shader allows");
-    require(!resource.has_counter || !resource.is_coherent, "'{}' has a counter, and so cannot be globallycoherent");
+    require(!resource.has_counter || resource.coherence != Coherence::Global,
+            "'{}' has a counter, and so cannot be globallycoherent");
+    require(!resource.has_counter || resource.coherence != Coherence::Reorder,
+            "'{}' has a counter, and so cannot be reordercoherent");
+    require(resource.coherence != Coherence::Reorder || shader.profile.minor >= info(DxOp::ReorderThread).least_model,
+            "'{}' is reordercoherent, which needs shader model 6.9");
     if (is_structured(type.kind)) {
       const uint32_t stride = layouts.natural.size(type.element);
       require(stride <= kLongestStride, "an element of '{}' has {} bytes, and the limit is {}", stride, kLongestStride);

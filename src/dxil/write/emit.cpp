@@ -154,6 +154,13 @@ class Emitter {
   ir::TypeId type_of(ValueId id) const { return module_.definition(*code_, id).type; }
   ir::Scalar scalar_of(ir::TypeId type) const { return module_.types[type].scalar; }
   Operand alignment(ir::TypeId type) const { return static_cast<uint32_t>(std::bit_width(symbols_.alignment(type))); }
+  Value filled(ir::TypeId id, uint64_t bits) {
+    const ir::Type type = module_.types[id];
+    const Value scalar = output_.scalar(symbols_.type(type.element), bits);
+    if (type.kind == ir::TypeKind::Scalar) return scalar;
+    return output_.constant(
+        {.type = symbols_.type(id), .code = bitcode::ConstantCode::Aggregate, .operands = Fields(type.count, scalar)});
+  }
   Value boolean(bool truth) { return output_.scalar(symbols_.fixed_type('b'), truth ? 1 : 0); }
   Value byte(uint32_t number) { return output_.scalar(symbols_.fixed_type('c'), number); }
   static bool is_precise(const ir::Instruction& instruction) { return instruction.flags.has(InstructionFlag::Precise); }
@@ -263,15 +270,18 @@ class Emitter {
     const bitcode::TypeId type = symbols_.type(instruction.type);
     switch (instruction.op) {
       case Op::Not:
-        return emit_binary(form_of(Op::Xor), instruction, value(instruction[0]), output_.scalar(type, UINT64_MAX));
+        return emit_binary(form_of(Op::Xor), instruction, value(instruction[0]), filled(instruction.type, UINT64_MAX));
       case Op::FNeg: {
         const Value minus_zero =
-            output_.scalar(type, uint64_t{1} << (overload_of(scalar_of(instruction.type)).bits - 1));
+            filled(instruction.type, uint64_t{1} << (overload_of(scalar_of(instruction.type)).bits - 1));
         return emit_binary(form_of(Op::FSub), instruction, minus_zero, value(instruction[0]));
       }
       case Op::Select:
         return add(InstructionCode::Select, {value(instruction[1]), value(instruction[2]), value(instruction[0])});
       case Op::Extract: {
+        if (module_.types[type_of(instruction[0])].kind == ir::TypeKind::Vector) {
+          return add(InstructionCode::ExtractElement, {value(instruction[0]), value(instruction[1])});
+        }
         const auto field = static_cast<uint32_t>(module_.bits(instruction[1]).value_or(0));
         return add(InstructionCode::ExtractValue, {value(instruction[0]), field});
       }
@@ -349,8 +359,10 @@ class Emitter {
     return cast(add(InstructionCode::ExtractValue, {pair, 0U}), symbols_.type(atomic.type));
   }
 
-  Fields begin_call(DxOp op, ir::Scalar overload = ir::Scalar::U32, ir::TypeId result = ir::kVoid) {
-    const Symbols::Callee callee = symbols_.callee(op, overload, result);
+  Fields begin_call(DxOp op, ir::TypeId overload = ir::kU32, ir::TypeId result = ir::kVoid) {
+    const Symbols::Callee callee = module_.types[overload].kind == ir::TypeKind::Vector
+                                       ? symbols_.vector_callee(op, overload, result)
+                                       : symbols_.callee(op, scalar_of(overload), result);
     return {0U, bitcode::kExplicitCalleeType, callee.type, callee.function, symbols_.opcode(op)};
   }
   Value make_handle(DxOp op, std::initializer_list<Value> arguments) {
@@ -365,12 +377,21 @@ class Emitter {
         return linkage_->element(module_.global_of(call[0]), values_of(call.arguments.subspan(1)));
       case DxOp::TraceRay:
       case DxOp::CallShader:
+      case DxOp::HitObjectTrace:
+      case DxOp::HitObjectFromQueryWithAttributes:
+      case DxOp::HitObjectInvoke:
+      case DxOp::HitObjectAttributes:
       case DxOp::ReportHit:
         return linkage_->hand_over(call.op, values_of(call.arguments.first(call.arguments.size() - 1)),
                                    module_.global_of(call.arguments.back()));
       case DxOp::BoundHandle: return emit_bound_handle(call);
       case DxOp::HeapHandle: return emit_heap_handle(instruction, call);
       case DxOp::ElementPointer: return emit_element(call);
+      case DxOp::InsertElement:
+        return add(InstructionCode::InsertElement, {any_value(call[0]), value(call[1]), value(call[2])});
+      case DxOp::Shuffle:
+        return add(InstructionCode::Shuffle,
+                   {value(call[0]), output_.undefined(symbols_.type(type_of(call[0]))), value(call[1])});
       case DxOp::Shl: return emit_binary(form_of(Op::Shl), instruction, value(call[0]), value(call[1]));
       case DxOp::UShr: return emit_binary(form_of(Op::UShr), instruction, value(call[0]), value(call[1]));
       case DxOp::SShr: return emit_binary(form_of(Op::SShr), instruction, value(call[0]), value(call[1]));
@@ -384,8 +405,8 @@ class Emitter {
       overload = type_of(call[position - 1]);
     }
     const size_t pointer = signature.find('U', 1);
-    Fields fields = begin_call(call.op, scalar_of(overload),
-                               pointer < signature.size() ? type_of(call[pointer - 1]) : instruction.type);
+    Fields fields =
+        begin_call(call.op, overload, pointer < signature.size() ? type_of(call[pointer - 1]) : instruction.type);
     for (size_t i = 0; i < call.arguments.size(); ++i) {
       fields.push_back(signature[i + 1] == 'c' ? byte(call.constant(i)) : any_value(call[i]));
     }
@@ -433,7 +454,7 @@ class Emitter {
     type.normalization = static_cast<ir::Normalization>(call.constant(4));
     const Resource resource{.type = type,
                             .resource_class = class_of(type),
-                            .is_coherent = call.constant(2) != 0,
+                            .coherence = static_cast<Coherence>(call.constant(2)),
                             .has_counter = call.constant(3) != 0};
     const Value is_sampler = boolean(resource.resource_class == ResourceClass::Sampler);
     return annotate(make_handle(DxOp::CreateHandleFromHeap, {value(call[0]), is_sampler, value(call[1])}), resource);

@@ -32,7 +32,7 @@ constexpr FlagModel kFlagModels[] = {
 
 // The operands of Shader Model 6.8's barriers.
 enum BarrierMemory : uint8_t { kOfUavs = 1, kOfGroupShared = 2, kOfEverything = 15 };
-enum BarrierSemantics : uint8_t { kSyncsGroup = 1, kInGroup = 2, kInDevice = 4 };
+enum BarrierSemantics : uint8_t { kSyncsGroup = 1, kInGroup = 2, kInDevice = 4, kInReordering = 8 };
 
 // Whether a linker can write it as an older operation.
 bool is_translatable(const Call& call) {
@@ -69,7 +69,10 @@ void note_needs(const ir::Module& module, const ir::Instruction& instruction, Li
   if (!is_translatable(call)) function.least_minor = std::max<uint32_t>(function.least_minor, op.least_model);
   const bool is_atomic = call.op == DxOp::AtomicBinOp || call.op == DxOp::AtomicCompareExchange;
   if (is_atomic && instruction.type != ir::kU32) function.least_minor = std::max(function.least_minor, 6U);
-  if (is_group_barrier(call)) {
+  if ((call.op == DxOp::BarrierByType || call.op == DxOp::BarrierByHandle) && (call.constant(1) & kInReordering) != 0) {
+    function.least_minor = std::max<uint32_t>(function.least_minor, info(DxOp::ReorderThread).least_model);
+    function.stages &= stage_mask(info(DxOp::ReorderThread));
+  } else if (is_group_barrier(call)) {
     function.needs_group = true;
     function.stages &= stage_mask(info(DxOp::ThreadId)) | 1U << static_cast<uint32_t>(ir::Stage::Library);
   }

@@ -152,14 +152,14 @@ class Describer {
       case ResourceClass::Sampler: return fields.push_back(number(type.kind == ir::ResourceKind::Sampler ? 0 : 1));
       case ResourceClass::Srv: return fields.append(Nodes{number(kind_info(type.kind).number), number(type.parameter)});
       case ResourceClass::Uav:
-        return fields.append(Nodes{number(kind_info(type.kind).number), flag(resource.is_coherent),
+        return fields.append(Nodes{number(kind_info(type.kind).number), flag(resource.coherence == Coherence::Global),
                                    flag(resource.has_counter),
                                    flag(type.access == ir::ResourceAccess::RasterizerOrdered)});
     }
   }
 
   MetadataId describe_format(const Resource& resource) {
-    enum : uint8_t { kComponentType, kStride, kFeedbackKind, kHas64BitAtomics };
+    enum : uint8_t { kComponentType, kStride, kFeedbackKind, kHas64BitAtomics, kIsReorderCoherent };
     const ir::ResourceType& type = resource.type;
     Nodes list;
     const auto add = [&](uint32_t tag, uint32_t value) { add_tagged(list, tag, number(value)); };
@@ -169,6 +169,7 @@ class Describer {
     if (type.kind == ir::ResourceKind::TextureBuffer) add(kComponentType, component_type(ir::Scalar::U32));
     if (type.kind == ir::ResourceKind::AccelerationStructure) add(kComponentType, component_type(ir::Scalar::I32));
     if (resource.has_64bit_atomics) add(kHas64BitAtomics, 1);
+    if (resource.coherence == Coherence::Reorder) add_tagged(list, kIsReorderCoherent, flag(true));
     return unless_empty(list);
   }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "base/format.h"
 #include "ir/types.h"
 
 namespace sheen::dxil {
@@ -23,5 +24,9 @@ constexpr size_t overload_index(ir::Scalar scalar) {
   return (facts.is_float ? 4 : 1) + (facts.is_minimum ? 0 : facts.bits / 32U);
 }
 constexpr const Overload& overload_of(ir::Scalar scalar) { return kOverloads[overload_index(scalar)]; }
+
+inline std::string vector_suffix(const ir::Type& vector) {
+  return format("v{}{}", vector.count, overload_of(vector.scalar).suffix);
+}
 
 }  // namespace sheen::dxil

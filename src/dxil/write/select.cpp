@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "base/format.h"
+#include "dxil/resources.h"
 #include "dxil/write/overload.h"
 #include "dxil/write/selector.h"
 #include "passes/passes.h"
@@ -13,6 +14,8 @@ namespace {
 
 using ir::Op;
 using ir::ValueId;
+
+constexpr uint32_t kFirstModelTestingHalves = 9;
 
 // Which values are computed from a `non_uniform` one.
 std::vector<bool> find_non_uniform(const ir::Code& code) {
@@ -157,10 +160,11 @@ ValueId Selector::select(ValueId old, const Instruction& instruction) {
   const bool takes_pointer = op >= Op::Access && op <= Op::AtomicCompareExchange;
   if (takes_pointer && is_in_payload(instruction[0])) return select_payload_access(instruction);
   switch (op) {
-    case Op::Construct: return copies_.copy(old);
+    case Op::Construct: return is_long(instruction.type) ? select_long_construct(instruction) : copies_.copy(old);
     case Op::Variable: return old == old_payload_ ? ValueId{} : copies_.copy(old);
     case Op::Extract:
-      if (ir::is_constant(copies_[instruction[1]])) return copies_.copy(old);
+      if (ir::is_constant(copies_[instruction[1]]) || is_long(builder_.type_of(copies_[instruction[0]])))
+        return copies_.copy(old);
       return pick(builder_.parts(copies_[instruction[0]]), copies_[instruction[1]]);
     case Op::Access: return is_symbolic(instruction[0]) ? select_address(old, instruction) : copies_.copy(old);
     case Op::Contents:
@@ -181,10 +185,11 @@ ValueId Selector::select(ValueId old, const Instruction& instruction) {
     case Op::Precise:
     case Op::NonUniform: return copies_[instruction[0]];
     case Op::HeapHandle:
-      return call(DxOp::HeapHandle, instruction.type,
-                  {copies_[instruction[0]], module_.boolean(is_non_uniform(instruction[0])),
-                   module_.boolean(instruction.flags.has(ir::InstructionFlag::Coherent)), module_.boolean(false),
-                   u32(static_cast<uint32_t>(ir::normalization_of(instruction.flags)))});
+      return call(
+          DxOp::HeapHandle, instruction.type,
+          {copies_[instruction[0]], module_.boolean(is_non_uniform(instruction[0])),
+           u32(static_cast<uint32_t>(coherence_of(instruction.flags.has(ir::InstructionFlag::Coherent), false))),
+           module_.boolean(false), u32(static_cast<uint32_t>(ir::normalization_of(instruction.flags)))});
     case Op::Stride: return u32(layouts_.natural.size(resource_of(copies_[instruction[0]]).element));
     case Op::IncrementCounter:
     case Op::DecrementCounter: return select_counter(instruction);
@@ -194,6 +199,7 @@ ValueId Selector::select(ValueId old, const Instruction& instruction) {
     return is_symbolic(instruction[0]) ? select_atomic(instruction) : copies_.copy(old);
   }
   if (op >= Op::TraceRay) return select_ray_stage(old, instruction);
+  if (op >= Op::HitObjectNop) return select_hit_object(instruction);
   if (op >= Op::RayQueryAllocate) return select_ray_query(instruction);
   if (op >= Op::WaveLaneIndex) return select_wave(instruction);
   if (op >= Op::Discard) return select_stage(instruction);
@@ -202,7 +208,8 @@ ValueId Selector::select(ValueId old, const Instruction& instruction) {
 }
 
 bool Selector::reads_changing_state(DxOp op, ir::Values arguments) const {
-  if (op == DxOp::BufferLoad || op == DxOp::RawBufferLoad || op == DxOp::TextureLoad) {
+  if (op == DxOp::BufferLoad || op == DxOp::RawBufferLoad || op == DxOp::TextureLoad ||
+      op == DxOp::RawBufferVectorLoad) {
     return resource_of(arguments[0]).access != ir::ResourceAccess::ReadOnly;
   }
   return op == DxOp::IsHelperLane ||
@@ -228,24 +235,28 @@ ValueId Selector::call(DxOp op, TypeId type, ir::Values arguments) {
 
 ValueId Selector::call_overloaded(DxOp op, ValueList arguments) {
   const DxOpInfo& facts = info(op);
-  const Scalar given = scalar_of(arguments[facts.signature.find('o', 1) - 1]);
+  const TypeId shape = builder_.type_of(arguments[facts.signature.find('o', 1) - 1]);
+  const Scalar given = types_[shape].scalar;
+  const bool tests_halves =
+      op >= DxOp::IsNan && op <= DxOp::IsFinite && given != Scalar::F64 && model_ >= kFirstModelTestingHalves;
   Scalar overload = given;
-  if (facts.overloads.find(overload_of(given).letter) == std::string_view::npos) {
+  if (!tests_halves && facts.overloads.find(overload_of(given).letter) == std::string_view::npos) {
     overload = ir::info(given).is_float ? Scalar::F32 : Scalar::U32;
     for (uint32_t i = 0; i < arguments.size(); ++i) {
       if (facts.signature[i + 1] == 'o') arguments[i] = convert(arguments[i], overload);
     }
   }
   switch (facts.signature[0]) {
-    case 'o': return convert(call(op, ir::scalar_type(overload), arguments), given);
+    case 'o': return convert(call(op, types_.with_scalar(shape, overload), arguments), given);
     case 'S': return first_fields(call(op, result_struct(Result::Four), arguments), 4);
-    default: return call(op, facts.signature[0] == 'b' ? ir::kBool : ir::kU32, arguments);
+    default:
+      return call(op, types_.with_scalar(shape, facts.signature[0] == 'b' ? Scalar::Bool : Scalar::U32), arguments);
   }
 }
 
 ir::TypeId Selector::result_struct(Result kind, Scalar scalar) {
   scalar = ir::info(scalar).value;
-  result_structs_.resize(static_cast<size_t>(Result::Count) * std::size(ir::kScalars));
+  if (result_structs_.empty()) result_structs_.resize(static_cast<size_t>(Result::Count) * std::size(ir::kScalars));
   TypeId& known = result_structs_[static_cast<size_t>(kind) * std::size(ir::kScalars) + static_cast<size_t>(scalar)];
   if (known) return known;
 

@@ -33,8 +33,10 @@ ValueId Selector::select_arithmetic(ValueId old, const Instruction& instruction)
       return call_overloaded(types_[instruction.type].scalar == Scalar::F64 ? DxOp::Fma : DxOp::FMad,
                              copies_.operands(instruction));
     case Op::FDot: return select_dot(instruction);
-    case Op::F32ToF16: return call(DxOp::F32ToF16, instruction.type, copies_.operands(instruction));
-    case Op::F16ToF32: return call(DxOp::F16ToF32, instruction.type, copies_.operands(instruction));
+    case Op::F32ToF16: return call_on_each(DxOp::F32ToF16, instruction.type, copies_[instruction[0]]);
+    case Op::F16ToF32: return call_on_each(DxOp::F16ToF32, instruction.type, copies_[instruction[0]]);
+    case Op::Any: return call(DxOp::ReduceOr, instruction.type, copies_.operands(instruction));
+    case Op::All: return call(DxOp::ReduceAnd, instruction.type, copies_.operands(instruction));
     case Op::MakeDouble: return call(DxOp::MakeDouble, instruction.type, copies_.operands(instruction));
     case Op::SplitDouble:
       return first_fields(call(DxOp::SplitDouble, result_struct(Result::SplitDouble), {copies_[instruction[0]]}), 2);
@@ -44,7 +46,7 @@ ValueId Selector::select_arithmetic(ValueId old, const Instruction& instruction)
 
 ValueId Selector::select_shift(const Instruction& instruction) {
   const ValueId value = copies_[instruction[0]];
-  const ValueId mask = module_.constant(instruction.type, overload_of(types_[instruction.type].scalar).bits - 1);
+  const ValueId mask = module_.integer(instruction.type, overload_of(types_[instruction.type].scalar).bits - 1);
   const ValueId count = builder_.binary(Op::And, copies_[instruction[1]], mask);
   if (ir::is_constant(count)) return builder_.binary(instruction.op, value, count);
   const DxOp op = instruction.op == Op::Shl ? DxOp::Shl : instruction.op == Op::SShr ? DxOp::SShr : DxOp::UShr;
@@ -52,12 +54,18 @@ ValueId Selector::select_shift(const Instruction& instruction) {
 }
 
 ValueId Selector::select_first_bit_high(DxOp op, ValueId value) {
-  const ValueId from_top = call(op, ir::kU32, {value});
-  const ValueId from_bottom = builder_.binary(Op::Sub, u32(overload_of(scalar_of(value)).bits - 1), from_top);
-  return builder_.select(builder_.compare(Op::Eq, from_top, u32(UINT32_MAX)), u32(UINT32_MAX), from_bottom);
+  const TypeId type = types_.with_scalar(builder_.type_of(value), Scalar::U32);
+  const ValueId from_top = call(op, type, {value});
+  const ValueId from_bottom =
+      builder_.binary(Op::Sub, module_.integer(type, overload_of(scalar_of(value)).bits - 1), from_top);
+  const ValueId none = module_.integer(type, -1);
+  return builder_.select(builder_.compare(Op::Eq, from_top, none), none, from_bottom);
 }
 
 ValueId Selector::select_dot(const Instruction& instruction) {
+  if (is_long(builder_.type_of(copies_[instruction[0]])) && types_[instruction.type].scalar != Scalar::F64) {
+    return call(DxOp::VectorDot, instruction.type, copies_.operands(instruction));
+  }
   ValueList left = builder_.parts(copies_[instruction[0]]);
   const ValueList right = builder_.parts(copies_[instruction[1]]);
   constexpr std::array kDots{DxOp::Dot2, DxOp::Dot3, DxOp::Dot4};

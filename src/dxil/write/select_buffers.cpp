@@ -114,7 +114,7 @@ ValueId Selector::load_words(const Address& address, uint32_t further, Scalar sc
   const bool has_raw_ops = model_ >= info(DxOp::RawBufferLoad).least_model;
   if (has_raw_ops) {
     arguments.push_back(u32((1U << count) - 1));
-    arguments.push_back(u32(std::min(bytes_of(scalar), address.element ? 8U : 4U)));
+    arguments.push_back(u32(alignment_in(address, scalar)));
   }
   const ValueId result = call(has_raw_ops ? DxOp::RawBufferLoad : DxOp::BufferLoad, type, arguments);
   if (is_column && address.space == ir::Space::Buffer) recent_loads_.push_back({location, result});
@@ -135,6 +135,7 @@ ValueList Selector::load_run(const Address& address, Scalar scalar, uint32_t cou
 }
 
 ValueId Selector::load_from_buffer(const Address& address) {
+  if (is_long(address.type)) return load_long_vector(address);
   const ir::Type type = types_[address.type];
   if (address.pitch == 0) return builder_.vector(load_run(address, type.scalar, type.count));
   ValueList components;
@@ -158,12 +159,13 @@ void Selector::store_run(const Address& address, Scalar scalar, ir::Values value
     arguments.resize(arguments.size() + kMostComponents - piece, undefined(stored));
     arguments.push_back(u32((1U << piece) - 1));
     const bool has_raw_ops = model_ >= info(DxOp::RawBufferStore).least_model;
-    if (has_raw_ops) arguments.push_back(u32(std::min(bytes_of(stored), address.element ? 8U : 4U)));
+    if (has_raw_ops) arguments.push_back(u32(alignment_in(address, stored)));
     call(has_raw_ops ? DxOp::RawBufferStore : DxOp::BufferStore, ir::kVoid, arguments);
   }
 }
 
 void Selector::store_to_buffer(const Address& address, ValueId value) {
+  if (is_long(address.type)) return store_long_vector(address, value);
   const Scalar scalar = types_[address.type].scalar;
   if (!pending_stores_.empty()) {
     const Address& old = pending_stores_[0].address;

@@ -40,7 +40,9 @@ ValueId Selector::select_ray_query(const Instruction& instruction) {
   if (instruction.op == Op::RayQueryGet) return select_ray_property(instruction);
   const ValueList arguments = scalar_operands(instruction);
   switch (instruction.op) {
-    case Op::RayQueryAllocate: return call(DxOp::AllocateRayQuery, instruction.type, arguments);
+    case Op::RayQueryAllocate:
+      return call(arguments.size() == 1 ? DxOp::AllocateRayQuery : DxOp::AllocateRayQuery2, instruction.type,
+                  arguments);
     case Op::RayQueryTrace: return call(DxOp::RayQueryTrace, instruction.type, arguments);
     case Op::RayQueryProceed: return call(DxOp::RayQueryProceed, instruction.type, arguments);
     case Op::RayQueryAbort: return call(DxOp::RayQueryAbort, instruction.type, arguments);

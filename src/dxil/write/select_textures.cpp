@@ -11,7 +11,6 @@ using ir::Scalar;
 using ir::ValueId;
 using ir::ValueList;
 
-constexpr uint32_t kStatusField = 4;
 constexpr uint32_t kLevelsOrSamplesField = 3;
 
 Scalar texel_scalar(Scalar scalar) { return scalar == Scalar::Bool || bytes_of(scalar) == 8 ? Scalar::U32 : scalar; }
@@ -191,7 +190,8 @@ ValueId Selector::select_query(const Instruction& instruction) {
     case Op::Residency: {
       // Validators let nothing else read a status.
       if (!ir::is_local(instruction[0]) || details_[instruction[0]] == 0) return u32(1);
-      const ValueId status = builder_.extract(ValueId{details_[instruction[0]]}, kStatusField);
+      const ValueId result{details_[instruction[0]]};
+      const ValueId status = builder_.extract(result, types_[builder_.type_of(result)].count - 1);
       return convert(call(DxOp::CheckAccessFullyMapped, ir::kBool, {status}), Scalar::U32);
     }
     case Op::IsResident: return convert(first, Scalar::Bool);

@@ -76,7 +76,7 @@ class Selector {
   ValueId call(DxOp op, TypeId type, std::initializer_list<ValueId> arguments) {
     return call(op, type, ir::Values{arguments.begin(), arguments.size()});
   }
-  // For an operation that gives a scalar: converts to and from an overload that exists.
+  // For an operation on each component: converts to and from an overload that exists.
   ValueId call_overloaded(DxOp op, ValueList arguments);
   TypeId result_struct(Result kind, Scalar scalar = Scalar::U32);
   ValueId first_fields(ValueId result, uint32_t count);
@@ -126,6 +126,9 @@ class Selector {
   void flush_stores();
   BufferLocation locate(const Address& address, uint32_t further = 0);
   Scalar stored_scalar(Scalar declared) const;
+  static uint32_t alignment_in(const Address& address, Scalar stored) {
+    return std::min(bytes_of(stored), address.element ? 8U : 4U);
+  }
   ValueList load_run(const Address& address, Scalar scalar, uint32_t count);
   ValueId load_words(const Address& address, uint32_t further, Scalar scalar, uint32_t count);
   void store_run(const Address& address, Scalar scalar, ir::Values values);
@@ -173,6 +176,18 @@ class Selector {
   ValueId select_passed_access(const Instruction& instruction);
   ValueId passed_element(ValueId old_pointer);
   ValueId select_ray_stage(ValueId old, const Instruction& instruction);
+
+  // select_long_vectors.cpp
+  bool is_long(TypeId type) const { return types_[type].is_long_vector(); }
+  ValueId source_vector(ValueId scalar) const;
+  ValueId select_long_construct(const Instruction& instruction);
+  ValueId call_on_each(DxOp op, TypeId type, ValueId operand);
+  TypeId long_result_struct(TypeId vector);
+  ValueId load_long_vector(const Address& address);
+  void store_long_vector(const Address& address, ValueId value);
+
+  // select_hit_objects.cpp
+  ValueId select_hit_object(const Instruction& instruction);
 
   // select_waves.cpp
   ValueId select_wave(const Instruction& instruction);

@@ -82,9 +82,18 @@ class Surveyor {
     set(ShaderFlag::LowPrecision, letter == 'h' || letter == 'w');
   }
 
+  // Validators see no type in a vector, nor in a scalar that only goes into one or comes out of one.
+  bool moves_component(const ir::Instruction& instruction) const {
+    if (is_call(instruction)) return Call(module_, instruction).op == DxOp::InsertElement;
+    return instruction.op == Op::Extract && module_.types[type_of(instruction[0])].kind == ir::TypeKind::Vector;
+  }
+
   void visit(const ir::Instruction& instruction) {
+    const bool has_vectors = shader_.profile.minor >= info(DxOp::RawBufferVectorLoad).least_model;
+    if (has_vectors && moves_component(instruction)) return;
     note_type(instruction.type);
     for (const ValueId operand : instruction.operands()) {
+      if (has_vectors && ir::is_local(operand)) note_type(type_of(operand));
       if (!ir::is_constant(operand)) continue;
       const ir::Instruction& constant = module_.constant_definition(operand);
       note_type(constant.type);
@@ -95,7 +104,7 @@ class Surveyor {
     if (op == Op::FDiv || (op >= Op::FToS && op <= Op::UToF)) {
       set(ShaderFlag::DoubleExtensions,
           is_scalar(instruction.type, ir::Scalar::F64) || is_scalar(type_of(instruction[0]), ir::Scalar::F64));
-    } else if (op == Op::FRem && is_scalar(instruction.type, ir::Scalar::F64)) {
+    } else if (op == Op::FRem && module_.types[instruction.type].scalar == ir::Scalar::F64) {
       error(instruction, "DXIL has no remainder of doubles");
     } else if (ir::info(op).rule == ir::Rule::Atomic) {
       if (module_.types[type_of(instruction[0])].space != ir::Space::Workgroup) {
@@ -195,6 +204,7 @@ class Surveyor {
       case DxOp::DispatchMesh: return note_payload(module_.types[type_of(call[3])].element);
       case DxOp::ViewId: return set(ShaderFlag::ViewId);
       case DxOp::GeometryIndex:
+      case DxOp::AllocateRayQuery2:
       case DxOp::AllocateRayQuery: return set(ShaderFlag::InlineRaytracing);
       case DxOp::StartVertexLocation:
       case DxOp::StartInstanceLocation: return set(ShaderFlag::ExtendedCommandInfo);
@@ -239,6 +249,10 @@ class Surveyor {
     const ResourceClass resource_class = class_of(type);
     uses_uav_ |= resource_class == ResourceClass::Uav;
     set(ShaderFlag::WritableMultisampling, resource_class == ResourceClass::Uav && ir::info(type.kind).is_multisampled);
+    if (call.op == DxOp::HeapHandle && static_cast<Coherence>(call.constant(2)) == Coherence::Reorder &&
+        shader_.profile.minor < info(DxOp::ReorderThread).least_model) {
+      error(instruction, "a reordercoherent resource needs shader model 6.9");
+    }
     if (call.op == DxOp::BoundHandle) {
       uses_[module_.global_of(call[0])].add(Use::Any);
     } else {

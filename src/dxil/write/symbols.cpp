@@ -18,7 +18,7 @@ using ir::TypeKind;
 
 // Operations of one class and signature share their functions, which the first of them keeps.
 constexpr auto kFirstRowOfClass = [] {
-  std::array<uint8_t, op_table::kRowCount> first{};
+  std::array<uint16_t, op_table::kRowCount> first{};
   for (size_t row = 0; row < first.size(); ++row) {
     const DxOpInfo& op = op_table::kRows[row];
     while (op_table::kRows[first[row]].class_name != op.class_name ||
@@ -58,6 +58,7 @@ TypeId Symbols::fixed_type(char letter) {
     case 'v': return known = output_.type(TypeCode::Void);
     case 'c': return known = output_.integer_type(8);
     case 'H': return named("dx.types.Handle", {output_.pointer_type(fixed_type('c'))});
+    case 'O': return named("dx.types.HitObject", {output_.pointer_type(fixed_type('c'))});
     case 'B': return named("dx.types.ResBind", {fixed_type('i'), fixed_type('i'), fixed_type('i'), fixed_type('c')});
     case 'P': return named("dx.types.ResourceProperties", {fixed_type('i'), fixed_type('i')});
     case 'h': return known = output_.type(TypeCode::Half);
@@ -72,6 +73,8 @@ TypeId Symbols::make_type(ir::TypeId id) {
     case TypeKind::Void: return fixed_type('v');
     case TypeKind::Resource: return fixed_type('H');
     case TypeKind::RayQuery: return fixed_type('i');
+    case TypeKind::HitObject: return fixed_type('O');
+    case TypeKind::Vector: return output_.type(TypeCode::Vector, {it.count, type(it.element)});
     case TypeKind::Array: return output_.array_type(type(it.element), it.count);
     case TypeKind::Pointer: return output_.pointer_type(type(it.element), address_space(it.space));
     case TypeKind::Struct: {
@@ -103,8 +106,9 @@ Value Symbols::make_constant(ir::ValueId id) {
     case ir::Op::Zero: return output_.null(its_type);
     default: break;
   }
-  // LLVM 3.7's packed arrays have no halves.
-  if (overload_of(module_.types[module_.types[definition.type].element].scalar).letter == 'h') {
+  // LLVM 3.7's packed constants have no halves or bools.
+  const char letter = overload_of(module_.types[module_.types[definition.type].element].scalar).letter;
+  if (letter == 'h' || letter == 'b') {
     SmallVector<Value, 64> elements;
     for (const ir::ValueId element : definition.operands()) elements.push_back(constant(element));
     return output_.constant({.type = its_type, .code = bitcode::ConstantCode::Aggregate, .operands = elements});
@@ -134,15 +138,30 @@ Value Symbols::opcode(DxOp op) {
 Symbols::Callee Symbols::callee(DxOp op, ir::Scalar overload, ir::TypeId result) {
   const DxOpInfo& facts = info(op);
   Callee& known = callees_[kFirstRowOfClass[row_of(op)]][facts.overloads.empty() ? 0 : overload_index(overload)];
-  if (known.function) return known;
+  return known.function ? known : known = declare(facts, ir::scalar_type(overload), result);
+}
+
+Symbols::Callee Symbols::vector_callee(DxOp op, ir::TypeId overload, ir::TypeId result) {
+  const size_t row = kFirstRowOfClass[row_of(op)];
+  for (const VectorCallee& known : vector_callees_) {
+    if (known.row == row && known.overload == type(overload)) return known.callee;
+  }
+  vector_callees_.push_back({row, type(overload), declare(info(op), overload, result)});
+  return vector_callees_.back().callee;
+}
+
+Symbols::Callee Symbols::declare(const DxOpInfo& facts, ir::TypeId overload, ir::TypeId result) {
+  const ir::Type shape = module_.types[overload];
+  const bool is_vector = shape.kind == TypeKind::Vector;
+  Callee known;
 
   const auto type_of = [&](char letter) {
     if (letter == 'R' || letter == 'S' || letter == 'U') return type(result);
-    return letter == 'o' ? type(ir::scalar_type(overload)) : fixed_type(letter);
+    return letter == 'o' ? type(overload) : fixed_type(letter);
   };
   SmallVector<TypeId, 24> parameters{fixed_type('i')};
   for (const char letter : facts.signature.substr(1)) parameters.push_back(type_of(letter));
-  known.type = output_.function_type(type_of(facts.signature[0]), parameters);
+  known.type = output_.function_type(is_vector ? type(result) : type_of(facts.signature[0]), parameters);
 
   using bitcode::Attribute;
   SmallVector<bitcode::FunctionAttribute, 2> attributes{{Attribute::NoUnwind}};
@@ -151,7 +170,8 @@ Symbols::Callee Symbols::callee(DxOp op, ir::Scalar overload, ir::TypeId result)
   if (facts.memory == Memory::Barrier) attributes.push_back({Attribute::NoDuplicate});
   std::string name = "dx.op.";
   name += facts.class_name;
-  if (!facts.overloads.empty()) name.append(".").append(overload_of(overload).suffix);
+  if (!facts.overloads.empty())
+    name.append(".").append(is_vector ? vector_suffix(shape) : overload_of(shape.scalar).suffix);
   if (facts.signature.find('U') != std::string_view::npos) {
     name.append(".").append(module_.types.struct_of(module_.types[result].element).name);
   }

@@ -31,6 +31,7 @@ class Symbols {
   bitcode::Value opcode(DxOp op);
   // `result` is the type of a signature's `R`, `S` or `U`.
   Callee callee(DxOp op, ir::Scalar overload, ir::TypeId result = ir::kVoid);
+  Callee vector_callee(DxOp op, ir::TypeId overload, ir::TypeId result);
   // The type of a letter of a signature that does not depend on the overload.
   bitcode::TypeId fixed_type(char letter);
 
@@ -38,6 +39,13 @@ class Symbols {
   uint32_t alignment(ir::TypeId type) const;
 
  private:
+  struct VectorCallee {
+    size_t row;
+    bitcode::TypeId overload;
+    Callee callee;
+  };
+
+  Callee declare(const DxOpInfo& facts, ir::TypeId overload, ir::TypeId result);
   bitcode::TypeId make_type(ir::TypeId id);
   bitcode::Value make_constant(ir::ValueId id);
   bitcode::Value make_global(const ir::Global& global);
@@ -50,6 +58,7 @@ class Symbols {
   std::array<bitcode::TypeId, 'z' + 1> fixed_types_;
   std::array<bitcode::Value, op_table::kRowCount> opcodes_;
   std::array<std::array<Callee, std::size(kOverloads)>, op_table::kRowCount> callees_;
+  std::vector<VectorCallee> vector_callees_;
 };
 
 }  // namespace sheen::dxil

@@ -31,7 +31,7 @@ constexpr Pattern Uints = any_shape(Uint);
 constexpr Pattern Floats = any_shape(Float);
 constexpr Pattern Doubles = any_shape(fixed(ScalarKind::Double));
 constexpr Pattern WritableResource{Kind::WritableResource};
-constexpr Pattern AnyStruct{Kind::AnyStruct};
+
 constexpr Pattern String{Kind::String};
 constexpr Pattern Rest = maybe({Kind::Rest});
 // NOLINTEND(readability-identifier-naming)
@@ -51,6 +51,7 @@ constexpr Action whole(Op op) { return {Lowering::Whole, op}; }
 constexpr Action reduce(Op op, ir::Reduction reduction) { return Action{Lowering::Reduce, op}.with(reduction); }
 constexpr Action barrier(ir::BarrierFlags flags) { return Action{Lowering::Barrier}.with(flags.bits()); }
 constexpr Action kQuadSwap{Lowering::EachWith, Op::QuadSwap};
+constexpr Action kReorder{Lowering::HitObject, Op::ReorderThread};
 constexpr Action kFactors{Lowering::TessellationFactors};
 
 constexpr Intrinsic row(std::string_view name, ScalarSet generic, Pattern result, const Patterns& parameters,
@@ -276,6 +277,9 @@ constexpr Intrinsic kFunctions[] = {
     row("TraceRay", kNone, Void, {Scene, Uint, Uint, Uint, Uint, Uint, Ray, inout(AnyStruct)}, {Lowering::HandOver, Op::TraceRay}),
     row("ReportHit", kNone, Bool, {Float, Uint, AnyStruct}, {Lowering::HandOver, Op::ReportHit}),
     row("CallShader", kNone, Void, {Uint, inout(AnyStruct)}, {Lowering::HandOver, Op::CallShader}),
+    row("MaybeReorderThread", kNone, Void, {Hit},             kReorder, 9),  // In the namespace `dx`.
+    row("MaybeReorderThread", kNone, Void, {Uint, Uint},      kReorder, 9),
+    row("MaybeReorderThread", kNone, Void, {Hit, Uint, Uint}, kReorder, 9),
     row("DispatchMesh", kNone, Void, {Uint, Uint, Uint, AnyStruct}, Lowering::DispatchMesh),
     row("SetMeshOutputCounts", kNone, Void, {Uint, Uint}, Lowering::SetMeshCounts),
 

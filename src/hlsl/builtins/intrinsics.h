@@ -70,6 +70,8 @@ struct Pattern {
     WritableResource,
     Scene,
     Ray,
+    Query,
+    HitObject,
     AnyStruct,
     String,
     Rest,  // Any number of numbers.
@@ -152,6 +154,8 @@ enum class Lowering : uint8_t {
 
   // Ray-tracing stages.
   EndShader,
+  HitObject,  // The constant is an ir::HitProperty, if the operation takes one.
+
   HandOver,  // The last argument goes to another shader.
   RayValue,  // The constant is the ir::RayValue.
 
@@ -202,6 +206,7 @@ struct Action {
   Lowering lowering;
   uint8_t constant = 0;
   bool is_committed = false;  // A ray query's property is of the committed hit, not the candidate.
+  bool is_static = false;     // A method that needs no object.
   ir::Op float_op;
   ir::Op signed_op;
   ir::Op unsigned_op;

@@ -6,6 +6,7 @@
 namespace sheen::hlsl::patterns {
 namespace {
 
+using ir::HitProperty;
 using ir::RayProperty;
 using scalar_sets::k32BitIntegers;
 using scalar_sets::k64BitIntegers;
@@ -14,6 +15,7 @@ using scalar_sets::k64BitIntegers;
 constexpr Pattern Uint64 = fixed(ScalarKind::Uint64);
 constexpr Pattern Element{Kind::Element};
 constexpr Pattern Given{Kind::Given};
+constexpr Pattern Query{Kind::Query};
 constexpr Pattern Texels = vector({Kind::ElementScalar}, 4);
 constexpr Pattern Paired = serving(Role::Texture, {Kind::PairedTexture});
 constexpr Pattern Sampler = serving(Role::Sampler, {Kind::Sampler});
@@ -101,6 +103,19 @@ constexpr Intrinsic committed(std::string_view name, Pattern result, RayProperty
   getter.action.is_committed = true;
   return getter;
 }
+constexpr Intrinsic of_hit(std::string_view name, Pattern result, const Patterns& parameters, Op op) {
+  return row(name, ObjectKind::HitObject, result, parameters, {Lowering::HitObject, op}, 9);
+}
+
+constexpr Intrinsic of_hit(std::string_view name, Pattern result, HitProperty property) {
+  return row(name, ObjectKind::HitObject, result, {}, Action{Lowering::HitObject, Op::HitObjectGet}.with(property), 9);
+}
+
+constexpr Intrinsic as_static(Intrinsic method) {
+  method.action.is_static = true;
+  return method;
+}
+
 constexpr Intrinsic raw(std::string_view name, const Patterns& parameters, Action action, ScalarSet generic = {}) {
   return {name, kRawWritten, Void, parameters, action, 0, generic};
 }
@@ -228,6 +243,37 @@ constexpr Intrinsic kMethods[] = {
     committed("CommittedWorldToObject4x3",                    Float4x3, RayProperty::WorldToObject),
     committed("CommittedTriangleBarycentrics",                Float2,   RayProperty::Barycentrics),
     committed("CommittedTriangleFrontFace",                   Bool,     RayProperty::FrontFace),
+
+    // Hit objects.
+    as_static(of_hit("MakeNop",      Hit,  {},                        Op::HitObjectNop)),
+    as_static(of_hit("MakeMiss",     Hit,  {Uint, Uint, Ray},         Op::HitObjectMiss)),
+    as_static(of_hit("FromRayQuery", Hit,  {Query},                   Op::HitObjectFromQuery)),
+    as_static(of_hit("FromRayQuery", Hit,  {Query, Uint, AnyStruct},  Op::HitObjectFromQuery)),
+    as_static(of_hit("Invoke",       Void, {Hit, inout(AnyStruct)},   Op::HitObjectInvoke)),
+    as_static(of_hit("TraceRay", Hit, {Scene, Uint, Uint, Uint, Uint, Uint, Ray, inout(AnyStruct)}, Op::HitObjectTrace)),
+    of_hit("GetAttributes",              Void, {out(AnyStruct)}, Op::HitObjectAttributes),
+    of_hit("SetShaderTableIndex",        Void, {Uint},           Op::HitObjectWithRecord),
+    of_hit("LoadLocalRootTableConstant", Uint, {Uint},           Op::HitObjectRootConstant),
+    of_hit("IsMiss",                Bool,     HitProperty::IsMiss),
+    of_hit("IsHit",                 Bool,     HitProperty::IsHit),
+    of_hit("IsNop",                 Bool,     HitProperty::IsNop),
+    of_hit("GetRayFlags",           Uint,     HitProperty::Flags),
+    of_hit("GetRayTMin",            Float,    HitProperty::TMin),
+    of_hit("GetRayTCurrent",        Float,    HitProperty::T),
+    of_hit("GetWorldRayOrigin",     Float3,   HitProperty::WorldOrigin),
+    of_hit("GetWorldRayDirection",  Float3,   HitProperty::WorldDirection),
+    of_hit("GetObjectRayOrigin",    Float3,   HitProperty::ObjectOrigin),
+    of_hit("GetObjectRayDirection", Float3,   HitProperty::ObjectDirection),
+    of_hit("GetObjectToWorld3x4",   Float3x4, HitProperty::ObjectToWorld),
+    of_hit("GetObjectToWorld4x3",   Float4x3, HitProperty::ObjectToWorld),
+    of_hit("GetWorldToObject3x4",   Float3x4, HitProperty::WorldToObject),
+    of_hit("GetWorldToObject4x3",   Float4x3, HitProperty::WorldToObject),
+    of_hit("GetGeometryIndex",      Uint,     HitProperty::GeometryIndex),
+    of_hit("GetInstanceIndex",      Uint,     HitProperty::InstanceIndex),
+    of_hit("GetInstanceID",         Uint,     HitProperty::InstanceId),
+    of_hit("GetPrimitiveIndex",     Uint,     HitProperty::PrimitiveIndex),
+    of_hit("GetHitKind",            Uint,     HitProperty::HitKind),
+    of_hit("GetShaderTableIndex",   Uint,     HitProperty::Record),
 
     // A raw buffer's atomics.
     raw("InterlockedAdd", {Uint, Uint, maybe(out(Uint))}, atomic(Op::AtomicAdd)),

@@ -82,8 +82,10 @@ constexpr BuiltinName kNames[] = {
     constant("RAY_FLAG_CULL_NON_OPAQUE", 0x80),
     constant("RAY_FLAG_SKIP_TRIANGLES", 0x100),
     constant("RAY_FLAG_SKIP_PROCEDURAL_PRIMITIVES", 0x200),
+    constant("RAY_FLAG_FORCE_OMM_2_STATE", kForceTwoStates),
     {"RAYQUERY_FLAG", Kind::FlagType},
     constant("RAYQUERY_FLAG_NONE", 0),
+    constant("RAYQUERY_FLAG_ALLOW_OPACITY_MICROMAPS", kAllowMicromaps),
     {"COMMITTED_STATUS", Kind::FlagType},
     constant("COMMITTED_NOTHING", 0),
     constant("COMMITTED_TRIANGLE_HIT", 1),
@@ -108,6 +110,9 @@ constexpr BuiltinName kNames[] = {
     constant("GROUP_SYNC", kGroupSync),
     constant("GROUP_SCOPE", kGroupScope),
     constant("DEVICE_SCOPE", kDeviceScope),
+    constant("REORDER_SCOPE", kReorderScope),
+
+    {"dx", Kind::Direct3DNamespace},
 
     {"vk", Kind::VulkanNamespace},
     vulkan("CrossDeviceScope", 0),
@@ -134,6 +139,7 @@ constexpr BuiltinName kNames[] = {
     constant("RAYTRACING_PIPELINE_FLAG_NONE", 0),
     constant("RAYTRACING_PIPELINE_FLAG_SKIP_TRIANGLES", 0x100),
     constant("RAYTRACING_PIPELINE_FLAG_SKIP_PROCEDURAL_PRIMITIVES", 0x200),
+    constant("RAYTRACING_PIPELINE_FLAG_ALLOW_OPACITY_MICROMAPS", 0x400),
 
     // Work graphs and Shader Model 6.9.
     {"DispatchNodeInputRecord", Kind::NotYet},
@@ -150,10 +156,7 @@ constexpr BuiltinName kNames[] = {
     {"ThreadNodeOutputRecords", Kind::NotYet},
     {"GroupNodeOutputRecords", Kind::NotYet},
     {"GetRemainingRecursionLevels", Kind::NotYet},
-    {"RAY_FLAG_FORCE_OMM_2_STATE", Kind::NotYet},
-    {"RAYQUERY_FLAG_ALLOW_OPACITY_MICROMAPS", Kind::NotYet},
-    {"REORDER_SCOPE", Kind::NotYet},
-    {"dx", Kind::NotYet},
+    
     // In `vk`.
     {"BufferPointer", Kind::NotYet},
     {"RawBufferLoad", Kind::NotYet},

@@ -46,6 +46,7 @@ struct BuiltinName {
     Subobject,  // A struct, whose value is its ir::SubobjectKind.
     FlagType,   // Another name for `uint`.
     Constant,   // A `uint`.
+    Direct3DNamespace,
     VulkanNamespace,
     VulkanConstant,  // In that namespace.
     NotYet,          // HLSL has it, but Sheen does not yet.
@@ -72,5 +73,10 @@ inline constexpr uint32_t kAllMemory = 15;
 inline constexpr uint32_t kGroupSync = 1;
 inline constexpr uint32_t kGroupScope = 2;
 inline constexpr uint32_t kDeviceScope = 4;
+inline constexpr uint32_t kReorderScope = 8;
+
+// The ray flag and the ray query flag of opacity micromaps.
+inline constexpr uint32_t kForceTwoStates = 0x400;
+inline constexpr uint32_t kAllowMicromaps = 1;
 
 }  // namespace sheen::hlsl

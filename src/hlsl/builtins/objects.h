@@ -30,6 +30,7 @@ enum class ObjectFamily : uint8_t {
   Patch,
   Stream,
   RayQuery,
+  HitObject,
   Heap,
   HeapElement,  // What indexing a heap gives, until it converts to a resource.
   Levels,       // What `.mips` and `.sample` give, and their first index.
@@ -43,7 +44,7 @@ enum class ObjectParameters : uint8_t {
   Texel,            // <T>, or <T = float4> if it is read-only
   TexelAndSamples,  // <T, samples = 0>
   FeedbackKind,     // <SAMPLER_FEEDBACK_*>
-  RayFlags,         // <RAY_FLAG_*>
+  RayFlags,         // <RAY_FLAG_*, RAYQUERY_FLAG_* = 0>
 };
 
 struct ObjectInfo {

@@ -93,6 +93,8 @@ inline constexpr Pattern AsT{Kind::Follower};
 inline constexpr Pattern AnySampler{Kind::AnySampler};
 inline constexpr Pattern Scene{Kind::Scene};
 inline constexpr Pattern Ray{Kind::Ray};
+inline constexpr Pattern Hit{Kind::HitObject};
+inline constexpr Pattern AnyStruct{Kind::AnyStruct};
 // NOLINTEND(readability-identifier-naming)
 
 }  // namespace sheen::hlsl::patterns

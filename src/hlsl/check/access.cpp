@@ -17,6 +17,7 @@ int letter_index(char letter) {
 
 // These two give what is wrong with the text, or nothing.
 std::string_view read_vector_swizzle(std::string_view text, SwizzleExpression& swizzle) {
+  if (swizzle.base->type->count > ir::kLongestShortVector) return "a vector of more than four components has none";
   const int set = letter_index(text[0]) / 4;
   for (const char letter : text) {
     const int index = letter_index(letter);

@@ -57,7 +57,21 @@ Scope* vulkan_scope(Context& context) {
   return scope;
 }
 
+Scope* direct3d_scope(Context& context) {
+  Scope*& scope = context.direct3d;
+  if (!scope) {
+    auto* space = declare<NamespaceDeclaration>(context, context.identifiers.intern("dx"), nullptr);
+    scope = space->members = context.names.add_scope(ScopeKind::Namespace, context.names.global(), space);
+    context.hit_object = context.names.add_scope(ScopeKind::Namespace, scope, space);
+  }
+  return scope;
+}
+
 void declare_object(Context& context, Identifier* name, ObjectKind object) {
+  if (object == ObjectKind::HitObject) {
+    declare<AliasDeclaration>(context, direct3d_scope(context), name, context.types.object(object));
+    return;
+  }
   if (info(object).parameters == ObjectParameters::None) {
     declare<AliasDeclaration>(context, name, context.types.object(object));
   } else {
@@ -109,6 +123,7 @@ void declare_name(Context& context, Identifier* name, const BuiltinName& builtin
       break;
     case BuiltinName::Kind::FlagType: declare<AliasDeclaration>(context, name, uint); break;
     case BuiltinName::Kind::Constant: declare<ConstantDeclaration>(context, name, uint)->value = builtin.value; break;
+    case BuiltinName::Kind::Direct3DNamespace: direct3d_scope(context); break;
     case BuiltinName::Kind::VulkanNamespace: vulkan_scope(context); break;
     case BuiltinName::Kind::VulkanConstant:
       declare<ConstantDeclaration>(context, vulkan_scope(context), name, uint)->value = builtin.value;

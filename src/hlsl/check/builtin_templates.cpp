@@ -1,6 +1,8 @@
 // The arguments of `vector`, `matrix` and the built-in classes.
+#include "hlsl/builtins/names.h"
 #include "hlsl/builtins/objects.h"
 #include "hlsl/check/builtins.h"
+#include "hlsl/check/interface_types.h"
 #include "hlsl/check/type_facts.h"
 
 namespace sheen::hlsl {
@@ -9,7 +11,8 @@ namespace {
 constexpr int64_t kMostComponents = 4;
 constexpr int64_t kMostControlPoints = 32;
 constexpr uint32_t kMostTexelBits = 128;
-constexpr uint32_t kLeastMinorWithLongVectors = 9;
+constexpr int64_t kMostLongComponents = 1024;
+constexpr int64_t kMostQueryFlags = 63;
 
 // One instantiation. After its first error it reports no more, and its result is the error type.
 class Instantiation {
@@ -63,11 +66,11 @@ class Instantiation {
     }
     const Type* type = nullptr;
     if (generic_.makes == TypeKind::Vector) {
-      if (context_.options.profile.minor >= kLeastMinorWithLongVectors && next_ < arguments_.size() &&
-          arguments_[next_].value > kMostComponents) {
-        fail("vectors of more than four components are not supported yet");
-      }
-      type = types.vector(component->scalar, take_value("a vector's size", 1, kMostComponents, kMostComponents));
+      const bool may_be_long =
+          context_.options.profile.minor >= kLeastMinorWithLongVectors && !context_.options.is_vulkan;
+      const uint32_t count =
+          take_value("a vector's size", 1, may_be_long ? kMostLongComponents : kMostComponents, kMostComponents);
+      type = types.vector(component->scalar, count);
     } else {
       const uint32_t rows = take_value("a matrix's row count", 1, kMostComponents, kMostComponents);
       const uint32_t columns = take_value("a matrix's column count", 1, kMostComponents, kMostComponents);
@@ -81,7 +84,7 @@ class Instantiation {
     const Type* type = take_type(fallback);
     if (!type->is(TypeKind::Scalar) && !type->is(TypeKind::Vector) && !type->is(TypeKind::Enum)) {
       fail("the elements of '{}' must be scalars or vectors, not '{}'", generic_.text(), describe(type));
-    } else if (type->count * info(type->scalar).bits() > kMostTexelBits) {
+    } else if (type->count > kMostComponents || type->count * info(type->scalar).bits() > kMostTexelBits) {
       fail("the elements of '{}' must fit in four 32-bit values, and '{}' does not", generic_.text(), describe(type));
     }
     return type;
@@ -98,8 +101,21 @@ class Instantiation {
       fail("'{}' cannot hold the incomplete type '{}'", generic_.text(), describe(type));
     } else if (type->innermost()->is(TypeKind::String) || (!is_block && has_objects(type))) {
       fail("'{}' cannot hold '{}', which is or has an object", generic_.text(), describe(type));
+    } else if (!may_be_unfinished) {
+      const std::string fault =
+          refuse_in_interface(context_.options, type, format("the element of '{}'", generic_.text()));
+      if (!fault.empty()) fail("{}", fault);
     }
     return type;
+  }
+
+  const Type* ray_query() {
+    const uint32_t ray_flags = take_value("ray flags", 0, UINT32_MAX);
+    const uint32_t query_flags = take_value("ray query flags", 0, kMostQueryFlags, 0);
+    if ((ray_flags & kForceTwoStates) != 0 && (query_flags & kAllowMicromaps) == 0) {
+      context_.error(loc_, "RAY_FLAG_FORCE_OMM_2_STATE needs RAYQUERY_FLAG_ALLOW_OPACITY_MICROMAPS");
+    }
+    return context_.types.ray_query(generic_.object, ray_flags, static_cast<uint8_t>(query_flags));
   }
 
   const Type* object() {
@@ -121,10 +137,7 @@ class Instantiation {
         value = take_value("a sample count", -1, UINT32_MAX, 0);
         break;
       case ObjectParameters::FeedbackKind: value = take_value("the kind of feedback", 0, 1); break;
-      case ObjectParameters::RayFlags:
-        value = take_value("ray flags", 0, UINT32_MAX);
-        if (take_value("ray query flags", 0, UINT32_MAX, 0) != 0) fail("ray query flags are not supported yet");
-        break;
+      case ObjectParameters::RayFlags: return ray_query();
     }
     return context_.types.object(generic_.object, type, value);
   }
@@ -147,6 +160,7 @@ const Type* instantiate_builtin(Context& context, const BuiltinTemplateDeclarati
 std::string describe_object(const Type* object) {
   const ObjectInfo& row = info(object->object);
   if (row.parameters == ObjectParameters::None) return std::string(row.name);
+  if (object->query_flags != 0) return format("{}<{}, {}>", row.name, object->count, uint32_t{object->query_flags});
   if (!object->element) return format("{}<{}>", row.name, object->count);
   if (object->count == 0) return format("{}<{}>", row.name, describe(object->element));
   return format("{}<{}, {}>", row.name, describe(object->element), object->count);

@@ -7,6 +7,7 @@
 #include "hlsl/check/builtins.h"
 #include "hlsl/check/constants.h"
 #include "hlsl/check/conversions.h"
+#include "hlsl/check/interface_types.h"
 #include "hlsl/check/templates.h"
 #include "hlsl/check/type_facts.h"
 
@@ -132,6 +133,12 @@ void place_variable(Context& context, VariableDeclaration& variable, Site site) 
     context.program.globals.push_back(&variable);
   }
   if (variable.storage == Storage::Uniform) variable.buffer = context.at.buffer;
+  if (site == Site::Global) {
+    const std::string fault = variable.storage == Storage::Uniform
+                                  ? refuse_in_interface(context.options, variable.type, "a uniform")
+                                  : refuse_hit_objects(context.options, variable.type, "a global variable");
+    if (!fault.empty()) context.report(variable.loc, fault);
+  }
   if (variable.annotations->binding) check_register(context, variable, *variable.annotations->binding);
 }
 

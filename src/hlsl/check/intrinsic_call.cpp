@@ -1,7 +1,10 @@
 // Calls of intrinsics and of built-in methods: the rules that a signature cannot say, and the messages.
 #include <algorithm>
 
+#include "hlsl/builtins/names.h"
+#include "hlsl/check/constants.h"
 #include "hlsl/check/conversions.h"
+#include "hlsl/check/interface_types.h"
 #include "hlsl/check/intrinsic_match.h"
 #include "hlsl/check/type_facts.h"
 
@@ -83,6 +86,32 @@ std::string check_texel_type(const Context& context, const IntrinsicUse& use, co
   return format("'{}' needs Shader Model 6.7 to sample texels of '{}'", row.name, describe(texel));
 }
 
+// What a signature cannot say of a ray's flags and data. Returns false after an error.
+bool check_ray_arguments(Context& context, const IntrinsicUse& use, const Intrinsic& row) {
+  if (row.action.lowering == Lowering::TraceRayInline && (use.receiver->type->query_flags & kAllowMicromaps) == 0 &&
+      (evaluate_integer(use.arguments[1]).value_or(0) & kForceTwoStates) != 0) {
+    context.error(use.loc, "RAY_FLAG_FORCE_OMM_2_STATE needs a query with RAYQUERY_FLAG_ALLOW_OPACITY_MICROMAPS");
+  }
+  if (use.arguments.empty() || !use.arguments.back()->type->is(TypeKind::Struct) ||
+      row.parameters.items[row.parameters.count - 1].kind != Pattern::Kind::AnyStruct)
+    return true;
+  const Expression* data = use.arguments.back();
+  const std::string fault = refuse_in_interface(context.options, data->type, "what one shader hands to another");
+  if (!fault.empty()) context.report(data->loc, fault);
+  return fault.empty();
+}
+
+// `dx::HitObject::Name(...)` is a call on an object that is never read.
+Expression* call_static_method(Context& context, IntrinsicUse use) {
+  use.scope = nullptr;
+  use.receiver =
+      context.value<ConstructExpression>(use.loc, context.types.object(ObjectKind::HitObject), Expressions{});
+  const IntrinsicMatch* match = find_match(context, use);
+  if (match && !match->intrinsic->action.is_static)
+    return context.error(use.loc, "the method '{}' needs an object", use.name->text);
+  return call_intrinsic(context, use);
+}
+
 // Whether it is made of literals alone.
 bool always_folds(const Expression* literal) {
   if (!literal->type->is_literal()) return false;
@@ -113,6 +142,7 @@ const IntrinsicSignature* widen_literals(Context& context, const IntrinsicMatch&
 }  // namespace
 
 Expression* call_intrinsic(Context& context, const IntrinsicUse& use) {
+  if (use.scope && use.scope == context.hit_object) return call_static_method(context, use);
   const IntrinsicMatch* match = find_match(context, use);
   if (!match) return report_mismatch(context, use);
   if (use.receiver || !use.template_arguments.empty()) {
@@ -121,6 +151,7 @@ Expression* call_intrinsic(Context& context, const IntrinsicUse& use) {
     if (!fault.empty()) return context.error(use.loc, "{}", fault);
   }
 
+  if (!check_ray_arguments(context, use, *match->intrinsic)) return context.invalid(use.loc);
   const IntrinsicSignature* signature = widen_literals(context, *match, use.arguments);
   bool has_failed = false;
   for (size_t i = 0; i < use.arguments.size(); ++i) {

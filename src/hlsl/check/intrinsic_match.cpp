@@ -103,6 +103,8 @@ class Matcher {
       case Kind::Ray:
         return type->is(TypeKind::Struct) && !type->declaration->loc && type->declaration->text() == kRayStructName;
       case Kind::AnyStruct: return type->is(TypeKind::Struct);
+      case Kind::Query: return is_object(type, ObjectFamily::RayQuery);
+      case Kind::HitObject: return is_object(type, ObjectFamily::HitObject);
       case Kind::String: return type->is(TypeKind::String);
       case Kind::Rest: return is_number(type);
       default: return false;
@@ -169,6 +171,7 @@ class Matcher {
         if (given_) return is_result ? given_->plain : given_;
         return is_result ? types_.scalar(ScalarKind::Uint) : concrete(argument, ScalarKind::Uint);
       case Kind::Void: return types_.void_type();
+      case Kind::HitObject: return types_.object(ObjectKind::HitObject);
       case Kind::Sampler: return types_.object(ObjectKind::SamplerState);
       case Kind::ComparisonSampler: return types_.object(ObjectKind::SamplerComparisonState);
       case Kind::Scene: return types_.object(ObjectKind::RaytracingAccelerationStructure);
@@ -292,6 +295,9 @@ const IntrinsicSignature* match_intrinsic(Context& context, const IntrinsicUse& 
 }
 
 bool is_intrinsic(Context& context, const Scope* scope, const Identifier* name) {
+  if (scope && scope == context.hit_object) return !find_methods(name->text).empty();
+  if (name->text == "MaybeReorderThread")
+    return context.direct3d && Names::sees(scope ? scope : context.at.scope, context.direct3d, !scope);
   return (!scope || scope == context.names.global()) && !find_functions(name->text).empty();
 }
 

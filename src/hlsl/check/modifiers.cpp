@@ -14,7 +14,8 @@ constexpr Modifiers kSmooth{Linear, Centroid, Center, NoPerspective, Sample};
 constexpr Modifiers kInterpolation = kSmooth | NoInterpolation;
 constexpr Modifiers kTopologies{Point, Line, Triangle, LineAdj, TriangleAdj};
 constexpr Modifiers kMeshRoles{Indices, Vertices, Primitives, Payload};
-constexpr Modifiers kAnywhere{Const, Precise, GloballyCoherent, RowMajor, ColumnMajor, Unorm, Snorm, Unsigned};
+constexpr Modifiers kAnywhere{Const, Precise, GloballyCoherent, ReorderCoherent, RowMajor, ColumnMajor,
+                              Unorm, Snorm,   Unsigned};
 
 struct SiteInfo {
   std::string_view name;
@@ -83,6 +84,11 @@ void check_modifiers(Context& context, Site site, Modifiers modifiers, const Typ
   }
   const Type* part = type->innermost();
   const bool is_uav = part->is(TypeKind::Object) && is_resource(part) && register_letter(part) == 'u';
+  if (modifiers.has(ReorderCoherent) && !is_uav && !part->is_error()) {
+    context.error(loc, "only a writable resource can be 'reordercoherent', not '{}'", describe(type));
+  } else if (modifiers.has(ReorderCoherent) && modifiers.has(GloballyCoherent)) {
+    context.warning(Warning::IgnoredAttributes, loc, "'globallycoherent' implies 'reordercoherent'");
+  }
   if (modifiers.has(GloballyCoherent) && !is_uav && !part->is_error()) {
     context.error(loc, "only a writable resource can be 'globallycoherent', not '{}'", describe(type));
   }

@@ -48,6 +48,10 @@ void Names::use_namespace(Scope* scope, Scope* used) {
   if (!is_used_by(scope, used)) scope->used = arena_.make<UsedNamespace>(used, scope->used);
 }
 
+bool Names::sees(const Scope* scope, const Scope* space, bool looks_outwards) {
+  return is_used_by(space, scope) || (looks_outwards && scope->parent && sees(scope->parent, space, true));
+}
+
 Binding* Names::find_own(const Scope* scope, const Identifier* name) const {
   if (!hangs_on_identifiers(scope)) {
     return members_.find(hash_of(scope, name),

@@ -22,6 +22,9 @@ class Names {
   // Makes the names of a namespace, or of a base class, visible in the scope.
   void use_namespace(Scope* scope, Scope* used);
 
+  // Whether a lookup in the scope reaches the members of a namespace.
+  static bool sees(const Scope* scope, const Scope* space, bool looks_outwards);
+
   // What the scope itself declares.
   Binding* find_own(const Scope* scope, const Identifier* name) const;
   // That, or what its base classes and used namespaces do.

@@ -80,7 +80,8 @@ class Call {
     const bool is_local = (space == ir::Space::Local || space == ir::Space::Passed) && argument.type == type;
     const bool fits =
         is_local && builder_.types()[builder_.type_of(argument.value)].element == function_.types.value(type);
-    const bool is_marked = argument.modifiers.has_any({Modifier::Precise, Modifier::GloballyCoherent});
+    const bool is_marked =
+        argument.modifiers.has_any({Modifier::Precise, Modifier::GloballyCoherent, Modifier::ReorderCoherent});
     if (fits && !is_marked && claim(argument.value)) return argument.value;
     // Shaders rely on DXC leaving alone the parts of a local that an `out` parameter does not write.
     return pass_copy(argument, type, direction_of(parameter) == Direction::InOut || is_local);

@@ -14,7 +14,10 @@ Invocation::Invocation(Function& caller, const IntrinsicCallExpression& call)
       module(caller.module),
       expression(call),
       row(*call.signature->intrinsic),
-      receiver(call.receiver ? value(caller, *call.receiver) : ValueId{}) {
+      receiver_place(row.action.float_op == Op::HitObjectWithRecord && call.receiver->category != Category::Value
+                         ? caller.arena.make<Place>(place(caller, *call.receiver))
+                         : nullptr) {
+  if (call.receiver) receiver = receiver_place ? load(caller, *receiver_place) : value(caller, *call.receiver);
   const auto is_place = [&](uint32_t i) {
     const auto& parameter = call.signature->parameters[i];
     const bool is_payload = row.action.lowering == Lowering::DispatchMesh && parameter.type->is(TypeKind::Struct);
@@ -35,6 +38,14 @@ Invocation::Invocation(Function& caller, const IntrinsicCallExpression& call)
 
 ValueId Invocation::apply(Op op, std::initializer_list<ValueId> operands) const {
   return by_rows(function, operands, [&](Values rows) { return builder.emit(op, builder.type_of(rows[0]), rows); });
+}
+
+// The IR has a ray's transforms with three rows only.
+ValueId read_ray(const Invocation& call, Op op, std::initializer_list<ValueId> operands) {
+  const bool is_transposed = call.result()->rows == 4;
+  const TypeId type = is_transposed ? call.module.types.matrix(ir::Scalar::F32, 3, 4) : call.result_type();
+  const ValueId property = call.builder.emit(op, type, operands);
+  return is_transposed ? transpose(call.builder, property) : property;
 }
 
 namespace {
@@ -102,14 +113,6 @@ void lower_trace_ray_inline(const Invocation& call) {
   ValueList operands{call.receiver, call[0], call[1], call[2]};
   operands.append(call.builder.parts(call[3]));
   call.builder.emit(Op::RayQueryTrace, ir::kVoid, operands);
-}
-
-// The IR has a ray's transforms with three rows only.
-ValueId read_ray(const Invocation& call, Op op, std::initializer_list<ValueId> operands) {
-  const bool is_transposed = call.result()->rows == 4;
-  const TypeId type = is_transposed ? call.module.types.matrix(ir::Scalar::F32, 3, 4) : call.result_type();
-  const ValueId property = call.builder.emit(op, type, operands);
-  return is_transposed ? transpose(call.builder, property) : property;
 }
 
 ValueId lower_ray_property(const Invocation& call) {
@@ -193,6 +196,7 @@ ValueId dispatch(const Invocation& call) {
       call.builder.emit(action.float_op, ir::kVoid, Values{});
       call.builder.unreachable();
       break;
+    case Lowering::HitObject: return lower_hit_object(call);
     case Lowering::HandOver: return lower_hand_over(call);
     case Lowering::RayValue: return read_ray(call, Op::RayGet, {call.module.u32(action.constant)});
 

@@ -51,12 +51,16 @@ class Invocation {
   ir::Module& module;
   const IntrinsicCallExpression& expression;
   const Intrinsic& row;
+  const Place* receiver_place;  // If the method changes its receiver, and that is not a temporary.
   ValueId receiver;
 
  private:
   ValueList values_;
   SmallVector<const Place*> places_;
 };
+
+// A property of a ray or a hit.
+ValueId read_ray(const Invocation& call, Op op, std::initializer_list<ValueId> operands);
 
 // intrinsics_maths.cpp
 ValueId lower_add_uint64(const Invocation& call);
@@ -88,6 +92,9 @@ ValueId transpose(ir::Builder& builder, ValueId matrix);
 // intrinsics_memory.cpp
 void lower_atomic(const Invocation& call);
 void lower_scoped_barrier(const Invocation& call);
+
+// hit_objects.cpp
+ValueId lower_hit_object(const Invocation& call);
 
 // mesh.cpp
 void lower_dispatch_mesh(const Invocation& call);

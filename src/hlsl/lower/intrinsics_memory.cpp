@@ -1,5 +1,6 @@
 // Atomics and barriers.
 #include "hlsl/builtins/names.h"
+#include "hlsl/check/interface_types.h"
 #include "hlsl/lower/intrinsics.h"
 #include "hlsl/lower/shader.h"
 
@@ -39,7 +40,14 @@ void lower_scoped_barrier(const Invocation& call) {
   const auto fail = [&](std::string_view pattern) { call.error(pattern); };
   if (!named || !semantics) return fail("the flags of '{}' must be constants");
   if (*named & ~uint64_t{kAllMemory}) return fail("'{}' was given flags that are no MEMORY_TYPE_FLAG");
-  if (*semantics & ~uint64_t{kGroupSync | kGroupScope | kDeviceScope}) {
+  if (*semantics & kReorderScope) {
+    const ir::Stage stage = call.function.shader.stage;
+    if (call.function.options.profile.minor < kLeastMinorWithReordering)
+      return fail("'{}' with REORDER_SCOPE needs Shader Model 6.9");
+    if (stage != ir::Stage::RayGeneration && stage != ir::Stage::Library)
+      return fail("'{}' with REORDER_SCOPE is for raygeneration shaders");
+  }
+  if (*semantics & ~uint64_t{kGroupSync | kGroupScope | kDeviceScope | kReorderScope}) {
     return fail("'{}' was given flags that are no BARRIER_SEMANTIC_FLAG");
   }
 

@@ -279,7 +279,8 @@ void store(Function& function, const Place& place, ValueId value, const Type* ty
 
 ValueId as_declared(Function& function, ValueId value, Modifiers modifiers) {
   ir::Builder& builder = function.builder;
-  if (modifiers.has(Modifier::GloballyCoherent) && builder[value].op == Op::HeapHandle) {
+  if (modifiers.has_any({Modifier::GloballyCoherent, Modifier::ReorderCoherent}) &&
+      builder[value].op == Op::HeapHandle) {
     return builder.emit(Op::HeapHandle, builder.type_of(value), builder[value].operands(),
                         builder[value].flags | ir::InstructionFlag::Coherent);
   }

@@ -1,19 +1,34 @@
 #include <utility>
 
 #include "hlsl/builtins/objects.h"
+#include "hlsl/check/context.h"
+#include "hlsl/check/interface_types.h"
 #include "hlsl/lower/globals.h"
 #include "hlsl/lower/shader.h"
 
 namespace sheen::hlsl::lowering {
 namespace {
 
-bool holds_ray_query(const Type* type) {
+// Whether it is or holds a ray query or a hit object.
+bool needs_construction(const Type* type) {
   type = type->innermost();
-  if (!type->is(TypeKind::Struct) || !type->structure().has_objects) return is_object(type, ObjectFamily::RayQuery);
+  if (!type->is(TypeKind::Struct) || !type->structure().has_objects)
+    return is_object(type, ObjectFamily::RayQuery) || is_object(type, ObjectFamily::HitObject);
   for (const VariableDeclaration* field : type->structure().fields) {
-    if (holds_ray_query(field->type)) return true;
+    if (needs_construction(field->type)) return true;
   }
   return false;
+}
+
+ValueId construct_object(Function& function, const Type* type) {
+  const bool is_hit = is_object(type, ObjectFamily::HitObject);
+  if ((is_hit || type->query_flags != 0) && function.options.profile.minor < kLeastMinorWithReordering) {
+    function.diagnostics.error(function.loc(), "'{}' needs Shader Model 6.9", describe(type));
+  }
+  ValueList flags;
+  if (!is_hit) flags.push_back(function.module.u32(type->count));
+  if (type->query_flags != 0) flags.push_back(function.module.u32(type->query_flags));
+  return function.builder.emit(is_hit ? Op::HitObjectNop : Op::RayQueryAllocate, function.types.value(type), flags);
 }
 
 ir::GlobalId add_global(Function& function, const VariableDeclaration& variable, ir::Space space, TypeId type) {
@@ -121,12 +136,10 @@ Place global_place(Function& function, const VariableDeclaration& variable) {
 
 ValueId default_value(Function& function, const Type* type, Filling filling) {
   const TypeId result = function.types.value(type);
-  if (!holds_ray_query(type)) {
+  if (!needs_construction(type)) {
     return filling == Filling::Zero ? function.module.zero(result) : function.module.undefined(result);
   }
-  if (type->is(TypeKind::Object)) {
-    return function.builder.emit(Op::RayQueryAllocate, result, {function.module.u32(type->count)});
-  }
+  if (type->is(TypeKind::Object)) return construct_object(function, type);
   require_expandable(function.diagnostics, function.loc(), type);
   ValueList parts;
   if (type->is(TypeKind::Array)) {

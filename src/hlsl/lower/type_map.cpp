@@ -112,6 +112,7 @@ ir::TypeId TypeMap::object(const Type* type) {
   switch (object.family) {
     case ObjectFamily::Patch: return types.array(declared(type->element), type->count);
     case ObjectFamily::RayQuery: return types.ray_query();
+    case ObjectFamily::HitObject: return types.hit_object();
     default: return ir::kU32;
   }
 }

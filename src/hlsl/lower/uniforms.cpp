@@ -52,7 +52,8 @@ uint32_t descriptor_count(const Type* type) {
 }
 
 ir::Binding binding_of(Shader& shader, const Annotations& annotations, Modifiers modifiers) {
-  ir::Binding binding{.is_coherent = modifiers.has(Modifier::GloballyCoherent)};
+  ir::Binding binding{.is_coherent = modifiers.has(Modifier::GloballyCoherent),
+                      .is_reorder_coherent = modifiers.has(Modifier::ReorderCoherent)};
   if (annotations.binding) {
     binding.register_class = annotations.binding->letter;
     binding.register_index = annotations.binding->index;

@@ -231,6 +231,7 @@ class Analysis {
   }
 
   void visit_call(const IntrinsicCallExpression& call) {
+    if (call.signature->intrinsic->action.float_op == ir::Op::HitObjectWithRecord) write(*call.receiver);
     const std::span<const IntrinsicParameter> parameters = call.signature->parameters;
     for (size_t i = 0; i < call.arguments.size() && i < parameters.size(); ++i) {
       const bool is_destination = i == 0 && call.signature->intrinsic->action.lowering == Lowering::Atomic;

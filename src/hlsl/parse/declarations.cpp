@@ -108,7 +108,8 @@ void Parser::parse_typedef() {
     const SourceLoc start = loc();
     Identifier* name = expect_name("a name for the type");
     auto* alias = context_.declaration<AliasDeclaration>(start, name, parse_dimensions(specifiers.type));
-    alias->modifiers = specifiers.modifiers & Modifiers{Modifier::Const, Modifier::Precise, Modifier::GloballyCoherent};
+    alias->modifiers = specifiers.modifiers & Modifiers{Modifier::Const, Modifier::Precise, Modifier::GloballyCoherent,
+                                                        Modifier::ReorderCoherent};
     bind_name(context_, *alias);
     // `typedef struct {...} Name;` names the struct.
     if (specifiers.defines_type && alias->type->declaration && !alias->type->declaration->name) {

@@ -1,4 +1,5 @@
 // Names, types and template arguments.
+#include "hlsl/builtins/objects.h"
 #include "hlsl/check/access.h"
 #include "hlsl/check/conversions.h"
 #include "hlsl/parse/parser.h"
@@ -46,6 +47,8 @@ Parser::Name Parser::parse_name() {
     Name inner{.dependent_on = name.dependent_on};
     if (name.type && name.type->is_error()) {
       inner.dependent_on = name.type;
+    } else if (name.type && is_object(name.type, ObjectFamily::HitObject)) {
+      inner.qualifier = context_.hit_object;
     } else if (name.found) {
       inner.qualifier = members_of(name.type ? name.type->declaration : name.found->declaration);
     }

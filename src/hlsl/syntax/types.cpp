@@ -57,7 +57,7 @@ const Type* Types::intern(const Type& type) {
   const auto small_fields = [](const Type& of) {
     return static_cast<uint64_t>(of.kind) | static_cast<uint64_t>(of.scalar) << 4 | uint64_t{of.rows} << 10 |
            static_cast<uint64_t>(of.orientation) << 14 | static_cast<uint64_t>(of.normalization) << 16 |
-           static_cast<uint64_t>(of.object) << 18 | uint64_t{of.count} << 32;
+           static_cast<uint64_t>(of.object) << 18 | uint64_t{of.query_flags} << 26 | uint64_t{of.count} << 32;
   };
   const uint64_t key = small_fields(type);
   return index_.intern(

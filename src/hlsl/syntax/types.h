@@ -98,6 +98,7 @@ struct Type {
   Orientation orientation = Orientation::Default;
   ir::Normalization normalization = ir::Normalization::None;
   ObjectKind object{};
+  uint8_t query_flags = 0;  // A ray query's second argument, which is below 64.
   // Components of a vector, columns of a matrix, elements of an array (0: unbounded), or an object's value argument.
   uint32_t count = 1;
   const Type* element = nullptr;             // Of an array, or an object's type argument.
@@ -126,6 +127,9 @@ class Types {
   const Type* matrix(ScalarKind kind, uint32_t rows, uint32_t columns);
   const Type* array(const Type* element, uint32_t count);
   const Type* object(ObjectKind kind, const Type* element = nullptr, uint32_t value = 0);
+  const Type* ray_query(ObjectKind kind, uint32_t ray_flags, uint8_t query_flags) {
+    return intern({.kind = TypeKind::Object, .object = kind, .query_flags = query_flags, .count = ray_flags});
+  }
   // A plain scalar, vector or matrix of the same shape.
   const Type* with_scalar(const Type* shape, ScalarKind kind);
   // These two look through arrays.

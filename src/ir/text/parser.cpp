@@ -156,6 +156,7 @@ class Parser : Scanner {
     if (peek() == '$') return look_up(structs_, "$");
     if (accept("void")) return kVoid;
     if (accept("ray_query")) return types_.ray_query();
+    if (accept("hit_object")) return types_.hit_object();
     if (accept("array")) {
       expect("<");
       const TypeId element = type(depth + 1);

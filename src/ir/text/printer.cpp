@@ -112,6 +112,7 @@ class Printer {
       case TypeKind::Pointer: return format("ptr<{}, {}>", value(row.space), type(row.element));
       case TypeKind::Resource: return resource(types_.resource_of(id));
       case TypeKind::RayQuery: return "ray_query";
+      case TypeKind::HitObject: return "hit_object";
     }
     return "?";
   }

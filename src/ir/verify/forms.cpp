@@ -21,12 +21,13 @@ bool has_loose_handle(const Module& module, const Code& code, const Instruction&
 bool has_vector_arithmetic(const Module& module, const Code& code, const Instruction& it) {
   const TypeKind kind = module.types[it.op == Op::Store ? module.definition(code, it[1]).type : it.type].kind;
   if (kind != TypeKind::Vector && kind != TypeKind::Matrix) return false;
-  if (it.op == Op::RayQueryGet || it.op == Op::RayGet || it.op == Op::Extract)
+  if (it.op == Op::RayQueryGet || it.op == Op::RayGet || it.op == Op::HitObjectGet || it.op == Op::Extract)
     return false;  // A transform, and its rows.
   if (it.op == Op::Load || it.op == Op::Store) {
     const Space space = module.types[module.definition(code, it[0]).type].space;
     if (space != Space::ReadOnlyBuffer && space != Space::Buffer) return true;
   }
+  if (module.types[it.type].is_long_vector()) return false;
   return kind == TypeKind::Matrix || info(it.op).is_componentwise() || info(it.op).effect == Effect::Control;
 }
 

@@ -69,6 +69,7 @@ constexpr Slot kPointer{"a pointer", Pointer};
 constexpr Slot kHandle{"a handle", Resource};
 constexpr Slot kHandleOrPointer{"a handle or a pointer", {Resource, Pointer}};
 constexpr Slot kQuery{"a ray query", RayQuery};
+constexpr Slot kHit{"a hit object", HitObject};
 constexpr Slot kOffset = optional(kIntegers);
 
 // Holds for the operations from `first` to `last` in ops.def. The first row that has an operation counts.
@@ -188,7 +189,7 @@ constexpr Signature kSignatures[] = {
     {QuadSwap, QuadSwap, kNumeric, {kNumeric, kImmediate}},
     {QuadAny, QuadAll, kFlags, {kFlags}},
 
-    {RayQueryAllocate, RayQueryAllocate, kQuery, {kImmediate}},
+    {RayQueryAllocate, RayQueryAllocate, kQuery, {kImmediate, many(kImmediate)}},
     {RayQueryTrace, RayQueryTrace, kNothing, {kQuery, kHandle, kWord, kWord, kSingle3, kSingle, kSingle3, kSingle}},
     {RayQueryProceed, RayQueryProceed, kFlag, {kQuery}},
     {RayQueryAbort, RayQueryCommitTriangle, kNothing, {kQuery}},
@@ -199,6 +200,18 @@ constexpr Signature kSignatures[] = {
      TraceRay,
      kNothing,
      {kHandle, kWord, kWord, kWord, kWord, kWord, kSingle3, kSingle, kSingle3, kSingle, kPointer}},
+    {HitObjectNop, HitObjectNop, kHit, {}},
+    {HitObjectMiss, HitObjectMiss, kHit, {kWord, kWord, kSingle3, kSingle, kSingle3, kSingle}},
+    {HitObjectTrace,
+     HitObjectTrace,
+     kHit,
+     {kHandle, kWord, kWord, kWord, kWord, kWord, kSingle3, kSingle, kSingle3, kSingle, kPointer}},
+    {HitObjectFromQuery, HitObjectFromQuery, kHit, {kQuery, many(kAny)}},
+    {HitObjectInvoke, HitObjectAttributes, kNothing, {kHit, kPointer}},
+    {HitObjectWithRecord, HitObjectWithRecord, kHit, {kHit, kWord}},
+    {HitObjectRootConstant, HitObjectRootConstant, kWord, {kHit, kWord}},
+    {HitObjectGet, HitObjectGet, kAny, {kHit, kImmediate}},
+    {ReorderThread, ReorderThread, kNothing, {kHit, kWord, kWord}},
     {CallShader, CallShader, kNothing, {kWord, kPointer}},
     {ReportHit, ReportHit, kFlag, {kSingle, kWord, kPointer}},
     {IgnoreHit, AcceptHit, kNothing, {}},
