@@ -35,6 +35,7 @@ enum class InstructionFlag : uint8_t {
   Precise,     // Allows exact rewrites only.
   Unroll,      // loop
   DontUnroll,  // loop
+  Oversized,   // loop: too large to unroll
   Flatten,     // if, switch
   Branch,      // if, switch
   Coherent,    // heap_handle: `globallycoherent`

@@ -177,6 +177,8 @@ ValueId reduce_strength(Builder& builder, const Instruction& candidate) {
   };
   const uint64_t bits = module.bits(right).value_or(0);
   const ScalarInfo& scalar = info(builder.types()[candidate.type].scalar);
+  const bool spreads_nan = candidate.op >= Op::FAdd && candidate.op <= Op::FRem;
+  if (spreads_nan && std::isnan(module.real_value(right).value_or(0))) return candidate[1];
   switch (candidate.op) {
     case Op::Mul: return std::has_single_bit(bits) ? with(Op::Shl, std::countr_zero(bits)) : ValueId{};
     case Op::UDiv: return std::has_single_bit(bits) ? with(Op::UShr, std::countr_zero(bits)) : ValueId{};
@@ -202,6 +204,10 @@ uint64_t upper_bound(const Builder& builder, ValueId value) {
   const Module& module = builder.module();
   if (is_constant(value)) return module.bits(value).value_or(UINT32_MAX);
   const Instruction definition = builder[value];
+  if (definition.op == Op::UConvert && builder.type_of(definition[0]) == kBool) return 1;
+  if (definition.op == Op::Select && are_constant(definition.operands().subspan(1))) {
+    return std::max(upper_bound(builder, definition[1]), upper_bound(builder, definition[2]));
+  }
   const uint64_t constant = definition.count == 2 ? module.bits(definition[1]).value_or(0) : 0;
   if (constant == 0) return UINT32_MAX;
   switch (definition.op) {
@@ -209,6 +215,7 @@ uint64_t upper_bound(const Builder& builder, ValueId value) {
     case Op::UMin: return constant;
     case Op::URem: return constant - 1;
     case Op::UShr: return UINT32_MAX >> constant % 32;
+    case Op::Add: return std::min<uint64_t>(upper_bound(builder, definition[0]) + constant, UINT32_MAX);
     default: return UINT32_MAX;
   }
 }

@@ -18,6 +18,8 @@ using namespace ir;
 
 // Up to this many elements, selects are cheaper than memory.
 constexpr uint32_t kMostSelected = 4;
+// A longer array of zeros is filled by a loop.
+constexpr uint32_t kMostZeroStores = 64;
 
 // How a value comes to have an address, if a varying index reads it or a part of it.
 enum class Indexing : uint8_t {
@@ -177,9 +179,26 @@ class Splitter {
     const bool is_undefined = builder_[value].op == Op::Undefined;
     if (is_undefined && types_[builder_.type_of(pointer)].space == Space::Local) return;
     if (is_leaf(builder_.type_of(value))) return builder_.store(pointer, value);
+    const Type whole = types_[builder_.type_of(value)];
+    const bool is_long = whole.kind == TypeKind::Array && whole.count > kMostZeroStores;
+    if (is_long && builder_[value].op == Op::Zero && types_[builder_.type_of(pointer)].space <= Space::Workgroup) {
+      return fill(pointer, whole.count, builder_.extract(value, 0));
+    }
     // Every part is read before any is written, since the two may overlap.
     const ValueList parts = builder_.parts(value);
     for (uint32_t i = 0; i < parts.size(); ++i) store(builder_.access(pointer, i), parts[i]);
+  }
+
+  void fill(ValueId array, uint32_t count, ValueId element) {
+    ValueId index = module_.u32(0);
+    const ValueId loop = builder_.begin_loop({&index, 1}, {InstructionFlag::DontUnroll});
+    store(builder_.access(array, index), element);
+    const ValueId next = builder_.binary(Op::Add, index, module_.u32(1));
+    builder_.begin_if(builder_.compare(Op::Eq, next, module_.u32(count)));
+    builder_.break_to(loop);
+    builder_.end();
+    builder_.continue_to(loop, {&next, 1});
+    builder_.end();
   }
 
   ValueId select(ValueId condition, ValueId then, ValueId otherwise) {

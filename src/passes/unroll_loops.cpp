@@ -14,9 +14,8 @@ namespace {
 
 using namespace ir;
 
-constexpr uint32_t kMostIterations = 1U << 16;
 constexpr uint32_t kMostUndecidedIterations = 32;
-constexpr uint32_t kLargestUnrolled = 1U << 22;
+constexpr uint32_t kMostCopies = 1U << 21;  // Of instructions in one nest of loops, counting those that fold away.
 
 struct Loop {
   ValueId next_iteration;       // While it is being unrolled: the block that a `continue` leaves.
@@ -102,7 +101,7 @@ std::vector<Loop> survey(const Module& module, const Code& code) {
 
 class Unroller {
  public:
-  Unroller(Module& module, const Code& source, const UnrollOptions& options)
+  Unroller(Module& module, Code& source, const UnrollOptions& options)
       : module_(module),
         source_(source),
         options_(options),
@@ -127,7 +126,8 @@ class Unroller {
   // Counting the last, which may get no further than its test.
   uint32_t most_iterations(ValueId loop) const {
     const Loop& facts = loops_[loop.index];
-    if (facts.is_required) return kMostIterations;
+    if (source_[loop].flags.has(InstructionFlag::Oversized)) return 0;
+    if (facts.is_required) return kMostCopies;
     if (!facts.may_be_counted || source_[loop].flags.has(InstructionFlag::DontUnroll)) return 0;
     const uint32_t bodies = (facts.indexes_array ? options_.array_loop_size : options_.small_loop_size) / facts.size;
     return bodies == 0 ? 0 : bodies + 1;
@@ -167,12 +167,15 @@ class Unroller {
     const uint32_t patience = must_end && !is_doubtful_ ? kMostUndecidedIterations : 0;
     const Override outer_doubt(is_doubtful_, is_doubtful_);
     const uint32_t unrolled_before = unrolled_;
+    if (depth_ == 0) copies_ = 0;
+    const Override outer_depth(depth_, depth_ + 1);
 
     rewriter_.adopt(instruction);
     const ValueId exit = builder_.begin_block();
     rewriter_.set(loop, exit);
     ValueList carried(Values(rewriter_.operands(instruction)).subspan(1));
-    for (uint32_t count = 1; count <= most && builder_.code().size() < kLargestUnrolled; ++count) {
+    for (uint32_t count = 1; count <= most && copies_ < kMostCopies; ++count) {
+      copies_ += ends_[loop].index - loop.index;
       rewriter_.set_following(loop, carried);
       loops_[loop.index].next_iteration = builder_.begin_block();
       const bool is_last = test.branch && count == limit + (test.is_first ? 1 : 0);
@@ -187,6 +190,7 @@ class Unroller {
       if (test.branch ? is_last : dead_exits == 0 && count > patience) break;
       is_doubtful_ |= dead_exits == 0;
     }
+    if (copies_ >= kMostCopies) source_[loop].flags.add(InstructionFlag::Oversized);
     builder_.abandon(exit);
     unrolled_ = unrolled_before;
     return false;
@@ -212,13 +216,15 @@ class Unroller {
   }
 
   Module& module_;
-  const Code& source_;
+  Code& source_;
   const UnrollOptions& options_;
   const RegionEnds ends_;
   std::vector<Loop> loops_;  // By position.
   Builder builder_;
   Rewriter rewriter_;
   uint32_t unrolled_ = 0;
+  uint32_t depth_ = 0;  // Of the loops that are being unrolled.
+  uint32_t copies_ = 0;
   bool is_doubtful_ = false;  // Inside an attempt that will probably fail, where patience would multiply.
 };
 
@@ -235,17 +241,21 @@ bool unroll_loops(Module& module, Function& function, const UnrollOptions& optio
 }
 
 void check_unrolling(const Module& module, Severity severity, Diagnostics& diagnostics) {
-  constexpr std::string_view kMessage =
+  constexpr std::string_view kUnbounded =
       "could not unroll this loop, because its bound is not known at compile time; give one with [unroll(n)]";
+  constexpr std::string_view kOversized = "could not unroll this loop, because that makes over {} instructions";
   for (const Function& function : module.functions) {
     for (const Instruction& instruction : function.code.instructions) {
       if (instruction.op != Op::Loop || !instruction.flags.has(InstructionFlag::Unroll) || instruction[0]) continue;
       const SourceLoc loc = module.source_loc(instruction.location);
+      const bool is_oversized = instruction.flags.has(InstructionFlag::Oversized);
+      const std::string_view message = is_oversized ? kOversized : kUnbounded;
       if (severity == Severity::Error) {
-        diagnostics.error(loc, kMessage);
+        diagnostics.error(loc, message, kMostCopies);
       } else {
-        diagnostics.warning(Warning::Unnamed, loc, kMessage);
+        diagnostics.warning(Warning::Unnamed, loc, message, kMostCopies);
       }
+      if (is_oversized) return;  // The loops inside it would only say the same.
     }
   }
 }

@@ -47,8 +47,8 @@ inline constexpr auto kWords<ResourceAccess> = listed("", "rw_", "ordered_");
 template <>
 inline constexpr auto kWords<Normalization> = listed("", "unorm", "snorm", "half");
 template <>
-inline constexpr auto kWords<InstructionFlag> = listed("precise", "unroll", "dont_unroll", "flatten", "branch",
-                                                       "coherent", "unorm", "snorm", "half");
+inline constexpr auto kWords<InstructionFlag> = listed("precise", "unroll", "dont_unroll", "oversized", "flatten",
+                                                       "branch", "coherent", "unorm", "snorm", "half");
 template <>
 inline constexpr auto kWords<Form> = listed("calls", "precise_markers", "private_globals", "aggregate_values",
                                             "loose_handles", "vector_arithmetic");
