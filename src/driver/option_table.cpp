@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <charconv>
 
+#include "base/text.h"
+
 namespace sheen::driver {
 namespace {
 
@@ -15,9 +17,7 @@ bool read_number(std::string_view text, Integer& number) {
 // Stores the place of `word` among `words`.
 template <class Choice>
 bool read_choice(std::string_view word, std::initializer_list<std::string_view> words, Choice& choice) {
-  const auto same_letter = [](char typed, char lower) { return typed == lower || (typed | ' ') == lower; };
-  const auto* found =
-      std::ranges::find_if(words, [&](std::string_view one) { return std::ranges::equal(word, one, same_letter); });
+  const auto* found = std::ranges::find_if(words, [&](std::string_view one) { return equal_ignoring_case(word, one); });
   if (found == words.end()) return false;
   choice = static_cast<Choice>(found - words.begin());
   return true;
@@ -151,7 +151,7 @@ bool add_shift(Options& options, OptionValues values) {
 bool add_register_binding(Options& options, OptionValues values) {
   if (values[0].find_first_of("btsuBTSU") != 0) return false;
   spirv::RegisterBinding& binding = options.spirv.register_bindings.emplace_back();
-  binding.register_class = static_cast<char>(values[0][0] | ' ');
+  binding.register_class = to_lower(values[0][0]);
   return read_number(values[0].substr(1), binding.index) && read_number(values[1], binding.space) &&
          read_number(values[2], binding.descriptor.binding) && read_number(values[3], binding.descriptor.set);
 }

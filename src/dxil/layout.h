@@ -5,13 +5,14 @@
 #include <span>
 
 #include "base/arena.h"
+#include "base/numbers.h"
 #include "ir/module.h"
 
 namespace sheen::dxil {
 
 inline constexpr uint32_t kRowBytes = 16;
 
-constexpr uint32_t round_up(uint32_t value, uint32_t multiple) { return (value + multiple - 1) / multiple * multiple; }
+using sheen::round_up;
 constexpr uint32_t bytes_of(ir::Scalar scalar) { return ir::info(scalar).bits / 8U; }
 
 // A matrix as memory holds it: `count` vectors, which are its rows or its columns.

@@ -1,9 +1,9 @@
 #include "dxil/signature.h"
 
 #include <algorithm>
-#include <cctype>
 
 #include "base/small_vector.h"
+#include "base/text.h"
 #include "dxil/layout.h"
 #include "dxil/packing.h"
 
@@ -89,10 +89,6 @@ InterpolationMode interpolation_of(const ir::Varying& varying, const Element& el
 bool has_perspective(InterpolationMode mode) {
   using enum InterpolationMode;
   return mode == Linear || mode == Centroid || mode == Sample;
-}
-
-bool same_name(std::string_view a, std::string_view b) {
-  return std::ranges::equal(a, b, [](unsigned char x, unsigned char y) { return std::tolower(x) == std::tolower(y); });
 }
 
 // The type that the element should have had, or nothing.
@@ -271,7 +267,7 @@ class SignatureBuilder {
     const SystemValue value = element.system_value;
     for (const Element& old : signature.elements) {
       if (old.stream != element.stream) continue;
-      for (uint32_t row = 0; row < element.rows && same_name(old.name, element.name); ++row) {
+      for (uint32_t row = 0; row < element.rows && equal_ignoring_case(old.name, element.name); ++row) {
         if (has_index(old, element.index(row)))
           return reject(element, "semantic '{}{}' is used twice", element.index(row));
       }

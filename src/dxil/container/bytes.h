@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/numbers.h"
+
 namespace sheen::dxil {
 
 static_assert(std::endian::native == std::endian::little);
@@ -30,7 +32,7 @@ inline void append_bytes(Bytes& bytes, std::initializer_list<uint32_t> values) {
   for (const uint32_t value : values) bytes.push_back(static_cast<uint8_t>(value));
 }
 
-inline void pad_to_word(Bytes& bytes) { bytes.resize((bytes.size() + 3) & ~size_t{3}); }
+inline void pad_to_word(Bytes& bytes) { bytes.resize(round_up(bytes.size(), 4)); }
 
 template <class Container>
 uint32_t count_of(const Container& items) {

@@ -1,12 +1,12 @@
 // The root-signature language: a list of clauses, each with a register and `name = value` settings in any order.
 // Its words ignore letter case.
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <utility>
 
 #include "base/flags.h"
+#include "base/text.h"
 #include "dxil/root_signature/rules.h"
 
 namespace sheen::dxil {
@@ -15,12 +15,8 @@ namespace {
 using Kind = RootClause::Kind;
 using Number = std::optional<uint32_t>;
 
-bool same_word(std::string_view a, std::string_view b) {
-  return std::ranges::equal(a, b, [](unsigned char x, unsigned char y) { return std::tolower(x) == std::tolower(y); });
-}
-
 bool strip_prefix(std::string_view& word, std::string_view prefix) {
-  if (!same_word(word.substr(0, prefix.size()), prefix)) return false;
+  if (!equal_ignoring_case(word.substr(0, prefix.size()), prefix)) return false;
   word.remove_prefix(prefix.size());
   return true;
 }
@@ -40,24 +36,25 @@ struct Word {
 
 Number look_up(std::string_view word, std::string_view prefix, std::initializer_list<Word> words) {
   if (!strip_prefix(word, prefix)) return std::nullopt;
-  const auto* const found = std::ranges::find_if(words, [&](const Word& row) { return same_word(row.text, word); });
+  const auto* const found =
+      std::ranges::find_if(words, [&](const Word& row) { return equal_ignoring_case(row.text, word); });
   return found != words.end() ? Number(found->value) : std::nullopt;
 }
 
 // Each of these gives the value of a word, if it has one.
 
 Number descriptor_count(std::string_view word) {
-  return same_word(word, "unbounded") ? RootClause::kUnbounded : to_number<uint32_t>(word);
+  return equal_ignoring_case(word, "unbounded") ? RootClause::kUnbounded : to_number<uint32_t>(word);
 }
 
 Number range_offset(std::string_view word) {
-  return same_word(word, "DESCRIPTOR_RANGE_OFFSET_APPEND") ? RootClause::kAppend : to_number<uint32_t>(word);
+  return equal_ignoring_case(word, "DESCRIPTOR_RANGE_OFFSET_APPEND") ? RootClause::kAppend : to_number<uint32_t>(word);
 }
 
 Number visibility(std::string_view word) {
   if (!strip_prefix(word, "SHADER_VISIBILITY_")) return std::nullopt;
   for (const StageAccess& stage : kStageAccess) {
-    if (same_word(word, stage.name)) return stage.visibility;
+    if (equal_ignoring_case(word, stage.name)) return stage.visibility;
   }
   return look_up(word, "", {{"ALL", kVisibleToAll}});
 }
@@ -222,7 +219,7 @@ class Parser {
     rest_.remove_prefix(token_.size());
   }
   bool accept(std::string_view word) {
-    if (!same_word(token_, word)) return false;
+    if (!equal_ignoring_case(token_, word)) return false;
     advance();
     return true;
   }
@@ -248,7 +245,7 @@ class Parser {
     if (accept("0")) return bits;
     do {
       if (is_local_ && accept("LOCAL_ROOT_SIGNATURE")) continue;
-      if (same_word(token_, "LOCAL_ROOT_SIGNATURE")) fail("only a LocalRootSignature can be local");
+      if (equal_ignoring_case(token_, "LOCAL_ROOT_SIGNATURE")) fail("only a LocalRootSignature can be local");
       bits |= value(name, vocabulary);
     } while (accept("|"));
     return bits;
@@ -262,12 +259,13 @@ class Parser {
   }
 
   const ClauseName* find_clause(std::span<const ClauseName> names) const {
-    const auto found = std::ranges::find_if(names, [&](const ClauseName& row) { return same_word(row.name, token_); });
+    const auto found =
+        std::ranges::find_if(names, [&](const ClauseName& row) { return equal_ignoring_case(row.name, token_); });
     return found != names.end() ? &*found : nullptr;
   }
   const Setting* find_setting(Kind kind) const {
     const auto* const found = std::ranges::find_if(
-        kSettings, [&](const Setting& row) { return row.kinds.has(kind) && same_word(row.name, token_); });
+        kSettings, [&](const Setting& row) { return row.kinds.has(kind) && equal_ignoring_case(row.name, token_); });
     return found != std::end(kSettings) ? found : nullptr;
   }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "hlsl/check/constants.h"
 
 namespace sheen::hlsl {
@@ -32,20 +33,16 @@ constexpr std::string_view kSiteNames[] = {"a loop",
 // DXC gives these a meaning, so to ignore them would be to compile another shader.
 constexpr std::string_view kNotBuilt[] = {"clipplanes"};
 
-bool equals_ignoring_case(std::string_view a, std::string_view b) {
-  return std::ranges::equal(a, b, [](char x, char y) { return (x | 0x20) == (y | 0x20); });
-}
-
 }  // namespace
 
 std::optional<AttributeKind> find_attribute_kind(Context& context, std::string_view name, SourceLoc loc) {
   const bool is_vulkan = name.starts_with("vk::");
   if (is_vulkan && !context.options.is_vulkan) return std::nullopt;
   for (const AttributeInfo& row : kAttributes) {
-    if (equals_ignoring_case(row.name, name)) return static_cast<AttributeKind>(&row - kAttributes);
+    if (equal_ignoring_case(row.name, name)) return static_cast<AttributeKind>(&row - kAttributes);
   }
   if (is_vulkan ||
-      std::ranges::any_of(kNotBuilt, [&](std::string_view row) { return equals_ignoring_case(row, name); })) {
+      std::ranges::any_of(kNotBuilt, [&](std::string_view row) { return equal_ignoring_case(row, name); })) {
     context.error(loc, "the attribute '{}' is not supported yet", name);
   } else {
     context.warning(Warning::UnknownAttributes, loc, "the attribute '{}' is unknown, and is ignored", name);

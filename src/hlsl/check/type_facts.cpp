@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/numbers.h"
+
 namespace sheen::hlsl {
 namespace {
 
@@ -14,8 +16,6 @@ uint64_t alignment_of(const Type* type) {
   }
   return alignment;
 }
-
-uint64_t round_up(uint64_t size, uint64_t alignment) { return (size + alignment - 1) / alignment * alignment; }
 
 }  // namespace
 

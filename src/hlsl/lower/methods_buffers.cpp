@@ -1,6 +1,7 @@
 // The methods of raw and structured buffers.
 #include <algorithm>
 
+#include "base/numbers.h"
 #include "hlsl/lower/intrinsics.h"
 
 namespace sheen::hlsl::lowering {
@@ -100,10 +101,7 @@ class RawTransfer {
       largest = std::max(largest, alignment(field.type));
     return largest;
   }
-  void align(TypeId declared) {
-    const uint32_t unit = alignment(declared);
-    offset_ = (offset_ + unit - 1) / unit * unit;
-  }
+  void align(TypeId declared) { offset_ = round_up(offset_, alignment(declared)); }
 
   // Bools and minimum-precision numbers are stored in 32 bits.
   static ir::Scalar stored(ir::Scalar scalar) {

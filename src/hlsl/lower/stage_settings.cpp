@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "hlsl/lower/varyings.h"
 
 namespace sheen::hlsl::lowering {

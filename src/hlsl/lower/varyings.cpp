@@ -1,12 +1,12 @@
 #include "hlsl/lower/varyings.h"
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 #include <iterator>
 #include <string>
 #include <utility>
 
+#include "base/text.h"
 #include "hlsl/lower/convert.h"
 
 namespace sheen::hlsl::lowering {
@@ -384,10 +384,6 @@ bool has_system_value(const Annotations& annotations, const Type* type, ir::Syst
          std::ranges::any_of(type->structure().fields, [&](const VariableDeclaration* field) {
            return has_system_value(*field->annotations, field->type, wanted);
          });
-}
-
-bool equal_ignoring_case(std::string_view a, std::string_view b) {
-  return std::ranges::equal(a, b, [](unsigned char x, unsigned char y) { return std::tolower(x) == std::tolower(y); });
 }
 
 }  // namespace sheen::hlsl::lowering

@@ -33,6 +33,5 @@ void store_port(Function& function, const Port& port, ValueId value, ValueId ver
 
 // Whether the declaration or any field inside it has the system value.
 bool has_system_value(const Annotations& annotations, const Type* type, ir::SystemValue wanted);
-bool equal_ignoring_case(std::string_view a, std::string_view b);
 
 }  // namespace sheen::hlsl::lowering

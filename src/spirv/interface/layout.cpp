@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/numbers.h"
+
 namespace sheen::spirv {
 namespace {
 
@@ -9,8 +11,6 @@ using ir::TypeId;
 using ir::TypeKind;
 
 constexpr uint32_t kRegister = 16;
-
-constexpr uint32_t round_up(uint32_t value, uint32_t alignment) { return (value + alignment - 1) & ~(alignment - 1); }
 
 // Whether arrays, matrices and structs start on a register.
 constexpr bool aligns_to_registers(Packing packing) {
