@@ -4,7 +4,6 @@
 #include "hlsl/builtins/objects.h"
 #include "hlsl/front_end.h"
 #include "hlsl/lower/calls.h"
-#include "hlsl/lower/exports.h"
 #include "hlsl/lower/globals.h"
 #include "hlsl/lower/library.h"
 #include "hlsl/lower/mesh.h"
@@ -372,8 +371,6 @@ void lower(const Program& program, const LanguageOptions& options, ir::Module& m
   module.profile = options.profile;
   module.has_native_16bit = options.has_native_16bit;
   lowering::Shader shader(program, options, module, diagnostics);
-  if (options.is_kernel && options.profile.stage == ir::Stage::Library)
-    return lowering::lower_exports_as_kernels(shader);
   lowering::lower_program(shader);
 }
 

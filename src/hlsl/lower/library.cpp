@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "hlsl/check/constants.h"
 #include "hlsl/lower/mangle.h"
 #include "hlsl/lower/passing.h"
@@ -68,6 +69,16 @@ std::vector<Root> choose_exports(Shader& shader, std::span<const Root> candidate
   return chosen;
 }
 
+// C calls only the functions, and knows them by their plain names.
+void keep_c_exports(Shader& shader, std::vector<Root>& roots) {
+  std::erase_if(roots, [](const Root& root) { return root.stage != ir::Stage::Library; });
+  if (roots.empty()) shader.diagnostics.fatal({}, "the library has no function that is marked 'export'");
+  for (const Root& root : roots) {
+    if (&*std::ranges::find(roots, root.name, &Root::name) == &root) continue;
+    shader.diagnostics.fatal(root.function->loc, "two exports are named '{}', and C cannot tell them apart", root.name);
+  }
+}
+
 }  // namespace
 
 std::vector<Root> find_library_roots(Shader& shader) {
@@ -81,6 +92,7 @@ std::vector<Root> find_library_roots(Shader& shader) {
     }
   }
   if (!shader.options.exports.empty()) roots = choose_exports(shader, roots);
+  if (shader.options.is_kernel) keep_c_exports(shader, roots);
 
   std::vector<std::pair<std::string, size_t>> symbols;
   for (const Root& root : roots) symbols.emplace_back(symbol_of(root), symbols.size());
@@ -98,7 +110,7 @@ void check_exported_statics(Shader& shader, std::span<const Root> roots) {
   for (const Root& root : roots) {
     if (root.stage == ir::Stage::Library) exported.push_back(root.function);
   }
-  if (exported.empty()) return;
+  if (exported.empty() || shader.options.is_kernel) return;
   const Usage usage = find_usage(shader.program, exported, shader.arena, shader.diagnostics);
   for (const Declaration* global : shader.program.globals) {
     const auto* variable = as<VariableDeclaration>(global);

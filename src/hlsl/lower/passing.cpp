@@ -2,6 +2,7 @@
 
 #include "hlsl/check/context.h"
 #include "hlsl/check/type_facts.h"
+#include "hlsl/lower/call_buffer.h"
 #include "hlsl/lower/calls.h"
 #include "hlsl/lower/globals.h"
 #include "hlsl/lower/mangle.h"
@@ -71,11 +72,11 @@ void check_ray_signature(Shader& shader, const FunctionDeclaration& function) {
 }
 
 void check_linked_signature(Shader& shader, const FunctionDeclaration& function) {
+  const std::string_view role = shader.options.is_kernel ? "is called from C" : "links between libraries";
   const auto check = [&](const Type* type) {
     if (has_objects(type) || type->is(TypeKind::String) || (type->is(TypeKind::Array) && type->count == 0)) {
-      shader.diagnostics.fatal(function.loc,
-                               "'{}' links between libraries, so it can take and give only numbers, and not '{}'",
-                               function.text(), describe(type));
+      shader.diagnostics.fatal(function.loc, "'{}' {}, so it can take and give only numbers, and not '{}'",
+                               function.text(), role, describe(type));
     }
     require_expandable(shader.diagnostics, function.loc, type);
   };
@@ -87,8 +88,8 @@ void check_linked_signature(Shader& shader, const FunctionDeclaration& function)
   for (const VariableDeclaration* parameter : function.parameters) {
     check(parameter->type);
     if (!parameter->modifiers.has(Modifier::GroupShared)) continue;
-    shader.diagnostics.fatal(parameter->loc, "'{}' links between libraries, so it cannot have a groupshared parameter",
-                             function.text());
+    shader.diagnostics.fatal(parameter->loc, "'{}' {}, so it cannot have a groupshared parameter", function.text(),
+                             role);
   }
 }
 
@@ -112,32 +113,48 @@ ValueId add_passed(Shader& shader, const Declaration& declaration, Passing passi
                                             .entry = entry}));
 }
 
+// The result, unless that is void, and then the parameters.
+ValueList add_passed_signature(Shader& shader, const Root& root, uint32_t entry) {
+  const FunctionDeclaration& callee = *root.function;
+  ValueList addresses;
+  if (!callee.type->is(TypeKind::Void)) addresses.push_back(add_passed(shader, callee, Passing::Result, entry));
+  for (size_t i = 0; i < callee.parameters.size(); ++i) {
+    const VariableDeclaration& parameter = *callee.parameters[i];
+    const Passing passing = root.stage == ir::Stage::Library ? passing_of(parameter) : ray_parameters(root.stage)[i];
+    addresses.push_back(add_passed(shader, parameter, passing, entry));
+  }
+  return addresses;
+}
+
 }  // namespace
 
 void lower_passing_entry(Shader& shader, const Root& root) {
   ir::Module& module = shader.module;
   const FunctionDeclaration& callee = *root.function;
-  const bool is_export = root.stage == ir::Stage::Library;
-  is_export ? check_linked_signature(shader, callee) : check_ray_signature(shader, callee);
+  root.stage == ir::Stage::Library ? check_linked_signature(shader, callee) : check_ray_signature(shader, callee);
 
   const auto entry = static_cast<uint32_t>(module.entry_points.size());
   const std::string_view name = module.arena.copy_text(root.name);
   shader.instances.add({});
   const ir::FunctionId id = module.functions.add({.name = name, .loc = callee.loc});
   module.entry_points.push_back({.name = name, .stage = root.stage, .loc = callee.loc, .function = id});
+  if (shader.options.is_kernel) {
+    module.entry_points.back().stage = ir::Stage::Compute;
+    module.entry_points.back().settings.threads = {1, 1, 1};
+  }
 
   Function function(shader);
   function.locate(callee.loc);
-  const ValueId result =
-      callee.type->is(TypeKind::Void) ? ValueId{} : add_passed(shader, callee, Passing::Result, entry);
+  const ValueList addresses =
+      shader.options.is_kernel ? open_call_buffer(function, root) : add_passed_signature(shader, root, entry);
+  const bool returns = !callee.type->is(TypeKind::Void);
   SmallVector<Place, 8> arguments;
-  for (const VariableDeclaration* parameter : callee.parameters) {
-    const Passing passing = is_export ? passing_of(*parameter) : ray_parameters(root.stage)[arguments.size()];
-    arguments.push_back(pointer_place(parameter->type->plain, add_passed(shader, *parameter, passing, entry)));
+  for (const ValueId address : Values(addresses).subspan(returns ? 1 : 0)) {
+    arguments.push_back(pointer_place(callee.parameters[arguments.size()]->type->plain, address));
   }
   initialize_statics(function);
   const ValueId given = call(function, callee, arguments);
-  if (result) function.builder.store(result, given);
+  if (returns) function.builder.store(addresses[0], given);
   module.functions[id].code = function.builder.finish(ir::kVoid);
 }
 

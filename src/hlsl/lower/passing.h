@@ -11,7 +11,7 @@ inline bool links_later(const LanguageOptions& options) {
 }
 
 // Adds the entry point of a ray-tracing stage or an exported function. Its globals are its result, unless that is void,
-// and then its parameters.
+// and then its parameters. For a kernel, an export is a compute shader of one thread, and a call buffer holds them.
 void lower_passing_entry(Shader& shader, const Root& root);
 
 // The address of what `TraceRay`, `CallShader` or `ReportHit` hands over. All calls with one type share it.
