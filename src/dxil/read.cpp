@@ -32,7 +32,7 @@ LiftedSettings lift(std::string_view bytes, ir::Module& module, SourceMap& sourc
   lifting::Context context{program, module, interface, locations,
                            std::vector<ir::ValueId>(program.module.variables.size())};
   module.forms.remove(ir::Form::Calls);
-  for (const ir::FunctionId id : module.functions.ids()) module.functions[id].code = lifting::Lifter(context, id).run();
+  for (const ir::FunctionId id : module.functions.ids()) module.functions[id].code = lifting::Lifter::lift(context, id);
   if (const std::string fault = ir::verify(module); !fault.empty()) program.input.fail(0, "{}", fault);
   container.check_digest(Severity::Error);  // Last, since any other message says more.
 

@@ -35,6 +35,14 @@ class HandWritten : public ::testing::Test {
   void store(Value value) { add(InstructionCode::Store, {}, {cell_, value, 3U, 0U}); }
   Value is_zero(Value value) { return add(InstructionCode::Compare, flag_, {value, module_.i32(0), Predicate::Eq}); }
   void branch(const Fields& fields) { add(InstructionCode::Branch, {}, fields); }
+  Value declare(std::string_view name, TypeId result, const std::vector<TypeId>& parameters) {
+    return module_.add_function(name, module_.function_type(result, parameters), {});
+  }
+  Value call(Value function, TypeId result, Fields fields) {
+    constexpr uint32_t kHasExplicitType = 1U << 15;
+    fields.insert(fields.begin(), {0U, kHasExplicitType, module_.functions[function.index()].type, function});
+    return add(InstructionCode::Call, result, fields);
+  }
   MetadataId debug_node(MetadataCode code, const std::vector<uint64_t>& fields) {
     return module_.metadata.add({.code = code, .fields = module_.arena.copy(fields)});
   }
@@ -60,6 +68,47 @@ TEST_F(HandWritten, BlocksMayComeBeforeTheirDominators) {
   const std::string container = finish();
   EXPECT_TRUE(holds(code_of(container), "  store i32 %3, i32 addrspace(3)* @cell, align 4\n")) << code_of(container);
   EXPECT_TRUE(holds(lifted_text(container), "  %0: u32 = load @cell\n  store @cell, %0\n")) << lifted_text(container);
+}
+
+TEST_F(HandWritten, AFunctionIsLiftedIntoEachCaller) {
+  const TypeId pointer = module_.pointer_type(word_, 3);
+  const Value function = declare("store_unless_zero", word_, {pointer, word_});
+  const Value target{Value::Kind::Local, 0};
+  const Value number{Value::Kind::Local, 1};
+  body_ = {.parameter_count = 2, .value_count = 2, .value_types = {pointer, word_}};
+  branch({1U, 2U, is_zero(number)});
+  add(InstructionCode::Return, {}, {module_.i32(7)});
+  add(InstructionCode::Store, {}, {target, number, 3U, 0U});
+  add(InstructionCode::Return, {}, {module_.i32(9)});
+  module_.functions[function.index()].body = std::exchange(body_, {});
+
+  store(call(function, word_, {cell_, call(function, word_, {cell_, module_.i32(0)})}));
+  const std::string text = lifted_text(finish());
+  EXPECT_TRUE(holds(text, "store @cell, 7\n")) << text;
+  EXPECT_TRUE(holds(text, "store @cell, 9\n")) << text;
+}
+
+TEST_F(HandWritten, RecursionIsRefused) {
+  call({Value::Kind::Function, 0}, {}, {});
+  EXPECT_TRUE(holds(lifted_text(finish()), "calls nested over 1000 deep"));
+}
+
+TEST_F(HandWritten, RayQueriesMayBeKeptInAnArray) {
+  const Value allocate = declare("dx.op.allocateRayQuery", word_, {word_, word_});
+  const Value abort = declare("dx.op.rayQuery_Abort", module_.type(TypeCode::Void), {word_, word_});
+  const TypeId pair = module_.type(TypeCode::Array, {2U, word_});
+  const Value queries = add(InstructionCode::Allocate, module_.pointer_type(pair),
+                            {pair, word_, module_.i32(1), kExplicitAllocatedType | 3U});
+  const auto element = [&](Value index) {
+    return add(InstructionCode::Element, module_.pointer_type(word_), {1U, pair, queries, module_.i32(0), index});
+  };
+  for (const uint32_t i : {0, 1}) {
+    const Value query = call(allocate, word_, {module_.i32(178), module_.i32(0)});
+    add(InstructionCode::Store, {}, {element(module_.i32(i)), query, 3U, 0U});
+  }
+  call(abort, {}, {module_.i32(181), add(InstructionCode::Load, word_, {element(load()), word_, 3U, 0U})});
+  const std::string text = lifted_text(finish());
+  EXPECT_TRUE(holds(text, "ptr<local, array<ray_query, 2>> = variable")) << text;
 }
 
 TEST_F(HandWritten, AValueMustDominateItsUses) {

@@ -8,8 +8,6 @@
 namespace sheen::dxil::lifting {
 namespace {
 
-constexpr size_t kCalleeOperand = 3;
-
 const Counterpart* counterpart_of(DxOp op) {
   for (const std::span<const Counterpart> table : {std::span<const Counterpart>(kArithmeticCalls), {kOtherCalls}}) {
     const auto found = std::ranges::find(table, op, &Counterpart::call);
@@ -23,7 +21,11 @@ bool is_within(DxOp op, DxOp first, DxOp last) { return row_of(op) >= row_of(fir
 }  // namespace
 
 Lifted Lifter::lift_call() {
-  const std::string_view name = program_.module.functions[operand(kCalleeOperand).index()].name;
+  const uint32_t callee = operand(kCalleeOperand).index();
+  if (program_.module.functions[callee].body.block_count != 0) {
+    return inline_call(callee, step_->operands.subspan(kCalleeOperand + 1));
+  }
+  const std::string_view name = program_.module.functions[callee].name;
   if (name.starts_with("llvm.lifetime.") || name.starts_with("llvm.dbg.")) return {};
   if (!name.starts_with("dx.op.")) refuse(format("a call of '{}'", name));
   const DxCall call = read_call();
@@ -75,7 +77,7 @@ DxCall Lifter::read_call() {
 ValueId Lifter::read_argument(const DxCall& call, char letter, TypeId& overload) {
   const bitcode::Value record = call.records[call.arguments.size()];
   if (call.arguments.empty() && is_within(call.op, DxOp::RayQueryTrace, DxOp::CommittedContribution)) {
-    if (builder_.type_of(value_of(record)) != types_.ray_query()) refuse("a ray query that is kept in memory");
+    if (builder_.type_of(value_of(record)) != types_.ray_query()) refuse("a ray query that is no local variable");
     return value_of(record);
   }
   switch (letter) {

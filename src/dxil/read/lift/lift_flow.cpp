@@ -12,15 +12,15 @@ constexpr uint32_t kAllFields = UINT8_MAX;
 
 }  // namespace
 
-Lifter::Lifter(Context& context, ir::FunctionId function)
+Lifter::Lifter(Context& context, ir::Builder& builder, ir::FunctionId entry, uint32_t function)
     : context_(context),
       program_(context.program),
       module_(context.module),
       types_(module_.types),
-      function_(function),
-      body_(program_.module.functions[context.interface.functions()[function.index]].body),
-      structure_(program_, context.interface.functions()[function.index]),
-      builder_(module_, 2 * static_cast<uint32_t>(body_.instructions.size())),
+      entry_(entry),
+      body_(program_.module.functions[function].body),
+      structure_(program_, function),
+      builder_(builder),
       locals_(body_.value_count),
       step_states_(body_.instructions.size()),
       blocks_(structure_.block_count()),
@@ -28,12 +28,21 @@ Lifter::Lifter(Context& context, ir::FunctionId function)
       leaves_(program_.module.types.size()),
       step_(structure_.steps().data()) {}
 
-ir::Code Lifter::run() {
+ir::Code Lifter::lift(Context& context, ir::FunctionId entry) {
+  const uint32_t function = context.interface.functions()[entry.index];
+  const size_t size = context.program.module.functions[function].body.instructions.size();
+  ir::Builder builder(context.module, 2 * static_cast<uint32_t>(size));
+  Lifter lifter(context, builder, entry, function);
+  lifter.declare_statics();
+  lifter.lift_body();
+  return builder.finish(ir::kVoid);
+}
+
+void Lifter::lift_body() {
   find_uses();
   read_attachments();
   declare_variables();
   lift_tree({BlockId{0}});
-  return builder_.finish(ir::kVoid);
 }
 
 void Lifter::find_uses() {
@@ -103,7 +112,7 @@ void Lifter::visit(uint32_t step) {
 // Every path through it ends with a terminator.
 void Lifter::lift_tree(Arrival arrival) {
   const Override deeper(depth_, depth_ + 1);
-  if (depth_ > kDeepestRegions) refuse(format("branches nested over {} deep", kDeepestRegions));
+  if (depth_ > kDeepestRegions) refuse(format("branches or calls nested over {} deep", kDeepestRegions));
   while (arrival.block && builder_.is_reachable()) {
     bind_leavers(arrival, bind_phis(arrival));
     arrival = structure_[arrival.block].loop == arrival.block ? lift_loop(arrival) : lift_block(arrival);
@@ -127,12 +136,13 @@ Lifter::Arrival Lifter::lift_block(const Arrival& arrival) {
   for (uint32_t i = block.first + block.phi_count; i < block.terminator; ++i) {
     visit(i);
     lift_step();
+    if (!builder_.is_reachable()) return {};  // A call that never ends.
   }
   visit(block.terminator);
   if (block.successors.size() == 1) return follow(arrival.block, block.successors[0]);
   if (step_->code == InstructionCode::Branch) return lift_branch(arrival.block);
   if (step_->code == InstructionCode::Switch) return lift_switch(arrival.block);
-  builder_.return_value();
+  lift_return();
   return {};
 }
 

@@ -1,6 +1,7 @@
 // Variables. Each becomes a flat array with a slot for each of its scalars, so a pointer is an index whatever casts it
 // goes through. Where the scalars differ in type, the slots are integers as wide as the widest.
 #include <algorithm>
+#include <numeric>
 
 #include "dxil/read/lift/lifter.h"
 
@@ -67,15 +68,43 @@ ValueId Lifter::flat_constant(bitcode::Value value, TypeId type) {
   return types_[type].kind == ir::TypeKind::Array ? module_.composite(type, leaves) : leaves[0];
 }
 
-// First, so that they are visible everywhere. An entry point calls nothing, so its statics are its own.
+// By local. A ray query is an i32 in the bitcode, so a variable holds queries if a new one is stored in it.
+std::vector<bool> Lifter::find_query_variables() const {
+  std::vector<bool> has_queries(body_.value_count);
+  std::vector<uint32_t> roots(body_.value_count);  // The local that an address is part of.
+  std::iota(roots.begin(), roots.end(), 0);
+  const auto is_local = [](bitcode::Operand it) { return it.kind() == bitcode::Value::Kind::Local; };
+  for (const Step& step : structure_.steps()) {
+    const bitcode::Operands fields = step.operands;
+    if (step.code == InstructionCode::Call && step.result && fields.size() > kCalleeOperand + 1) {
+      has_queries[step.result.index()] =
+          program_.module.functions[fields[kCalleeOperand].index()].name.starts_with("dx.op.allocateRayQuery");
+    } else if (step.code == InstructionCode::Element && is_local(fields[2])) {
+      roots[step.result.index()] = roots[fields[2].index()];
+    } else if (step.code == InstructionCode::Store && is_local(fields[0]) && is_local(fields[1])) {
+      if (has_queries[fields[1].index()]) has_queries[roots[fields[0].index()]] = true;
+    }
+  }
+  return has_queries;
+}
+
+// First, so that they are visible everywhere.
 void Lifter::declare_variables() {
+  const std::vector<bool> has_queries = find_query_variables();
   for (const Step& step : structure_.steps()) {
     if (step.code != InstructionCode::Allocate) continue;
     step_ = &step;
     if (program_.bits(operand(2)) != 1) refuse("a variable of no fixed size");
-    const ValueId variable = builder_.variable(flat_type(as_type(operand(0))));
-    locals_[step.result.index()].lifted = lifted(Form::Pointer, ValueList{u32(0)}, variable);
+    const bitcode::TypeId declared = as_type(operand(0));
+    const TypeId type = has_queries[step.result.index()]
+                            ? types_.array(types_.ray_query(), std::max(leaves_of(declared).count, 1U))
+                            : flat_type(declared);
+    locals_[step.result.index()].lifted = lifted(Form::Pointer, ValueList{u32(0)}, builder_.variable(type));
   }
+}
+
+// All that an entry point calls is lifted into it, so its statics are its own.
+void Lifter::declare_statics() {
   for (size_t i = 0; i < addresses_.size(); ++i) {
     const bitcode::Variable& variable = program_.module.variables[i];
     if (variable.is_constant || variable.address_space != 0 || !variable.initializer) continue;
@@ -150,6 +179,18 @@ ValueId Lifter::address_of(bitcode::Value pointer) {
   const Lifted place = lookup(pointer);
   if (place.form != Form::Pointer) refuse("a pointer that does not lead to one scalar of a variable");
   return builder_.access(place.variable, place.parts[0]);
+}
+
+ValueId Lifter::lift_load() {
+  const ValueId address = address_of(operand(0));
+  const ValueId value = builder_.load(address);
+  return holds_query(address) ? value : reinterpret(value, types_[scalar_type(result_type())].scalar);
+}
+
+void Lifter::lift_store() {
+  const ValueId address = address_of(operand(0));
+  const ValueId value = value_of(operand(1));
+  make(Op::Store, ir::kVoid, {address, holds_query(address) ? value : reinterpret(value, slot_of(address))});
 }
 
 Lifted Lifter::lift_atomic() {

@@ -124,6 +124,7 @@ ValueId Lifter::resize(ValueId value, Scalar to, bool is_signed) {
 // Keeps the low bits.
 ValueId Lifter::reinterpret(ValueId value, Scalar to) {
   if (builder_.type_of(value) == ir::scalar_type(to)) return value;
+  if (builder_.type_of(value) == types_.ray_query()) refuse("a ray query that is no local variable");
   const Scalar from = exact_scalar(scalar_of(value));
   if (ir::info(from).is_float) value = make(Op::Bitcast, ir::scalar_type(integer_like(from)), {resize(value, from)});
   if (!ir::info(to).is_float) return resize(value, to);
@@ -151,13 +152,8 @@ Lifted Lifter::lift_instruction() {
     case InstructionCode::Select: return lift_select();
     case InstructionCode::ExtractValue: return plain(lift_field());
     case InstructionCode::Element: return element_address(operand(2), step_->operands.subspan(3));
-    case InstructionCode::Load:
-      return plain(reinterpret(builder_.load(address_of(operand(0))), types_[scalar_type(result_type())].scalar));
-    case InstructionCode::Store: {
-      const ValueId address = address_of(operand(0));
-      make(Op::Store, ir::kVoid, {address, reinterpret(value_of(operand(1)), slot_of(address))});
-      return {};
-    }
+    case InstructionCode::Load: return plain(lift_load());
+    case InstructionCode::Store: lift_store(); return {};
     case InstructionCode::Atomic:
     case InstructionCode::CompareExchange: return lift_atomic();
     case InstructionCode::Call: return lift_call();

@@ -20,7 +20,7 @@ ValueId Lifter::varying_address(const DxCall& call, SignatureKind kind, ValueId 
 }
 
 ValueId Lifter::read_system_value(ir::SystemValue value, ValueId component) {
-  return builder_.load(builder_.access(module_.address(context_.interface.system_value(value, function_)), component));
+  return builder_.load(builder_.access(module_.address(context_.interface.system_value(value, entry_)), component));
 }
 
 ValueId Lifter::lift_varying(const DxCall& call) {

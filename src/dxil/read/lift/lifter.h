@@ -19,6 +19,8 @@ using ir::TypeId;
 using ir::ValueId;
 using ir::ValueList;
 
+inline constexpr size_t kCalleeOperand = 3;  // A call's arguments follow it.
+
 // What all the functions of a module share.
 struct Context {
   const Program& program;
@@ -26,6 +28,7 @@ struct Context {
   Interface& interface;
   Locations& locations;
   std::vector<ValueId> addresses;  // By variable: of those that are globals of the IR too.
+  size_t inlined_steps = 0;
 };
 
 // What a value of the bitcode has become. Its parts can be carried out of a region.
@@ -58,11 +61,13 @@ struct DxCall {
 
 class Lifter {
  public:
-  Lifter(Context& context, ir::FunctionId function);
-
-  ir::Code run();
+  // The code for one of the module's functions.
+  static ir::Code lift(Context& context, ir::FunctionId entry);
 
  private:
+  // `function` is the program's: that of `entry` itself, or one that it calls.
+  Lifter(Context& context, ir::Builder& builder, ir::FunctionId entry, uint32_t function);
+
   using Form = Lifted::Form;
 
   // A block to lift next, and what was carried to it: its phis' parts, then those of the values that leave loops.
@@ -98,6 +103,7 @@ class Lifter {
   };
 
   // lift_flow.cpp
+  void lift_body();
   void find_uses();
   void note_use(bitcode::Value value, BlockId block, uint32_t fields);
   void read_attachments();
@@ -114,6 +120,10 @@ class Lifter {
   uint32_t bind_phis(const Arrival& arrival);
   void bind_leavers(const Arrival& arrival, uint32_t first);
   void visit(uint32_t step);
+
+  // lift_inlining.cpp
+  Lifted inline_call(uint32_t function, bitcode::Operands arguments);
+  void lift_return();
 
   // lift_values.cpp
   template <class... Arguments>
@@ -154,13 +164,18 @@ class Lifter {
   TypeId flat_type(bitcode::TypeId type);
   void append_leaves(std::vector<ValueId>& leaves, bitcode::Value constant, Scalar slot);
   ValueId flat_constant(bitcode::Value constant, TypeId type);
+  std::vector<bool> find_query_variables() const;
   void declare_variables();
+  void declare_statics();
   Lifted variable_address(uint32_t index);
   Lifted constant_address(const bitcode::Constant& constant);
   Lifted element_address(bitcode::Value base, bitcode::Operands indices);
   Lifted cast_address(bitcode::Value pointer, bitcode::TypeId to);
   ValueId address_of(bitcode::Value pointer);
   Scalar slot_of(ValueId address) const { return types_[types_[builder_.type_of(address)].element].scalar; }
+  bool holds_query(ValueId address) const { return types_[builder_.type_of(address)].element == types_.ray_query(); }
+  ValueId lift_load();
+  void lift_store();
   Lifted lift_atomic();
 
   // lift_calls.cpp
@@ -211,19 +226,23 @@ class Lifter {
   const Program& program_;
   ir::Module& module_;
   ir::Types& types_;
-  ir::FunctionId function_;
+  ir::FunctionId entry_;
   const bitcode::Body& body_;
   Structure structure_;
-  ir::Builder builder_;
+  ir::Builder& builder_;
   Arena arena_;
 
   std::vector<Local> locals_;
   std::vector<StepState> step_states_;
   Table<BlockId, BlockState> blocks_;
-  std::vector<ValueId> addresses_;  // By variable: of those that each function has its own copy of.
+  std::vector<ValueId> addresses_;  // By variable: of those that each entry point has its own copy of.
   Table<bitcode::TypeId, Leaves> leaves_;
   const Step* step_;  // The one being lifted.
   uint32_t depth_ = 0;
+
+  // Of a function that is called.
+  ValueId return_label_;
+  TypeId result_;
 };
 
 }  // namespace sheen::dxil::lifting
