@@ -1,7 +1,5 @@
 #include "run/command.h"
 
-#include <strings.h>
-
 #include <cmath>
 #include <new>
 
@@ -181,8 +179,7 @@ class Run {
 
   std::string contents_for(const Save& save) {
     const Buffer& buffer = buffer_to(save);
-    const char* extension = std::strrchr(save.path.c_str(), '.');
-    if (extension && ::strcasecmp(extension, ".png") == 0) return encode_png(buffer, session_.diagnostics);
+    if (has_png_name(save.path)) return encode_png(buffer, session_.diagnostics);
     std::string bytes;
     for (const Bytes& element : buffer.elements) bytes.append(element.begin(), element.end());
     return bytes;

@@ -7,6 +7,7 @@
 #include "kernel/cpu/kernel.h"
 #include "kernel/library/image.h"
 #include "run/device.h"
+#include "run/mismatches.h"
 #include "run/static_samplers.h"
 
 namespace sheen::run {
@@ -126,11 +127,7 @@ class CpuJob final : public Job, public driver::KernelBackEnd {
       for (uint32_t i = 0; i < resource.count(); ++i) {
         const uint64_t index = uint64_t{slot->index} + i - declared.first;
         if (index >= declared.count) continue;
-        if (!can_serve(resource.view, declared.type.kind)) {
-          session_.diagnostics.fatal(resource.loc, "'{}' is a {}, but the shader's {} is a {}", resource.name,
-                                     resource.view.name, what, declared_name(declared));
-        }
-        if (dxil::is_structured(declared.type.kind)) check_stride(resource, binding.size, session_.diagnostics);
+        check_fit(resource, binding, declared, what);
         place(resource, i, index, row, owners);
       }
     }
@@ -140,6 +137,25 @@ class CpuJob final : public Job, public driver::KernelBackEnd {
     (loc ? shader_diagnostics : session_.diagnostics)
         .error(loc ? loc : pipeline_.resources_loc, "the pipeline binds no {} to {}", declared_name(declared), what);
     return {Descriptor{}};
+  }
+
+  void check_fit(const Resource& resource, const kernel::Binding& binding, const dxil::Resource& declared,
+                 std::string_view what) {
+    Diagnostics& diagnostics = session_.diagnostics;
+    const ResourceKind kind = declared.type.kind;
+    if (!can_serve(resource.view, kind)) {
+      diagnostics.fatal(resource.loc, "'{}' is a {}, but the shader's {} is a {}", resource.name, resource.view.name,
+                        what, declared_name(declared));
+    }
+    if (dxil::is_structured(kind)) check_stride(resource, binding.size, diagnostics);
+    if (kind == ResourceKind::ConstantBuffer) check_constant_rows(resource, binding.size, diagnostics);
+    if (resource.view.holds_texels()) {
+      check_texels(resource, ir::info(module_->types[declared.type.element].scalar).is_float, what, diagnostics);
+    }
+    if (kind == ResourceKind::ComparisonSampler && resource.sampler->state.comparison == Comparison::Never) {
+      diagnostics.fatal(resource.loc, "'{}' needs the Kind SamplerComparison, since the shader's {} compares",
+                        resource.name, what);
+    }
   }
 
   // They serve the registers that the pipeline leaves unbound.

@@ -46,12 +46,4 @@ std::unique_ptr<Job> prepare_on_vulkan(Pipeline& pipeline, std::span<const Shade
                     std::chrono::duration<double>(options.timeout).count());
 }
 
-// Warns if the file gives the resource another stride than the shader does.
-inline void check_stride(const Resource& resource, uint32_t shader_stride, Diagnostics& diagnostics) {
-  const Buffer& buffer = *resource.buffer;
-  if (buffer.stride == 0 || buffer.stride == shader_stride) return;
-  diagnostics.warning(Warning::Unnamed, buffer.loc, "'{}' has a Stride of {}, but the shader's elements take {} bytes",
-                      buffer.name, buffer.stride, shader_stride);
-}
-
 }  // namespace sheen::run

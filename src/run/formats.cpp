@@ -1,7 +1,5 @@
 #include "run/formats.h"
 
-#include <strings.h>
-
 #include <bit>
 #include <cerrno>
 #include <cmath>
@@ -9,6 +7,7 @@
 
 #include "base/format.h"
 #include "base/half.h"
+#include "base/text.h"
 
 namespace sheen::run {
 namespace {
@@ -29,7 +28,7 @@ std::optional<uint64_t> parse_integer(const Format& format, const std::string& t
   if (is_negative) {
     return magnitude <= (is_signed ? most_signed + 1 : 0) ? std::optional(-magnitude & all_bits(format)) : std::nullopt;
   }
-  const bool is_hex = ::strncasecmp(digits, "0x", 2) == 0;
+  const bool is_hex = to_lower(digits[1]) == 'x';
   return magnitude <= (is_signed && !is_hex ? most_signed : all_bits(format)) ? std::optional(magnitude) : std::nullopt;
 }
 
@@ -47,13 +46,16 @@ std::optional<uint64_t> parse_real(const Format& format, std::string text) {
 
 }  // namespace
 
+bool gives_bits(const Format& format, const std::string& text) {
+  return format.number == Number::Float && format.size == 2 &&
+         text.find_first_not_of("0123456789abcdefABCDEFxX") == std::string::npos &&
+         (text.find_first_of("eE") == std::string::npos || text.find_first_of("xX") == 1);
+}
+
 std::optional<uint64_t> parse_channel(const Format& format, const std::string& text) {
   if (format.name == "Bool" && (text == "true" || text == "false")) return text == "true" ? 1 : 0;
   if (format.number != Number::Float) return parse_integer(format, text);
-  // An integer gives a half's bits.
-  const bool is_bits = format.size == 2 && text.find_first_not_of("0123456789abcdefABCDEFxX") == std::string::npos &&
-                       (text.find_first_of("eE") == std::string::npos || text.find_first_of("xX") == 1);
-  return is_bits ? parse_integer(format, text) : parse_real(format, text);
+  return gives_bits(format, text) ? parse_integer(format, text) : parse_real(format, text);
 }
 
 std::string channel_text(const Format& format, uint64_t bits) {

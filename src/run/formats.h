@@ -35,6 +35,8 @@ inline constexpr Format kFormats[] = {
     {"UNorm16", Number::Unorm, 2},   {"SRGB8", Number::Srgb, 1},
 };
 
+// A whole number gives a half's bits, and not its value.
+bool gives_bits(const Format& format, const std::string& text);
 // The bits of one channel, or nothing if `text` is no number or does not fit.
 std::optional<uint64_t> parse_channel(const Format& format, const std::string& text);
 std::string channel_text(const Format& format, uint64_t bits);

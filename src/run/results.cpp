@@ -64,6 +64,7 @@ bool check_result(const Result& result, Diagnostics& diagnostics) {
   }
 
   const Format& format = actual.format;
+  const Format& wanted_format = expected.format.size == format.size ? expected.format : format;
   size_t mismatch_count = 0;
   std::vector<std::string> shown;
   for (size_t element = 0; element < actual.elements.size(); ++element) {
@@ -72,7 +73,7 @@ bool check_result(const Result& result, Diagnostics& diagnostics) {
       const uint64_t wanted = channel_at(expected.elements[element], format, i);
       if (matches(result, found, wanted) || ++mismatch_count > kMostMismatchesShown) continue;
       shown.push_back(sheen::format("{}: expected {}, actual {}", channel_name(actual, element, i),
-                                    channel_text(format, wanted), channel_text(format, found)));
+                                    channel_text(wanted_format, wanted), channel_text(format, found)));
     }
     if (!expected.states_counters || actual.counters[element] == expected.counters[element]) continue;
     if (++mismatch_count > kMostMismatchesShown) continue;

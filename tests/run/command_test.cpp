@@ -87,6 +87,49 @@ void main(uint i : SV_GroupIndex) { printf("thread %u of %u\n", i, WaveGetLaneCo
   EXPECT_EQ(dispatch("", shader, "--wave-size 8").output, "thread 0 of 8\nthread 1 of 8\n");
 }
 
+TEST_F(Command, SaysThatVulkanDoesNotPrint) {
+  EXPECT_TRUE(ends(dispatch("", R"([numthreads(1, 1, 1)] void main() { printf("%d", 1); })", "--device vulkan"), 0,
+                   "printf shows only with --device cpu"));
+}
+
+TEST_F(Command, NamesBlanksThatYamlDoesNotTake) {
+  EXPECT_TRUE(ends(run("Shaders:\n\t- Stage: Compute\n", kIdle), 2, "p.yaml:2:1: error: YAML is indented with spaces"));
+  EXPECT_TRUE(
+      ends(run("Shaders:\n- Stage:\u00a0Compute\n  Entry: main\n", kIdle), 2, "p.yaml:2:9: error: YAML needs a plain"));
+}
+
+TEST_F(Command, WarnsOfAHalfThatLooksLikeItsValue) {
+  EXPECT_TRUE(ends(compare("Float16", "2", "0x2", "BufferExact"), 0, "'2' gives the bits; write '2.0'"));
+  EXPECT_EQ(compare("Float16", "0, 15360, 0x1", "0.0, 1.0, 0x1", "BufferExact").messages, "");
+}
+
+TEST_F(Command, ShowsEachSideOfAResultInItsOwnFormat) {
+  const std::string buffers = "Buffers: [{Name: A, Format: Float32, Data: [1]}, {Name: E, Format: Int32, Data: [1]}]\n";
+  EXPECT_TRUE(ends(dispatch(buffers + "Results: [{Result: R, Rule: BufferExact, Actual: A, Expected: E}]", kIdle), 1,
+                   "expected 1, actual 1 (0x3f800000)"));
+  EXPECT_TRUE(ends(dispatch(buffers + "Results: [{Result: R, Rule: BufferExact, Actual: A, Expected: A}]", kIdle), 2,
+                   "a buffer always equals itself"));
+}
+
+TEST_F(Command, NoticesUnpaddedConstantsAndASamplerThatCannotCompare) {
+  constexpr std::string_view kSections = R"(Buffers: [{Name: A, Format: Float32, Data: [1, 2], OutputProps: {Width: 2}}]
+Samplers: [{Name: S}]
+DescriptorSets:
+- Resources:
+  - {Name: A, Kind: ConstantBuffer, DirectXBinding: {Register: 0}}
+  - {Name: A, Kind: Texture2D, DirectXBinding: {Register: 0}}
+  - {Name: S, Kind: Sampler, DirectXBinding: {Register: 0}}
+)";
+  const auto print = [&](std::string_view globals, std::string_view value) {
+    return dispatch(kSections,
+                    format(R"({} [numthreads(1, 1, 1)] void main() {{ printf("%g", {}); }})", globals, value));
+  };
+  EXPECT_EQ(print("float2 a;", "a[1]").messages, "");
+  EXPECT_TRUE(ends(print("float a[2];", "a[1]"), 0, "'A' has 8 bytes, but the shader's constants take 20"));
+  EXPECT_TRUE(ends(print("Texture2D<float> t; SamplerComparisonState s;", "t.SampleCmpLevelZero(s, 0, 0)"), 2,
+                   "'S' needs the Kind SamplerComparison"));
+}
+
 TEST_F(Command, StopsAShaderThatNeverEnds) {
   const std::string_view shader = R"(RWStructuredBuffer<int> results : register(u0);
 [numthreads(1, 1, 1)] void main() { while (results[0] == 0) ++results[1]; })";

@@ -33,6 +33,26 @@ class Device : public Program, public ::testing::WithParamInterface<const char*>
 INSTANTIATE_TEST_SUITE_P(, Device, ::testing::Values("cpu", "vulkan"),
                          [](const auto& it) { return std::string(it.param); });
 
+TEST_P(Device, RefusesTexelsOfAnotherKindOfNumber) {
+  const auto read = [&](std::string_view format_name, std::string_view type) {
+    return compute(format("- {{Name: In, Format: {}, Data: [1]}}", format_name),
+                   "  - {Name: In, Kind: Buffer, DirectXBinding: {Register: 1}}",
+                   format("Buffer<{}> b : register(t1); [numthreads(1, 1, 1)] void main() {{ o[0] = b[0]; }}", type),
+                   1);
+  };
+  EXPECT_TRUE(ends(read("Int32", "float"), 2, "'In' has the Format Int32, but the shader's 'b'"));
+  EXPECT_TRUE(ends(read("UNorm8", "uint"), 2, "holds integers"));
+  expect(read("Int32", "int"), {1});
+}
+
+TEST_P(Device, RefusesTwoResourcesInOnePlaceOfAHeap) {
+  EXPECT_TRUE(
+      ends(compute("- {Name: A, Format: Int32, FillSize: 4, ArraySize: 2}\n- {Name: B, Format: Int32, FillSize: 4}",
+                   "  - {Name: A, Kind: Buffer, HeapIndex: 3}\n  - {Name: B, Kind: Buffer, HeapIndex: 4}",
+                   "[numthreads(1, 1, 1)] void main() {}", 1),
+           2, "'B' is bound where 'A' is"));
+}
+
 TEST_P(Device, BindsConstantsArraysAndSpaces) {
   expect(compute("- {Name: Scale, Format: Float32, Data: [10]}\n"
                  "- {Name: Rows, Format: Float32, ArraySize: 2, Data: [[1, 2], [3, 4]]}",

@@ -27,7 +27,7 @@ Bytes load_file(const Node& node, Buffer& buffer) {
   std::ranges::replace(path, '\\', '/');
   const std::string bytes = session.read(path.starts_with('/') ? path : node.document().folder + path, node.loc());
   if (!is_png(bytes)) {
-    if (path.ends_with(".png") || path.ends_with(".PNG")) node.fail("'{}' is not a PNG file", path);
+    if (has_png_name(path)) node.fail("'{}' is not a PNG file", path);
     if (bytes.size() % buffer.format.size != 0) {
       node.fail("'{}' has {} bytes, which is no whole number of {}", path, bytes.size(), buffer.format.name);
     }

@@ -2,6 +2,8 @@
 
 #include <yaml-cpp/yaml.h>
 
+#include <utility>
+
 #include "hlsl/preprocess/encoding.h"
 
 namespace sheen::run::file {
@@ -18,6 +20,21 @@ std::string list_text(const Names& names) {
   size_t left = names.size();
   for (const std::string_view name : names) text.append(name).append(--left == 0 ? "" : left == 1 ? " or " : ", ");
   return text;
+}
+
+// They look like spaces, and the parser complains of something else, on that line or the next.
+void refuse_odd_blanks(const Document& document, size_t fault) {
+  const std::string_view text = document.text;
+  const size_t line = text.substr(0, fault).rfind('\n') + 1;
+  const size_t previous = line == 0 ? 0 : text.substr(0, line - 1).rfind('\n') + 1;
+  const auto refuse_if = [&](size_t at, size_t end, std::string_view message) {
+    if (at < end)
+      document.session.diagnostics.fatal({document.start.offset + static_cast<uint32_t>(at)}, "{}", message);
+  };
+  refuse_if(text.find('\t', line), text.find_first_not_of(" \t", line),
+            "YAML is indented with spaces, but this is a tab");
+  refuse_if(text.find("\u00a0", previous), text.find('\n', line),
+            "YAML needs a plain space, but this is a no-break one");
 }
 
 // The parser reads one document, and would drop the others unseen.
@@ -49,6 +66,7 @@ Node Node::parse(const std::string& path, Document& document) {
     refuse_second_document(document, root.Mark().pos);
     return {document, root, "pipeline", document.start};
   } catch (const YAML::Exception& error) {
+    refuse_odd_blanks(document, error.mark.pos);
     session.diagnostics.fatal(loc_of(document, error.mark), "this is not YAML: {}", error.msg);
   }
 }
@@ -125,6 +143,13 @@ const std::string& Node::text() const {
 uint64_t Node::channel(const Format& format) const {
   const std::optional<uint64_t> bits = parse_channel(format, text());
   if (!bits) fail("'{}' is not a value of the format {}", text(), format.name);
+  // Nobody writes a denormal's bits in decimal on purpose.
+  constexpr uint64_t kLeastNormalHalf = 0x400;
+  if (gives_bits(format, text()) && text()[0] != '0' && *bits < kLeastNormalHalf &&
+      !std::exchange(document_->has_warned_of_bits, true)) {
+    document_->session.diagnostics.warning(Warning::Unnamed, loc(),
+                                           "in Float16, '{0}' gives the bits; write '{0}.0' for the value", text());
+  }
   return *bits;
 }
 

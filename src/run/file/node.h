@@ -20,6 +20,7 @@ struct Document {
   std::string folder;  // With its slash.
   std::string_view text;
   SourceLoc start;
+  mutable bool has_warned_of_bits = false;
 };
 
 class Node {

@@ -1,5 +1,6 @@
 #include "run/file/read.h"
 
+#include "base/numbers.h"
 #include "run/file/sections.h"
 
 namespace sheen::run {
@@ -76,7 +77,7 @@ void read_push_constants(const Node& node, Bytes& block) {
     value.allow_keys({"Format", "Offset", "Data"});
     const uint32_t offset = value["Offset"].integer(0, kLastPushOffset);
     const Bytes bytes = value["Data"].channels(value["Format"].row_of(kFormats));
-    block.resize(std::max(block.size(), (offset + bytes.size() + 3) / 4 * 4));
+    block.resize(std::max(block.size(), round_up(offset + bytes.size(), 4)));
     std::ranges::copy(bytes, block.begin() + offset);
   }
 }
@@ -96,6 +97,7 @@ Result read_result(const Node& node, const Pipeline& pipeline) {
                 static_cast<Rule>(node["Rule"].choice({"BufferExact", "BufferFloatULP", "BufferFloatEpsilon"})),
                 &node["Actual"].lookup(pipeline.buffers, "buffer"),
                 &node["Expected"].lookup(pipeline.buffers, "buffer")};
+  if (result.actual == result.expected) node["Expected"].fail("a buffer always equals itself, so this cannot fail");
   if (result.rule != Rule::Ulps) node.refuse({"ULPT", "ZeroTolerance"}, "is for the Rule BufferFloatULP");
   if (result.rule != Rule::Epsilon) node.refuse({"Epsilon"}, "is for the Rule BufferFloatEpsilon");
   if (result.rule == Rule::Exact) {

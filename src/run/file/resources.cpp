@@ -90,6 +90,18 @@ void check_aliasing(const Node& name, const Resource& resource, const Pipeline& 
   }
 }
 
+// Samplers have a heap of their own.
+void check_heap_place(const Node& name, const Resource& resource, const Pipeline& pipeline) {
+  for (const Resource& old : pipeline.resources) {
+    if (!resource.heap_index || !old.heap_index) continue;
+    const bool shares_heap = (old.view.kind == ResourceKind::Sampler) == (resource.view.kind == ResourceKind::Sampler);
+    if (shares_heap && *resource.heap_index < *old.heap_index + old.count() &&
+        *old.heap_index < *resource.heap_index + resource.count()) {
+      name.fail("'{}' is bound where '{}' is", resource.name, old.name);
+    }
+  }
+}
+
 Resource read_resource(const Node& node, uint32_t set, Pipeline& pipeline) {
   node.allow_keys(
       {"Name", "Kind", "DirectXBinding", "VulkanBinding", "HeapIndex", "HasCounter", "TilesMapped", "IsReserved"});
@@ -100,6 +112,7 @@ Resource read_resource(const Node& node, uint32_t set, Pipeline& pipeline) {
   find_contents(node["Name"], resource, pipeline);
   read_slots(node, set, resource);
   check_aliasing(node["Name"], resource, pipeline);
+  check_heap_place(node["Name"], resource, pipeline);
   return resource;
 }
 

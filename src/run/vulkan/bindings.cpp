@@ -1,5 +1,6 @@
 #include "run/vulkan/bindings.h"
 
+#include "run/mismatches.h"
 #include "run/vulkan/storage.h"
 
 namespace sheen::run::vulkan {
@@ -57,6 +58,7 @@ class Matcher {
       const bool is_counter = resource.vulkan_counter == variable.slot;
       if (!is_counter && (resource.vulkan != variable.slot || (partner && !resource.buffer))) continue;
       check_kind(variable, resource, partner != nullptr);
+      if (resource.view.holds_texels()) check_texels(resource, variable.has_floats, describe(variable), diagnostics_);
       if (variable.count == 1 && !binding.descriptors.empty()) {
         diagnostics_.fatal(resource.loc, "'{}' is bound where '{}' is", resource.name,
                            binding.descriptors[0].resource->name);

@@ -1,5 +1,7 @@
 #include "run/vulkan/descriptors.h"
 
+#include "base/numbers.h"
+
 namespace sheen::run::vulkan {
 namespace {
 
@@ -116,7 +118,7 @@ VkDescriptorBufferInfo Descriptors::buffer_info(const Descriptor& descriptor) {
       descriptor.is_counter ? storage_.counter(buffer, descriptor.element) : storage_.bytes(buffer, descriptor.element);
   const bool is_constant = descriptor.type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER;
   // A range cannot be empty, and constants are read a row at a time.
-  const size_t range = std::max<size_t>(is_constant ? (memory.size + kRow - 1) / kRow * kRow : memory.size, 1);
+  const size_t range = std::max<size_t>(is_constant ? round_up(memory.size, kRow) : memory.size, 1);
   gpu_.require(range <= (is_constant ? gpu_.limits().maxUniformBufferRange : gpu_.limits().maxStorageBufferRange),
                buffer.loc, format("a {} of {} bytes", descriptor.resource->view.name, memory.size));
   return {memory.buffer, 0, range};

@@ -1,8 +1,8 @@
 #include "run/vulkan/draw.h"
 
-#include <strings.h>
-
 #include <cstdlib>
+
+#include "base/text.h"
 
 namespace sheen::run::vulkan {
 namespace {
@@ -18,9 +18,7 @@ struct Semantic {
       : name(text.substr(0, text.find_last_not_of("0123456789") + 1)),
         index(std::strtoul(std::string(text.substr(name.size())).c_str(), nullptr, 10)) {}
 
-  bool operator==(const Semantic& other) const {
-    return index == other.index && ::strcasecmp(name.c_str(), other.name.c_str()) == 0;
-  }
+  bool operator==(const Semantic& other) const { return index == other.index && equal_ignoring_case(name, other.name); }
 
   std::string name;
   unsigned long index;

@@ -152,10 +152,11 @@ class Reflector {
     }
   }
 
-  static void classify_image(Variable& variable, Instruction image) {
+  void classify_image(Variable& variable, Instruction image) {
     const bool is_arrayed = image[5] != 0;
     const bool is_storage = image[7] == 2;
     variable.is_multisampled = image[6] != 0;
+    variable.has_floats = facts(image[2]).definition.op() == spv::OpTypeFloat;
     variable.type = is_storage ? VK_DESCRIPTOR_TYPE_STORAGE_IMAGE : VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE;
     switch (image[3]) {
       case spv::Dim1D: variable.view_type = is_arrayed ? VK_IMAGE_VIEW_TYPE_1D_ARRAY : VK_IMAGE_VIEW_TYPE_1D; return;
@@ -219,6 +220,9 @@ Module load_module(const Shader& shader, const Stage& stage, Session& session) {
   const std::vector<std::string> entry_points = Reflector(module, kind.model).run();
   validate(module, shader.path, session.diagnostics);
 
+  if (bytes.find("NonSemantic.DebugPrintf") != std::string::npos) {
+    session.diagnostics.warning(Warning::Unnamed, stage.loc, "the shader's printf shows only with --device cpu");
+  }
   if (entry_points.size() == 1) module.entry_point = entry_points[0];
   if (std::ranges::count(entry_points, module.entry_point) == 0) {
     session.diagnostics.fatal(stage.loc, "'{}' has no {} entry point named '{}'", shader.path,

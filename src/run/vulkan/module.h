@@ -19,6 +19,7 @@ struct Variable {
   // Of a texture.
   VkImageViewType view_type = VK_IMAGE_VIEW_TYPE_MAX_ENUM;
   bool is_multisampled = false;
+  bool has_floats = false;
   uint32_t stride = 0;  // Of a storage buffer that is one unbounded array.
 };
 

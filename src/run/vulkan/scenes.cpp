@@ -1,5 +1,7 @@
 #include "run/vulkan/scenes.h"
 
+#include "base/numbers.h"
+
 // The loader exports no extension's functions.
 #define DEVICE_FUNCTION(name) reinterpret_cast<PFN_##name>(vkGetDeviceProcAddr(gpu_.device(), #name))
 
@@ -77,7 +79,7 @@ VkAccelerationStructureKHR SceneBuilder::build(VkAccelerationStructureTypeKHR ty
                                             DEVICE_FUNCTION(vkDestroyAccelerationStructureKHR), creation);
   const Memory scratch =
       gpu_.make_buffer({}, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT, sizes.buildScratchSize + kScratchAlignment);
-  info.scratchData.deviceAddress = (scratch.address + kScratchAlignment - 1) / kScratchAlignment * kScratchAlignment;
+  info.scratchData.deviceAddress = round_up(scratch.address, kScratchAlignment);
 
   std::vector<VkAccelerationStructureBuildRangeInfoKHR> ranges;
   for (const uint32_t count : parts.counts) ranges.push_back({count});
