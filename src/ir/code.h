@@ -32,16 +32,17 @@ struct Location {
 };
 
 enum class InstructionFlag : uint8_t {
-  Precise,     // Allows exact rewrites only.
-  Unroll,      // loop
-  DontUnroll,  // loop
-  Oversized,   // loop: too large to unroll
-  Flatten,     // if, switch
-  Branch,      // if, switch
-  Coherent,    // heap_handle: `globallycoherent`
-  Unorm,       // heap_handle
-  Snorm,       // heap_handle
-  Half,        // heap_handle
+  Precise,          // Allows exact rewrites only.
+  Unroll,           // loop
+  DontUnroll,       // loop
+  Oversized,        // loop: too large to unroll
+  Flatten,          // if, switch
+  Branch,           // if, switch
+  Coherent,         // heap_handle: `globallycoherent`
+  ReorderCoherent,  // heap_handle
+  Unorm,            // heap_handle
+  Snorm,            // heap_handle
+  Half,             // heap_handle
 };
 using InstructionFlags = Flags<InstructionFlag, uint16_t>;
 

@@ -224,7 +224,7 @@ class Scalarizer {
   bool moves_whole(ValueId pointer, const Type& type) const {
     if (type.kind != TypeKind::Vector) return type.kind != TypeKind::Matrix;
     const Space space = types_[builder_.type_of(pointer)].space;
-    return space == Space::ReadOnlyBuffer || space == Space::Buffer;
+    return space == Space::ReadOnlyBuffer || space == Space::Buffer || (space == Space::Passed && is_kept(type));
   }
 
   void load(ValueId pointer, TypeId id) {

@@ -188,7 +188,8 @@ ValueId Selector::select(ValueId old, const Instruction& instruction) {
       return call(
           DxOp::HeapHandle, instruction.type,
           {copies_[instruction[0]], module_.boolean(is_non_uniform(instruction[0])),
-           u32(static_cast<uint32_t>(coherence_of(instruction.flags.has(ir::InstructionFlag::Coherent), false))),
+           u32(static_cast<uint32_t>(coherence_of(instruction.flags.has(ir::InstructionFlag::Coherent),
+                                                  instruction.flags.has(ir::InstructionFlag::ReorderCoherent)))),
            module_.boolean(false), u32(static_cast<uint32_t>(ir::normalization_of(instruction.flags)))});
     case Op::Stride: return u32(layouts_.natural.size(resource_of(copies_[instruction[0]]).element));
     case Op::IncrementCounter:

@@ -45,7 +45,7 @@ ValueId Selector::passed_element(ValueId old_pointer) {
   };
   ValueList path{old_pointer};
   TypeId id = module_.globals[module_.global_of(old_pointer)].type;
-  while (types_[id].kind != ir::TypeKind::Scalar) {
+  while (types_[id].kind != ir::TypeKind::Scalar && !(indices.empty() && is_long(id))) {
     const ir::Type type = types_[id];
     const ValueId index = indices.empty() ? u32(0) : next();
     if (type.kind != ir::TypeKind::Matrix) {
@@ -62,7 +62,10 @@ ValueId Selector::passed_element(ValueId old_pointer) {
         ValueList{u32(0), builder_.binary(Op::UDiv, position, columns), builder_.binary(Op::URem, position, columns)});
     id = ir::scalar_type(type.scalar);
   }
-  return call(DxOp::PassedElement, types_.pointer(ir::Space::Passed, id == ir::kBool ? ir::kU32 : id), path);
+  return call(
+      DxOp::PassedElement,
+      types_.pointer(ir::Space::Passed, types_[id].scalar == Scalar::Bool ? types_.with_scalar(id, Scalar::U32) : id),
+      path);
 }
 
 ValueId Selector::select_ray_stage(ValueId old, const Instruction& instruction) {

@@ -194,7 +194,7 @@ class Surveyor {
       case DxOp::TextureGatherRaw: return set(ShaderFlag::AdvancedTextureOps);
       case DxOp::CheckAccessFullyMapped: return set(ShaderFlag::TiledResources);
       case DxOp::Msad: return set(ShaderFlag::Msad);
-      case DxOp::Fma: return set(ShaderFlag::DoubleExtensions);
+      case DxOp::Fma: return set(ShaderFlag::DoubleExtensions, is_scalar(instruction.type, ir::Scalar::F64));
       case DxOp::InnerCoverage: set(ShaderFlag::InnerCoverage); [[fallthrough]];
       case DxOp::Coverage:
         if (is_checked_[row_of(DxOp::Coverage)] && is_checked_[row_of(DxOp::InnerCoverage)]) {

@@ -52,7 +52,9 @@ using Subobject = ir::SubobjectKind;
 constexpr BuiltinName subobject(std::string_view name, Subobject kind, std::span<const BuiltinField> fields) {
   return {name, Kind::Subobject, {}, static_cast<uint32_t>(kind), fields};
 }
-constexpr BuiltinName constant(std::string_view name, uint32_t value) { return {name, Kind::Constant, {}, value}; }
+constexpr BuiltinName constant(std::string_view name, uint32_t value, uint8_t least_minor = 0) {
+  return {.name = name, .kind = Kind::Constant, .value = value, .least_minor = least_minor};
+}
 constexpr BuiltinName vulkan(std::string_view name, uint32_t value) { return {name, Kind::VulkanConstant, {}, value}; }
 
 // clang-format off
@@ -82,10 +84,10 @@ constexpr BuiltinName kNames[] = {
     constant("RAY_FLAG_CULL_NON_OPAQUE", 0x80),
     constant("RAY_FLAG_SKIP_TRIANGLES", 0x100),
     constant("RAY_FLAG_SKIP_PROCEDURAL_PRIMITIVES", 0x200),
-    constant("RAY_FLAG_FORCE_OMM_2_STATE", kForceTwoStates),
+    constant("RAY_FLAG_FORCE_OMM_2_STATE", kForceTwoStates, 9),
     {"RAYQUERY_FLAG", Kind::FlagType},
     constant("RAYQUERY_FLAG_NONE", 0),
-    constant("RAYQUERY_FLAG_ALLOW_OPACITY_MICROMAPS", kAllowMicromaps),
+    constant("RAYQUERY_FLAG_ALLOW_OPACITY_MICROMAPS", kAllowMicromaps, 9),
     {"COMMITTED_STATUS", Kind::FlagType},
     constant("COMMITTED_NOTHING", 0),
     constant("COMMITTED_TRIANGLE_HIT", 1),
@@ -110,7 +112,7 @@ constexpr BuiltinName kNames[] = {
     constant("GROUP_SYNC", kGroupSync),
     constant("GROUP_SCOPE", kGroupScope),
     constant("DEVICE_SCOPE", kDeviceScope),
-    constant("REORDER_SCOPE", kReorderScope),
+    constant("REORDER_SCOPE", kReorderScope, 9),
 
     {"dx", Kind::Direct3DNamespace},
 
@@ -139,7 +141,7 @@ constexpr BuiltinName kNames[] = {
     constant("RAYTRACING_PIPELINE_FLAG_NONE", 0),
     constant("RAYTRACING_PIPELINE_FLAG_SKIP_TRIANGLES", 0x100),
     constant("RAYTRACING_PIPELINE_FLAG_SKIP_PROCEDURAL_PRIMITIVES", 0x200),
-    constant("RAYTRACING_PIPELINE_FLAG_ALLOW_OPACITY_MICROMAPS", 0x400),
+    constant("RAYTRACING_PIPELINE_FLAG_ALLOW_OPACITY_MICROMAPS", 0x400, 9),
 
     // Work graphs and Shader Model 6.9.
     {"DispatchNodeInputRecord", Kind::NotYet},

@@ -58,6 +58,7 @@ struct BuiltinName {
   ObjectKind object{};  // Object, Heap.
   uint32_t value = 0;   // Constant, VulkanConstant, Subobject.
   std::span<const BuiltinField> fields;
+  uint8_t least_minor = 0;  // Of Shader Model 6. A constant is usable before, with a warning.
 };
 
 const BuiltinName* find_builtin_name(std::string_view name);

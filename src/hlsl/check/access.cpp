@@ -113,6 +113,8 @@ Expression* report_undeclared(Context& context, std::string_view what, const Ide
 
 Expression* check_name(Context& context, const Declaration& declaration, SourceLoc loc) {
   if (const auto* constant = as<ConstantDeclaration>(&declaration)) {
+    if (constant->least_minor > context.options.profile.minor)
+      context.program.early_uses.push_back({loc, constant, constant->least_minor, context.at.function});
     return context.value<ConstantExpression>(loc, constant->type, Number{constant->value});
   }
   const auto* variable = as<VariableDeclaration>(&declaration);

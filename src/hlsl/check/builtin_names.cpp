@@ -122,7 +122,12 @@ void declare_name(Context& context, Identifier* name, const BuiltinName& builtin
       declare_struct(context, name, builtin.fields)->subobject = static_cast<ir::SubobjectKind>(builtin.value);
       break;
     case BuiltinName::Kind::FlagType: declare<AliasDeclaration>(context, name, uint); break;
-    case BuiltinName::Kind::Constant: declare<ConstantDeclaration>(context, name, uint)->value = builtin.value; break;
+    case BuiltinName::Kind::Constant: {
+      auto* constant = declare<ConstantDeclaration>(context, name, uint);
+      constant->value = builtin.value;
+      constant->least_minor = builtin.least_minor;
+      break;
+    }
     case BuiltinName::Kind::Direct3DNamespace: direct3d_scope(context); break;
     case BuiltinName::Kind::VulkanNamespace: vulkan_scope(context); break;
     case BuiltinName::Kind::VulkanConstant:

@@ -113,7 +113,8 @@ class Instantiation {
     const uint32_t ray_flags = take_value("ray flags", 0, UINT32_MAX);
     const uint32_t query_flags = take_value("ray query flags", 0, kMostQueryFlags, 0);
     if ((ray_flags & kForceTwoStates) != 0 && (query_flags & kAllowMicromaps) == 0) {
-      context_.error(loc_, "RAY_FLAG_FORCE_OMM_2_STATE needs RAYQUERY_FLAG_ALLOW_OPACITY_MICROMAPS");
+      context_.warning(Warning::RayQueryFlags, loc_,
+                       "RAY_FLAG_FORCE_OMM_2_STATE needs RAYQUERY_FLAG_ALLOW_OPACITY_MICROMAPS");
     }
     return context_.types.ray_query(generic_.object, ray_flags, static_cast<uint8_t>(query_flags));
   }

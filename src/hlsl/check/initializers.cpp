@@ -60,7 +60,7 @@ Expression* check_list(Context& context, const Type* type, Expressions arguments
 
 Expression* check_constructor(Context& context, const Type* type, Expressions arguments, SourceLoc loc) {
   type = type->plain;
-  if (arguments.empty() && type->is(TypeKind::Object) && info(type->object).parameters == ObjectParameters::RayFlags) {
+  if (arguments.empty() && (is_object(type, ObjectFamily::RayQuery) || is_object(type, ObjectFamily::HitObject))) {
     return context.value<ConstructExpression>(loc, type, arguments);
   }
   const bool is_cast = arguments.size() == 1 && (type->is(TypeKind::Scalar) || !type->is_numeric());

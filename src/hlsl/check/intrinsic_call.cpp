@@ -90,7 +90,8 @@ std::string check_texel_type(const Context& context, const IntrinsicUse& use, co
 bool check_ray_arguments(Context& context, const IntrinsicUse& use, const Intrinsic& row) {
   if (row.action.lowering == Lowering::TraceRayInline && (use.receiver->type->query_flags & kAllowMicromaps) == 0 &&
       (evaluate_integer(use.arguments[1]).value_or(0) & kForceTwoStates) != 0) {
-    context.error(use.loc, "RAY_FLAG_FORCE_OMM_2_STATE needs a query with RAYQUERY_FLAG_ALLOW_OPACITY_MICROMAPS");
+    context.warning(Warning::RayQueryFlags, use.loc,
+                    "RAY_FLAG_FORCE_OMM_2_STATE needs a query with RAYQUERY_FLAG_ALLOW_OPACITY_MICROMAPS");
   }
   if (use.arguments.empty() || !use.arguments.back()->type->is(TypeKind::Struct) ||
       row.parameters.items[row.parameters.count - 1].kind != Pattern::Kind::AnyStruct)

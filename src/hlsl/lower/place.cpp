@@ -281,8 +281,10 @@ ValueId as_declared(Function& function, ValueId value, Modifiers modifiers) {
   ir::Builder& builder = function.builder;
   if (modifiers.has_any({Modifier::GloballyCoherent, Modifier::ReorderCoherent}) &&
       builder[value].op == Op::HeapHandle) {
-    return builder.emit(Op::HeapHandle, builder.type_of(value), builder[value].operands(),
-                        builder[value].flags | ir::InstructionFlag::Coherent);
+    return builder.emit(
+        Op::HeapHandle, builder.type_of(value), builder[value].operands(),
+        builder[value].flags | (modifiers.has(Modifier::GloballyCoherent) ? ir::InstructionFlag::Coherent
+                                                                          : ir::InstructionFlag::ReorderCoherent));
   }
   if (!modifiers.has(Modifier::Precise)) return value;
   const ir::Types& types = builder.types();

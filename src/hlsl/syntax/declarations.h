@@ -192,6 +192,7 @@ inline bool is_unsigned_enum(const Type* type) {
 struct ConstantDeclaration : Declaration {
   static constexpr DeclarationKind kKind = DeclarationKind::Constant;
   int64_t value = 0;
+  uint8_t least_minor = 0;  // Of Shader Model 6.
 };
 
 // A typedef, a template's type parameter or a built-in type's name.

@@ -75,6 +75,14 @@ struct ReturnStatement : Statement {
   Expression* value;  // Of the function's plain result type, which may be void; or none.
 };
 
+// A mention of a built-in constant from a later Shader Model, which matters only if it is reached.
+struct EarlyUse {
+  SourceLoc loc;
+  const Declaration* constant;
+  uint32_t least_minor;
+  const FunctionDeclaration* function;  // None at file scope.
+};
+
 struct Program {
   Arena arena;
   Types types{arena};
@@ -82,6 +90,7 @@ struct Program {
   std::vector<const Declaration*> globals;
   // In source order, with methods and the instances of templates.
   std::vector<const FunctionDeclaration*> functions;
+  std::vector<EarlyUse> early_uses;
   uint32_t struct_count = 0;
 };
 

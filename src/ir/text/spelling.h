@@ -48,7 +48,8 @@ template <>
 inline constexpr auto kWords<Normalization> = listed("", "unorm", "snorm", "half");
 template <>
 inline constexpr auto kWords<InstructionFlag> = listed("precise", "unroll", "dont_unroll", "oversized", "flatten",
-                                                       "branch", "coherent", "unorm", "snorm", "half");
+                                                       "branch", "coherent", "reorder_coherent", "unorm", "snorm",
+                                                       "half");
 template <>
 inline constexpr auto kWords<Form> = listed("calls", "precise_markers", "private_globals", "aggregate_values",
                                             "loose_handles", "vector_arithmetic");
@@ -177,6 +178,7 @@ inline constexpr auto kAttributes<Binding> = attributes(
     Attribute{"block", &Binding::is_block},
     Attribute{"in_struct", &Binding::is_in_struct},
     Attribute{"coherent", &Binding::is_coherent},
+    Attribute{"reorder_coherent", &Binding::is_reorder_coherent},
     Attribute{"push_constant", &Binding::is_push_constant},
     Attribute{"shader_record", &Binding::is_shader_record},
     Attribute{"combined_sampler", &Binding::is_combined_sampler},
