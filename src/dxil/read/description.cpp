@@ -119,7 +119,7 @@ std::optional<ResourceShape> shape_from_properties(uint32_t basic, uint32_t deta
   if (*kind == ResourceKind::Sampler) {
     return ResourceShape{ResourceClass::Sampler, bit(15) ? ResourceKind::ComparisonSampler : *kind};
   }
-  ResourceShape shape{bit(12) ? ResourceClass::Uav : ResourceClass::Srv, *kind, bit(13), bit(14), bit(15)};
+  ResourceShape shape{bit(12) ? ResourceClass::Uav : ResourceClass::Srv, *kind, bit(13), bit(14), bit(16), bit(15)};
   if (*kind == ResourceKind::ConstantBuffer) shape.resource_class = ResourceClass::Cbv;
   if (holds_texels(*kind)) {
     shape.component_type = detail & 0xff;

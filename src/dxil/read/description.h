@@ -49,6 +49,7 @@ struct ResourceShape {
   ir::ResourceKind kind = ir::ResourceKind::Sampler;
   bool is_ordered = false;
   bool is_coherent = false;
+  bool is_reorder_coherent = false;  // Known only from a handle's properties.
   bool has_counter = false;
   uint32_t size = 0;  // Of a constant buffer, or of a structured buffer's element.
   uint32_t component_type = 0;

@@ -36,6 +36,9 @@ ValueId Selector::select_texture(ValueId old, const Instruction& instruction) {
 ValueId Selector::texel_of(DxOp op, TypeId type, ir::Values arguments) {
   const ir::Type texel = types_[type];
   const Scalar stored = op == DxOp::TextureGatherRaw ? texel.scalar : texel_scalar(texel.scalar);
+  const bool loads = op == DxOp::TextureLoad || op == DxOp::BufferLoad;
+  if (!loads && (stored != texel.scalar && !ir::info(texel.scalar).is_minimum))
+    return reject(type, "texels of bools or of 64 bits can be loaded, but not sampled or gathered");
   const uint32_t words = texel.count * bytes_of(texel.scalar) / bytes_of(stored);
   if (words > 4) return reject(type, "a texel holds at most four components of 32 bits");
   newest_result_ = call(op, result_struct(Result::Resource, stored), arguments);

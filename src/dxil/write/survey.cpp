@@ -249,6 +249,10 @@ class Surveyor {
     const ResourceClass resource_class = class_of(type);
     uses_uav_ |= resource_class == ResourceClass::Uav;
     set(ShaderFlag::WritableMultisampling, resource_class == ResourceClass::Uav && ir::info(type.kind).is_multisampled);
+    if (resource_class == ResourceClass::Uav && ir::info(type.kind).is_multisampled &&
+        shader_.profile.minor < info(DxOp::TextureStoreSample).least_model) {
+      error(instruction, "a writable multisampled texture needs shader model 6.7");
+    }
     if (call.op == DxOp::HeapHandle && static_cast<Coherence>(call.constant(2)) == Coherence::Reorder &&
         shader_.profile.minor < info(DxOp::ReorderThread).least_model) {
       error(instruction, "a reordercoherent resource needs shader model 6.9");

@@ -131,7 +131,9 @@ class Matcher {
       return kind == ScalarKind::Uint || kind == ScalarKind::Uint64 || is_literal(kind);
     }
     if (pattern.kind != Kind::Generic) return true;
-    if (row_.generic.is_strict && !is_literal(kind) && !row_.generic.members.has(kind)) return false;
+    const bool is_plain = !argument.type->is(TypeKind::Enum) && kind == argument.type->scalar;
+    if (row_.generic.is_strict && !is_literal(kind) && !(is_plain && row_.generic.members.has(kind))) return false;
+    has_plain_generic_ |= is_plain;
     generic_ = generic_ ? common_scalar(*generic_, kind) : kind;
     if (kind == ScalarKind::LiteralInt) {
       literal_holders_.add(argument.holder);
@@ -154,7 +156,8 @@ class Matcher {
     const bool decides_result = row_.result.kind == Kind::Generic;
     if (deduced == ScalarKind::LiteralFloat) generic_ = ScalarKind::Float;
     if (deduced == ScalarKind::LiteralInt) generic_ = literal_holder(decides_result);
-    if (!set.members.has(*generic_)) generic_ = set.fallback;
+    // As in DXC, enums and packed bytes are in no set.
+    if (!set.members.has(*generic_) || !has_plain_generic_) generic_ = set.fallback;
     const bool stays_literal = is_literal(deduced) && info(deduced).is_float() == info(*generic_).is_float();
     return decides_result && stays_literal ? std::optional{deduced} : std::nullopt;
   }
@@ -220,6 +223,7 @@ class Matcher {
   std::optional<ScalarKind> generic_;
   Flags<ScalarKind> literal_holders_;
   bool literals_fit_int_ = true;
+  bool has_plain_generic_ = false;
   Shape any_shape_ = Shape::Scalar;
   uint32_t variables_[3] = {kUnbound, kUnbound, kUnbound};
   const Type* sampler_ = nullptr;

@@ -7,6 +7,7 @@
 #include "hlsl/lower/globals.h"
 #include "hlsl/lower/library.h"
 #include "hlsl/lower/mesh.h"
+#include "hlsl/lower/model_rules.h"
 #include "hlsl/lower/passing.h"
 #include "hlsl/lower/stage_settings.h"
 #include "hlsl/lower/varyings.h"
@@ -324,9 +325,13 @@ void lower_roots(Shader& shader, std::span<const Root> roots) {
   SmallVector<const FunctionDeclaration*> functions;
   for (const Root& root : roots) {
     functions.push_back(root.function);
-    if (root.stage == Stage::Hull) functions.push_back(patch_function(root));
+    if (root.stage != Stage::Library) check_interface_types(shader, *root.function);
+    if (root.stage != Stage::Hull) continue;
+    functions.push_back(patch_function(root));
+    check_interface_types(shader, *functions.back());
   }
   shader.usage = find_usage(shader.program, functions, shader.arena, shader.diagnostics);
+  check_early_uses(shader);
   if (shader.options.profile.stage == Stage::Hull &&
       (shader.usage[*functions[0]].is_called || shader.usage[*functions[1]].is_called)) {
     shader.diagnostics.fatal(functions[0]->loc, "a hull shader and its patch-constant function cannot call each other");

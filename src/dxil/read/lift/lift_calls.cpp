@@ -44,6 +44,7 @@ Lifted Lifter::lift_call() {
       return plain(make(Op::EndPrimitive, ir::kVoid, call.arguments));
     default: break;
   }
+  if (call.op == DxOp::AllocateRayQuery2) return plain(make(Op::RayQueryAllocate, types_.ray_query(), call.arguments));
   if (is_within(call.op, DxOp::LoadInput, DxOp::StartInstanceLocation)) return plain(lift_varying(call));
   if (is_within(call.op, DxOp::CreateHandle, DxOp::CreateHandleFromHeap)) return lift_handle(call);
   if (is_within(call.op, DxOp::CBufferLoadLegacy, DxOp::AtomicCompareExchange)) return lift_buffer(call);

@@ -178,7 +178,7 @@ Lifted Lifter::cast_address(bitcode::Value pointer, bitcode::TypeId to) {
 ValueId Lifter::address_of(bitcode::Value pointer) {
   const Lifted place = lookup(pointer);
   if (place.form != Form::Pointer) refuse("a pointer that does not lead to one scalar of a variable");
-  return builder_.access(place.variable, place.parts[0]);
+  return builder_.access(place.variable, builder_.binary(Op::Add, place.parts[0], u32(lane_.value_or(0))));
 }
 
 ValueId Lifter::lift_load() {

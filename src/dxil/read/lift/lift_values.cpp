@@ -53,6 +53,7 @@ Scalar integer_like(Scalar scalar) {
 }  // namespace
 
 TypeId Lifter::scalar_type(bitcode::TypeId type) const {
+  if (lane_ && lanes_of(type) != 0) type = program_.part(type, 0);
   const bool is_integer = program_[type].code == bitcode::TypeCode::Integer;
   const Scalar half = module_.has_native_16bit ? Scalar::F16 : Scalar::MinF16;
   switch (program_.width(type)) {
@@ -79,10 +80,15 @@ Lifted Lifter::lookup(bitcode::Value value) {
     case bitcode::Value::Kind::Constant: {
       const bitcode::Constant& source = program_.module.constants[value.index()];
       if (program_.pointee(source.type)) return constant_address(source);
+      if (lanes_of(source.type) != 0) return constant_vector(value);
       const std::optional<uint64_t> bits = program_.bits(value);
       return plain(bits ? constant(source.type, *bits) : module_.undefined(scalar_type(source.type)));
     }
     case bitcode::Value::Kind::Local:
+      if (const Lifted& vector = locals_[value.index()].lifted; lane_ && vector.form == Form::Vector) {
+        if (*lane_ >= vector.parts.size()) fail("an operand has too few components");
+        return {Form::Plain, {}, vector.parts.subspan(*lane_, 1)};
+      }
       if (locals_[value.index()].lifted.form != Form::Missing) return locals_[value.index()].lifted;
       [[fallthrough]];
     default: fail("a value is used where it may not exist");
@@ -134,7 +140,8 @@ ValueId Lifter::reinterpret(ValueId value, Scalar to) {
 
 void Lifter::lift_step() {
   if (step_->code == InstructionCode::Allocate) return;
-  const Lifted result = lift_instruction();
+  const uint32_t lanes = step_lanes();
+  const Lifted result = lanes != 0 ? lift_on_vectors(lanes) : lift_instruction();
   if (!step_->result) return;
   if (program_.width(result_type()) != 0) {
     const TypeId type = result.form == Form::Plain ? builder_.type_of(result.parts[0]) : ir::kVoid;
@@ -157,7 +164,7 @@ Lifted Lifter::lift_instruction() {
     case InstructionCode::Atomic:
     case InstructionCode::CompareExchange: return lift_atomic();
     case InstructionCode::Call: return lift_call();
-    default: refuse("an instruction on vectors or structs");
+    default: refuse("an instruction on structs");
   }
 }
 

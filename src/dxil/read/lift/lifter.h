@@ -37,6 +37,7 @@ struct Lifted {
     Missing,
     Plain,     // One scalar, handle or ray query.
     Fields,    // A struct that an operation gave. Any further fields are zero.
+    Vector,    // Its components.
     Pointer,   // An index into `variable`, which is a flat array of scalars.
     Marker,    // A pointer that is fit only for marking a lifetime.
     HeapSlot,  // An index. The handle's type is not known until it is annotated.
@@ -191,6 +192,17 @@ class Lifter {
   ValueId lift_ray_query(const DxCall& call);
   void lift_barrier(const DxCall& call);
 
+  // lift_vectors.cpp
+  uint32_t lanes_of(bitcode::TypeId type) const;
+  uint32_t step_lanes() const;
+  Lifted constant_vector(bitcode::Value vector);
+  ir::Values components_of(bitcode::Value vector);
+  ValueList lift_each_lane(uint32_t count);
+  Lifted lift_on_vectors(uint32_t count);
+  Lifted checked_vector(ir::Values parts);
+  Lifted lift_vector_call(uint32_t count);
+  Lifted lift_vector_access(bitcode::Operands arguments, uint32_t count);
+
   // lift_varyings.cpp
   ValueId varying_address(const DxCall& call, SignatureKind kind, ValueId vertex);
   ValueId read_system_value(ir::SystemValue value, ValueId component);
@@ -237,7 +249,8 @@ class Lifter {
   Table<BlockId, BlockState> blocks_;
   std::vector<ValueId> addresses_;  // By variable: of those that each entry point has its own copy of.
   Table<bitcode::TypeId, Leaves> leaves_;
-  const Step* step_;  // The one being lifted.
+  std::optional<uint32_t> lane_;  // While it is set, a vector stands for this one of its components.
+  const Step* step_;              // The one being lifted.
   uint32_t depth_ = 0;
 
   // Of a function that is called.

@@ -19,6 +19,7 @@ struct CallNames {
 #define SAMPLED "srv,sampler,coord0,coord1,coord2,coord3,offset0,offset1"
 #define FEEDBACK "feedbackTex,sampledTex,sampler,c0,c1,c2,c3"
 #define GRADIENTS "ddx0,ddx1,ddx2,ddy0,ddy1,ddy2"
+#define RAY "Origin_X,Origin_Y,Origin_Z,TMin,Direction_X,Direction_Y,Direction_Z,TMax"
 #define VALUES "value0,value1,value2,value3"
 // clang-format off
 constexpr CallNames kCallNames[] = {
@@ -119,6 +120,30 @@ constexpr CallNames kCallNames[] = {
     {WaveMultiPrefixCountBits, "WaveMultiPrefixBitCount", "value,mask0,mask1,mask2,mask3"},
     {QuadReadLane, "QuadReadLaneAt", "value,quadLane"}, {QuadSwap, "QuadOp", "value,op"}, {QuadVote, "", "cond,op"},
 
+    {AllocateRayQuery2, "", "constRayFlags,constRayQueryFlags"},
+    {RawBufferVectorLoad, "", "buf,index,elementOffset,alignment"},
+    {RawBufferVectorStore, "", "uav,index,elementOffset,value0,alignment"},
+    {ReduceAnd, "VectorReduceAnd", "a"}, {ReduceOr, "VectorReduceOr"}, {VectorDot, "FDot", "a,b"},
+    {ReorderThread, "MaybeReorderThread", "hitObject,coherenceHint,numCoherenceHintBitsFromLSB"},
+
+    // These have "HitObject_" before their names.
+    {HitObjectTrace, "TraceRay", "accelerationStructure,rayFlags,instanceInclusionMask,rayContributionToHitGroupIndex,"
+                                 "multiplierForGeometryContributionToHitGroupIndex,missShaderIndex," RAY ",payload"},
+    {HitObjectFromQuery, "FromRayQuery", "rayQueryHandle"},
+    {HitObjectFromQueryWithAttributes, "FromRayQueryWithAttrs", "rayQueryHandle,HitKind,CommittedAttribs"},
+    {HitObjectMiss, "MakeMiss", "RayFlags,MissShaderIndex," RAY}, {HitObjectNop, "MakeNop"},
+    {HitObjectInvoke, "Invoke", "hitObject,payload"}, {HitObjectAttributes, "Attributes", "hitObject,attributes"},
+    {HitObjectWithRecord, "SetShaderTableIndex", "hitObject,shaderTableIndex"},
+    {HitObjectRootConstant, "LoadLocalRootTableConstant", "hitObject,offset"},
+    {HitObjectIsMiss, "IsMiss", "hitObject"}, {HitObjectIsHit, "IsHit"}, {HitObjectIsNop, "IsNop"},
+    {HitObjectFlags, "RayFlags"}, {HitObjectTMin, "RayTMin"}, {HitObjectT, "RayTCurrent"},
+    {HitObjectGeometryIndex, "GeometryIndex"}, {HitObjectInstanceIndex, "InstanceIndex"},
+    {HitObjectInstanceId, "InstanceID"}, {HitObjectPrimitiveIndex, "PrimitiveIndex"}, {HitObjectHitKind, "HitKind"},
+    {HitObjectRecord, "ShaderTableIndex"},
+    {HitObjectWorldOrigin, "WorldRayOrigin", "hitObject,component"}, {HitObjectWorldDirection, "WorldRayDirection"},
+    {HitObjectObjectOrigin, "ObjectRayOrigin"}, {HitObjectObjectDirection, "ObjectRayDirection"},
+    {HitObjectObjectToWorld, "ObjectToWorld3x4", "hitObject,row,col"}, {HitObjectWorldToObject, "WorldToObject3x4"},
+
     // All but the first of these have "RayQuery_" before their names.
     {AllocateRayQuery, "", "constRayFlags"},
     {RayQueryTrace, "TraceRayInline", "rayQueryHandle,accelerationStructure,rayFlags,instanceInclusionMask,"
@@ -144,6 +169,7 @@ constexpr CallNames kCallNames[] = {
 #undef SAMPLED
 #undef FEEDBACK
 #undef GRADIENTS
+#undef RAY
 #undef VALUES
 
 std::string describe_shape(const ResourceShape& shape) {
@@ -154,7 +180,10 @@ std::string describe_shape(const ResourceShape& shape) {
   if (shape.kind == ResourceKind::AccelerationStructure) return "RTAccelerationStructure";
   if (is_feedback(shape.kind)) return format("{}<{}>", name, nth_word("MinMip MipRegionUsed", shape.parameter));
   const bool is_uav = shape.resource_class == ResourceClass::Uav;
-  std::string text = format("{}{}{}{}", is_uav && shape.is_coherent ? "globallycoherent " : "",
+  std::string text = format("{}{}{}{}",
+                            is_uav && shape.is_coherent           ? "globallycoherent "
+                            : is_uav && shape.is_reorder_coherent ? "reordercoherent "
+                                                                  : "",
                             is_uav ? (shape.is_ordered ? "ROV" : "RW") : "",
                             shape.kind == ResourceKind::TypedBuffer ? "Typed" : "", name);
   if (is_structured(shape.kind))
@@ -180,7 +209,10 @@ std::string describe_call(const Program& program, bitcode::Operands arguments) {
     if (first != std::end(kCallNames)) names.operands = first->operands;
   }
   if (names.operands.empty() && arguments.size() > 1) names.operands = "...";
-  std::string text = format("  ; {}{}({})", op.class_name.starts_with("rayQuery_") ? "RayQuery_" : "",
+  std::string text = format("  ; {}{}({})",
+                            op.class_name.starts_with("rayQuery_")    ? "RayQuery_"
+                            : op.class_name.starts_with("hitObject_") ? "HitObject_"
+                                                                      : "",
                             names.name.empty() ? op.name : names.name, names.operands);
   if (op.op != AnnotateHandle) return text;
   const auto property = [&](uint32_t i) {
