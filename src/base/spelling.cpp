@@ -1,10 +1,10 @@
 #include "base/spelling.h"
 
 #include <algorithm>
-#include <cctype>
 #include <vector>
 
 #include "base/format.h"
+#include "base/text.h"
 
 namespace sheen {
 namespace {
@@ -14,9 +14,7 @@ constexpr size_t kLettersPerEdit = 3;
 constexpr size_t kMostEdits = 4;
 constexpr size_t kLongestWord = 128;
 
-size_t substitution_cost(unsigned char a, unsigned char b) {
-  return a == b ? 0 : std::tolower(a) == std::tolower(b) ? 1 : kEditCost;
-}
+size_t substitution_cost(char a, char b) { return a == b ? 0 : to_lower(a) == to_lower(b) ? 1 : kEditCost; }
 
 // An edit adds, drops or changes a letter, or swaps two neighbours.
 size_t edit_cost(std::string_view from, std::string_view to) {

@@ -1,7 +1,6 @@
 // All that Sheen asks of the file system, through POSIX. <filesystem> would bring locales into start-up.
 #include <dirent.h>
 #include <fcntl.h>
-#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -12,6 +11,7 @@
 #include <utility>
 
 #include "base/format.h"
+#include "base/text.h"
 #include "driver/words.h"
 #include "sheen/compile.h"
 
@@ -73,7 +73,7 @@ std::string find_entry(const std::string& directory, const std::string& name) {
   if (::access((directory + name).c_str(), F_OK) == 0) return name;
   std::string least;
   for (const std::string& entry : entries_of(directory)) {
-    if (::strcasecmp(entry.c_str(), name.c_str()) == 0 && (least.empty() || entry < least)) least = entry;
+    if (equal_ignoring_case(entry, name) && (least.empty() || entry < least)) least = entry;
   }
   return least;
 }
