@@ -25,6 +25,7 @@ struct CompileResult {
   bool succeeded = false;
   bool needs_sheen_run = false;           // Why it failed: only sheen-run makes machine code, and lists SPIR-V.
   std::string object;                     // A signed DXIL container, or a SPIR-V module.
+  OutputFile pdb;                         // With `-Zi` or `-Zs` for DXIL, under the name that the container records.
   std::string text;                       // What the command line prints: help, `-M`, `-dumpbin`, `--emit-ir`.
   std::string diagnostics;                // Errors, warnings and notes.
   std::vector<std::string> dependencies;  // Every file that was read.

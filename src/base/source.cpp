@@ -45,6 +45,14 @@ SourceLoc SourceMap::included_from(SourceLoc loc) const {
   return loc && !files_.empty() ? files_[file_index(loc)].included_from : SourceLoc{};
 }
 
+std::vector<SourceText> SourceMap::texts() const {
+  std::vector<SourceText> texts;
+  for (const File& file : files_) {
+    if (std::ranges::count(texts, file.name, &SourceText::name) == 0) texts.push_back({file.name, file.text});
+  }
+  return texts;
+}
+
 size_t SourceMap::file_index(SourceLoc loc) const {
   return std::ranges::upper_bound(files_, loc.offset, {}, &File::start) - files_.begin() - 1;
 }

@@ -22,6 +22,11 @@ struct SourcePosition {
   std::string_view line_text;
 };
 
+struct SourceText {
+  std::string_view name;
+  std::string_view text;
+};
+
 class SourceMap {
  public:
   // Returns the location of the first byte. Both views must outlive the map.
@@ -36,6 +41,8 @@ class SourceMap {
 
   SourcePosition position(SourceLoc loc) const;
   SourceLoc included_from(SourceLoc loc) const;
+  // Each file once, in the order of their first reading.
+  std::vector<SourceText> texts() const;
 
  private:
   struct Renumbering {

@@ -25,6 +25,10 @@ constexpr Conflict kConflicts[] = {
     {"Gfa", "Gfp"},
     {"pack-optimized", "pack-prefix-stable"},
     {"spirv", "Gec"},
+    {"spirv", "Fd"},
+    {"Zi", "Zs"},
+    {"Zss", "Zsb"},
+    {"Zs", "Qsource_in_debug_module"},
     {"spirv", "Qstrip_reflect"},
     {"fvk-use-dx-layout", "fvk-use-gl-layout"},
     {"fvk-use-dx-layout", "fvk-use-scalar-layout"},
@@ -149,7 +153,18 @@ class ArgumentParser {
     if (match.name == "Po" && !rest_.empty()) after_po_ = rest_.front();
     if (option.group == OptionGroup::NotBuilt) return diagnostics_.error({}, "-{} is not built yet", match.name);
     if (values.size() < count) return diagnostics_.error({}, "expected -{}{}", match.name, option.values);
+    record(match, values);
     if (option.apply && !option.apply(options_, values)) report_bad_values(match, values);
+  }
+
+  void record(const Match& match, OptionValues values) {
+    const OptionInfo& option = *match.option;
+    if (!option.values.starts_with(' ')) {
+      options_.given.push_back({std::string(match.name).append(match.joined)});
+      return;
+    }
+    for (size_t i = 0; i < values.size(); ++i)
+      options_.given.push_back({std::string(i == 0 ? match.name : ""), std::string(values[i])});
   }
 
   void report_bad_values(const Match& match, OptionValues values) {
@@ -204,6 +219,13 @@ class ArgumentParser {
             "-enable-16bit-types needs Shader Model 6.2 and HLSL 2018, or later ones");
     require(!was_given("denorm") || is_modern, "-denorm needs Shader Model 6.2 or later");
     require(!was_given("Fc") || options_.target != Target::Cpu, "-Fc lists DXIL and SPIR-V, but not machine code");
+    const bool has_debug_info = was_given("Zi") || was_given("fspv-debug");
+    for (const std::string_view name : {"Fd", "Zss"}) {
+      if (was_given(name) && !has_debug_info && !was_given("Zs")) diagnostics_.error({}, "-{} needs -Zi or -Zs", name);
+    }
+    require(!was_given("Qembed_debug") || has_debug_info, "-Qembed_debug needs -Zi");
+    require(!was_given("Fd") || options_.target != Target::Cpu, "-Fd writes a PDB for DXIL, but not for machine code");
+    require(!was_given("fspv-debug") || options_.target == Target::Spirv, "-fspv-debug needs -spirv");
     require(!was_given("Vn") || was_given("Fh"), "-Vn names a variable in the header that -Fh writes");
     require(options_.spirv.shifts.empty() || options_.target == Target::Spirv, "binding shifts need -spirv");
   }
@@ -220,6 +242,10 @@ class ArgumentParser {
     options_.spirv.ieee_strict = options_.is_ieee_strict;
     options_.cpu.is_ieee_strict = options_.is_ieee_strict;
     options_.spirv.pack_locations = options_.dxil.pack_optimized;
+    dxil::DebugOptions& debug = options_.dxil.debug;
+    debug.is_embedded = debug.has_module && !options_.strips_debug && (debug.is_embedded || debug.path.empty());
+    if (debug.has_module && !options_.spirv.debug.is_wanted())
+      options_.spirv.debug = {.has_files = true, .has_lines = true, .has_source = true, .has_tool = true};
     if (!options_.header_variable.empty()) return;
     const std::string file = options_.input.substr(options_.input.rfind('/') + 1);
     options_.header_variable =

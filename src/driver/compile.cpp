@@ -42,6 +42,7 @@ hlsl::LanguageOptions language_options(const Options& options) {
   language.has_raw_rows = options.has_raw_rows;
   language.is_ieee_strict = options.is_ieee_strict;
   language.is_legacy_compatible = options.is_legacy_compatible;
+  language.has_debug_info = language.is_vulkan ? options.spirv.debug.is_rich : options.dxil.debug.has_module;
   language.exports = options.exports;
   language.exports_shaders_only = options.exports_shaders_only;
   language.exports_by_default = options.exports_by_default;
@@ -79,6 +80,7 @@ class Compilation {
       add_outputs();
     } else {
       result_.object.clear();
+      result_.pdb = {};
       result_.files.clear();
     }
     if (!options_.diagnostics_path.empty())
@@ -158,13 +160,39 @@ class Compilation {
       header_ = std::move(kernel.header);
       return;
     }
-    result_.object = options_.target == Target::Spirv ? as_bytes(spirv::write(module, options_.spirv, diagnostics_))
-                                                      : as_bytes(dxil::write(module, options_.dxil, diagnostics_));
+    if (options_.target == Target::Spirv) {
+      if (options_.spirv.debug.is_wanted()) options_.spirv.provenance = &record_provenance();
+      result_.object = as_bytes(spirv::write(module, options_.spirv, diagnostics_));
+    } else if (options_.dxil.debug.has_name()) {
+      write_with_debug_files(module);
+    } else {
+      result_.object = as_bytes(dxil::write(module, options_.dxil, diagnostics_));
+    }
     if (!diagnostics_.has_errors()) write_texts();
+  }
+
+  const Provenance& record_provenance() {
+    std::vector<SourceText> files = sources_.texts();
+    std::erase_if(files, [&](const SourceText& file) { return file.name.starts_with('<') && file.name != options_.input; });
+    return provenance_.emplace(Provenance{sources_, "sheen " SHEEN_VERSION, std::move(files), options_.given});
+  }
+
+  void write_with_debug_files(ir::Module& module) {
+    dxil::Options& options = options_.dxil;
+    options.provenance = &record_provenance();
+    const bool strips_reflection = std::exchange(options.strip_reflection, false);
+    const std::string whole = as_bytes(dxil::write(module, options, diagnostics_));
+    if (diagnostics_.has_errors()) return;
+    dxil::DebugFiles files =
+        dxil::separate_debug_files(whole, options.debug, strips_reflection, *options.provenance, diagnostics_);
+    result_.object = std::move(files.container);
+    if (!files.pdb_path.empty()) result_.files.push_back({files.pdb_path, files.pdb});
+    result_.pdb = {std::move(files.pdb_name), std::move(files.pdb)};
   }
 
   void dump() {
     result_.object = read_input();
+    if (dxil::is_pdb(result_.object)) result_.object = dxil::container_of_pdb(result_.object, diagnostics_);
     if (!dxil::is_container(result_.object) && !spirv::is_module(result_.object)) {
       diagnostics_.fatal({}, "'{}' is neither a DXIL container nor a SPIR-V module", options_.input);
     }
@@ -177,7 +205,7 @@ class Compilation {
     const bool is_dxil = dxil::is_container(result_.object);
     const bool has_header = !options_.header_path.empty();
     const bool prints =
-        lists_by_default_ && !has_header && options_.object_path.empty() && options_.listing_path.empty();
+        lists_by_default_ && !has_header && options_.object_path.empty() && options_.dxil.debug.path.empty() && options_.listing_path.empty();
     if (prints || !options_.listing_path.empty() || (has_header && is_dxil)) {
       result_.needs_sheen_run = !is_dxil && extras_.list_spirv == nullptr;
       if (result_.needs_sheen_run) diagnostics_.fatal({}, "a listing of SPIR-V needs the program sheen-run");
@@ -307,6 +335,7 @@ class Compilation {
   std::optional<hlsl::Preprocessor> preprocessor_;
   File input_;  // Unless the preprocessor reads it.
   Arena source_texts_;
+  std::optional<Provenance> provenance_;
   std::string header_;
   std::string listing_;
   std::string time_report_;

@@ -26,6 +26,7 @@ enum class Coloring : uint8_t { Auto, Always, Never };
 struct Options {
   Action action = Action::Compile;
   std::string input;
+  std::vector<GivenOption> given;
 
   Target target = Target::Dxil;
   std::optional<ir::Profile> profile;
@@ -45,6 +46,7 @@ struct Options {
   bool is_ieee_strict = false;
   bool is_legacy_compatible = false;
   bool allows_unknown_options = false;
+  bool strips_debug = false;
 
   bool gives_no_warnings = false;
   bool shows_warning_options = true;

@@ -8,6 +8,7 @@
 #include "dxil/root_signature/root_signature.h"
 #include "dxil/write/check.h"
 #include "dxil/write/check_mesh.h"
+#include "dxil/write/debug_module.h"
 #include "dxil/write/dependencies.h"
 #include "dxil/write/emit.h"
 #include "dxil/write/library.h"
@@ -89,6 +90,16 @@ std::vector<uint8_t> write(ir::Module& module, const Options& options, Diagnosti
 
   std::vector<Part> parts = interface_parts(shader);
   if (!root_signature.empty() && !options.strip_root_signature) parts.push_back({"RTS0", std::move(root_signature)});
+  if (options.debug.has_module) {
+    // A debugger may have no other part to find the resources' names in.
+    Reflection reflection = reflection_of(program, used_fields);
+    reflection.has_code = true;
+    bitcode::Module named = describe(module, shader, options, layouts, &reflection);
+    Symbols its_symbols(module, named);
+    std::vector<Trail> trails;
+    emit_code(module, functions, shader, options, layouts, its_symbols, nullptr, named, &trails);
+    parts.push_back({"ILDB", debug_part(module, functions, trails, shader, options, its_symbols, named)});
+  }
   if (!options.strip_reflection) {
     const Reflection reflection = reflection_of(program, used_fields);
     const bitcode::Module described = describe(module, shader, options, layouts, &reflection);

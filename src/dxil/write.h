@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/diagnostics.h"
+#include "dxil/pdb.h"
 #include "ir/module.h"
 
 namespace sheen::dxil {
@@ -28,6 +29,8 @@ struct Options {
   bool reserve_unused_registers = false;             // -flegacy-resource-reservation
   bool strip_reflection = false;                     // -Qstrip_reflect
   bool strip_root_signature = false;                 // -Qstrip_rootsignature
+  DebugOptions debug;
+  const Provenance* provenance = nullptr;  // Debug information needs it.
 };
 
 // Whether DXIL has an operation that `passes::scalarize` would otherwise expand.

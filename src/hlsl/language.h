@@ -26,6 +26,7 @@ struct LanguageOptions {
   bool exports_by_default = false;       // -default-linkage external
   bool has_payload_qualifiers = false;   // -enable-payload-qualifiers
   bool keeps_unused_resources = false;   // -fspv-preserve-bindings
+  bool has_debug_info = false;           // -Zi
 };
 
 }  // namespace sheen::hlsl

@@ -26,6 +26,7 @@ Builder::Builder(Module& module, uint32_t expected_size) : module_(module) {
 Code Builder::finish(TypeId result) {
   assert(regions_.empty());
   return_value(result == kVoid ? ValueId{} : module_.undefined(result));
+  if (!code_.notes.empty()) settle_notes(module_, code_);
   return std::move(code_);
 }
 
@@ -176,5 +177,10 @@ ValueId Builder::call(FunctionId function, Values arguments) {
 }
 
 ValueId Builder::parameter(TypeId type) { return append(Op::Parameter, type, {}); }
+
+void Builder::note(Note note) {
+  note.before = ValueId{code_.size()};
+  if (is_reachable_ && note.count != 0) code_.notes.push_back(note);
+}
 
 }  // namespace sheen::ir

@@ -72,6 +72,8 @@ class Builder {
   void store(ValueId pointer, ValueId value) { emit(Op::Store, kVoid, {pointer, value}); }
   ValueId call(FunctionId function, Values arguments);
   ValueId parameter(TypeId type);  // Of the function.
+  // Adds debug information here, unless it speaks of no leaves.
+  void note(Note note);
 
   // Regions. Each `begin` gives a label. An arm whose end is reachable gets a `break` (in a loop, a `continue`) that
   // carries nothing; a missing `else` or default is added. A region that decides nothing may be dissolved.
@@ -127,6 +129,8 @@ class Builder {
   void begin_arm(Op op, Values operands, bool is_chosen);
   void leave_arm(const Region& region);
   void learn(ValueId condition, bool truth);
+  void drop_trailing_nops();
+  void drop_notes_inside(ValueId label);
   ValueList dissolve(const Region& region, const Breaks& breaks);
   bool can_flatten(const Region& region, const Breaks& breaks) const;
   ValueList flatten(const Region& region, const Breaks& breaks);

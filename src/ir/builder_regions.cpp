@@ -37,12 +37,6 @@ std::optional<uint32_t> speculation_cost(const Module& module, const Code& code,
   return module.types[instruction.type].count * (is_slow ? kSlow : 1);
 }
 
-void drop_trailing_nops(Code& code) {
-  uint32_t size = code.size();
-  while (size != 0 && code[ValueId{size - 1}].op == Op::Nop) --size;
-  code.instructions.resize(size);
-}
-
 }  // namespace
 
 std::optional<bool> Builder::known_truth(ValueId condition) const {
@@ -233,7 +227,20 @@ void Builder::abandon(ValueId label) {
   for (uint32_t& position : last_writes_) position = std::min(position, label.index);
   numbering_.forget_from(label);
   code_.instructions.resize(label.index);
+  drop_notes_inside(label);
   is_reachable_ = true;
+}
+
+void Builder::drop_trailing_nops() {
+  uint32_t size = code_.size();
+  while (size != 0 && code_[ValueId{size - 1}].op == Op::Nop) --size;
+  code_.instructions.resize(size);
+  for (auto note = code_.notes.rbegin(); note != code_.notes.rend() && note->before.index > size; ++note)
+    note->before.index = size;
+}
+
+void Builder::drop_notes_inside(ValueId label) {
+  while (!code_.notes.empty() && code_.notes.back().before.index > label.index) code_.notes.pop_back();
 }
 
 // The block's instructions join the arm around it.
@@ -243,7 +250,7 @@ ValueList Builder::dissolve(const Region& region, const Breaks& breaks) {
   if (breaks.empty()) return results;
   results.append(code_[breaks[0]].operands().subspan(1));
   code_[breaks[0]] = {};
-  drop_trailing_nops(code_);
+  drop_trailing_nops();
   is_reachable_ = true;
   return results;
 }
@@ -273,7 +280,8 @@ ValueList Builder::flatten(const Region& region, const Breaks& breaks) {
   const Instruction then = code_[breaks[1]];
   const Instruction otherwise = code_[breaks[0]];
   for (const ValueId bracket : {region.label, breaks[1], region.arm, breaks[0]}) code_[bracket] = {};
-  drop_trailing_nops(code_);
+  drop_notes_inside(region.label);  // Neither arm's assignments are sure to happen.
+  drop_trailing_nops();
   is_reachable_ = true;
   ValueList results;
   for (uint32_t i = 1; i < then.count; ++i) {

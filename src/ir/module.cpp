@@ -137,15 +137,20 @@ Effect Module::effect(const Code& code, const Instruction& instruction) const {
 }
 
 SourceLoc Module::source_loc(Location location) const {
-  while (location.is_inlined()) location = inlined_locations[location.bits - Location::kInlinedBit].original;
+  while (location.is_inlined()) location = inlined_location(location).original;
   return SourceLoc{location.bits};
 }
 
-Location Module::inlined_at(Location original, Location call) {
+std::optional<Location> Module::call_of(Location location) const {
+  if (!location.is_inlined() || inlined_location(location).scope) return std::nullopt;
+  return inlined_location(location).call;
+}
+
+Location Module::add_location(const InlinedLocation& row) {
   // Neighbouring instructions mostly share a location.
-  const bool repeats = !inlined_locations.empty() && inlined_locations.back().original == original &&
-                       inlined_locations.back().call == call;
-  if (!repeats) inlined_locations.push_back({original, call});
+  const bool repeats = !inlined_locations.empty() && inlined_locations.back().original == row.original &&
+                       inlined_locations.back().call == row.call && inlined_locations.back().scope == row.scope;
+  if (!repeats) inlined_locations.push_back(row);
   return Location{Location::kInlinedBit | static_cast<uint32_t>(inlined_locations.size() - 1)};
 }
 

@@ -10,6 +10,7 @@
 #include "base/hash_index.h"
 #include "base/id.h"
 #include "ir/code.h"
+#include "ir/debug.h"
 #include "ir/interface.h"
 #include "ir/types.h"
 
@@ -61,9 +62,11 @@ struct EntryPoint {
   std::string_view patch_constant_symbol;
 };
 
+// Has either a call or, with debug information, the scope that `original` lies in.
 struct InlinedLocation {
   Location original;
   Location call;
+  ScopeId scope;
 };
 
 // What a module may still contain. Passes remove forms, and the verifier holds them to it.
@@ -114,7 +117,13 @@ class Module {
 
   // Where the instruction was written, inside whatever was inlined.
   SourceLoc source_loc(Location location) const;
-  Location inlined_at(Location original, Location call);
+  Location inlined_at(Location original, Location call) { return add_location({original, call}); }
+  Location in_scope(SourceLoc loc, ScopeId scope) { return add_location({{loc.offset}, {}, scope}); }
+  const InlinedLocation& inlined_location(Location location) const {
+    return inlined_locations[location.bits - Location::kInlinedBit];
+  }
+  // The call that the instruction was inlined at, if any.
+  std::optional<Location> call_of(Location location) const;
 
   Profile profile;
   bool has_native_16bit = false;  // -enable-16bit-types
@@ -129,11 +138,14 @@ class Module {
   std::vector<Subobject> subobjects;
   std::vector<std::string_view> strings;
   std::vector<InlinedLocation> inlined_locations;
+  Table<ScopeId, DebugScope> debug_scopes;
+  Table<VariableId, DebugVariable> debug_variables;
 
  private:
   static constexpr uint32_t kSmallConstants = 32;
 
   ValueId intern(Op op, TypeId type, uint64_t bits, Values parts);
+  Location add_location(const InlinedLocation& row);
 
   Code constants_;
   std::vector<uint64_t> constant_bits_;

@@ -42,6 +42,27 @@ ValueId Rewriter::copy(ValueId old) {
   return copy;
 }
 
+// A pass may have put something else in a value's place, such as an index for a handle.
+void Rewriter::copy_note(Note note) {
+  if (!builder_.is_reachable()) return;
+  note.location = relocate(note.location);
+  if (is_local(note.value)) {
+    const Types& types = builder_.types();
+    const TypeId old = source_[note.value].type;
+    note.value = (*this)[note.value];
+    const TypeId type = note.value ? builder_.type_of(note.value) : kVoid;
+    if (types[old].kind == TypeKind::Pointer) {
+      if (types[type].kind != TypeKind::Pointer ||
+          types.value_type(types[type].element) != types.value_type(types[old].element)) {
+        return;
+      }
+    } else if (type != old) {
+      note.value = {};
+    }
+  }
+  builder_.note(note);
+}
+
 ValueId Rewriter::copy_control(ValueId old, const Instruction& instruction) {
   ValueList copies = operands(instruction);
   const auto after_first = [&] { return std::span(copies.data() + 1, copies.size() - 1); };

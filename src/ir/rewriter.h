@@ -24,7 +24,7 @@ class Rewriter {
   void set_call_site(Location call) { call_site_ = call; }
   // Gives the builder the location and precision of a source instruction.
   void adopt(const Instruction& old) {
-    builder_.location = call_site_ ? builder_.module().inlined_at(old.location, *call_site_) : old.location;
+    builder_.location = relocate(old.location);
     builder_.is_precise = old.flags.has(InstructionFlag::Precise);
   }
   // Records the copies of the parameters after a `loop`, or of the results after an `end`. With too few values the
@@ -34,11 +34,24 @@ class Rewriter {
   // Copies one instruction as it is, regions and terminators included, and records the copy.
   ValueId copy(ValueId old);
 
+  // Copies the debug notes that come just before an instruction, which `copy` does not.
+  void copy_notes(ValueId old) {
+    if (source_.notes.empty()) return;
+    for (const Note& note : notes_before(source_, old)) copy_note(note);
+  }
+  void copy_note(Note note);
+
   // Copies all the code. Each reachable instruction whose effect is not Control goes to `rewrite(id, instruction)`,
   // with the builder's location and precision set. It gives the replacement, or `copy(id)`, or none if it is void.
   template <class Rewrite>
   void copy_all(Rewrite rewrite) {
+    copy_all(rewrite, [this](const Note& note) { copy_note(note); });
+  }
+  template <class Rewrite, class RewriteNote>
+  void copy_all(Rewrite rewrite, RewriteNote rewrite_note) {
+    auto note = source_.notes.begin();
     for (const ValueId old : source_.ids()) {
+      for (; note != source_.notes.end() && note->before == old; ++note) rewrite_note(*note);
       const Instruction& instruction = source_[old];
       if (info(instruction.op).effect == Effect::Control) {
         copy(old);
@@ -50,6 +63,7 @@ class Rewriter {
   }
 
  private:
+  Location relocate(Location old) const { return call_site_ ? builder_.module().inlined_at(old, *call_site_) : old; }
   ValueId copy_control(ValueId old, const Instruction& instruction);
 
   Builder& builder_;

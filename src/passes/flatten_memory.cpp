@@ -219,11 +219,40 @@ class Flattener {
     return builder.emit(it.op, it.type, operands, it.flags);
   }
 
+  // `note` has the first of the type's debug leaves, and `leaf` is the first of its flat ones.
+  void note_homes(Builder& builder, TypeId id, const Root& root, Note note, SmallVector<Stride> strides,
+                  uint32_t& leaf) {
+    const Type type = types_[id];
+    if (type.kind == TypeKind::Scalar) {
+      note.value = leaves_[root.first_leaf + leaf++];
+      note.strides = module_.arena.copy(strides);
+      builder.note(note);
+    } else if (is_dimension(type, root)) {
+      strides.push_back({type.count, ir::leaf_count(types_, type.element)});
+      note.count *= type.count;
+      note_homes(builder, type.element, root, note, strides, leaf);
+    } else {
+      for (uint32_t i = 0; i < type.count; ++i) {
+        note_homes(builder, types_.part(id, i), root, note, strides, leaf);
+        note.first += ir::leaf_count(types_, types_.part(id, i));
+      }
+    }
+  }
+
+  void rewrite_note(Builder& builder, Rewriter& rewriter, const Code& code, Note note) {
+    const FlatPlace place = place_of(places_, note.value);
+    if (!place.has_root()) return rewriter.copy_note(note);
+    if (!is_local(note.value) || code[note.value].op != Op::Variable || !builder.is_reachable()) return;
+    uint32_t leaf = 0;
+    note.count = 1;
+    note_homes(builder, roots_[place.root].type, roots_[place.root], note, {}, leaf);
+  }
+
   void rewrite(Function& function) {
     const Code& code = function.code;
     Builder builder(module_, code.size());
     Rewriter rewriter(builder, code);
-    rewriter.copy_all([&](ValueId id, const Instruction& it) {
+    const auto flatten = [&](ValueId id, const Instruction& it) {
       const bool follows_pointer = it.op == Op::Access || takes_pointer(it.op);
       const FlatPlace place = place_of(places_, follows_pointer ? it[0] : id);
       if (!place.has_root()) return rewriter.copy(id);
@@ -236,7 +265,8 @@ class Flattener {
         return access_memory(builder, it, rewriter.operands(it), place);
       }
       return ValueId{};
-    });
+    };
+    rewriter.copy_all(flatten, [&](const Note& note) { rewrite_note(builder, rewriter, code, note); });
     function.code = builder.finish(function.result);
   }
 

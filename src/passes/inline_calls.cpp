@@ -86,6 +86,7 @@ class Inliner {
   void copy_body(Builder& builder, Rewriter& rewriter, const Code& code, ValueId exit) {
     for (const ValueId id : code.ids()) {
       const Instruction& instruction = code[id];
+      rewriter.copy_notes(id);
       if (instruction.op == Op::Call && builder.is_reachable()) {
         rewriter.adopt(instruction);
         rewriter.set(id, inline_call(builder, callee_of(instruction), rewriter.operands(instruction)));

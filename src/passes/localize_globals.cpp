@@ -40,15 +40,20 @@ void localize(Module& module, Code& code, const Table<GlobalId, uint8_t>& is_sha
   const uint32_t shift = moved.size();
   if (shift == 0) return;
 
+  const auto move = [&](ValueId& value) {
+    if (is_local(value)) {
+      value.index += shift;
+    } else if (const GlobalId id = module.global_of(value); id && variables[id]) {
+      value = variables[id];
+    }
+  };
+  for (Note& note : code.notes) {
+    move(note.before);
+    move(note.value);
+  }
   moved.reserve(shift + code.size());
   for (Instruction instruction : code.instructions) {
-    for (ValueId& operand : instruction.operands()) {
-      if (is_local(operand)) {
-        operand.index += shift;
-      } else if (const GlobalId id = module.global_of(operand); id && variables[id]) {
-        operand = variables[id];
-      }
-    }
+    for (ValueId& operand : instruction.operands()) move(operand);
     if (instruction.op == Op::Access && is_local(instruction[0]) &&
         module.types[moved[instruction[0]].type].space == Space::Local) {
       instruction.type = module.types.pointer(Space::Local, module.types[instruction.type].element);

@@ -4,6 +4,7 @@
 
 #include "ir/rewriter.h"
 #include "passes/passes.h"
+#include "passes/promoted_notes.h"
 #include "passes/region_ends.h"
 #include "passes/variable_parts.h"
 
@@ -22,11 +23,14 @@ class Promoter {
         builder_(module, source.size()),
         rewriter_(builder_, source),
         values_(parts.slots().size()),
-        addresses_(parts.part_count()) {}
+        addresses_(parts.part_count()) {
+    if (!source.notes.empty()) notes_.emplace(builder_, rewriter_, source, parts, values_, addresses_);
+  }
 
   Code run(TypeId result) {
     for (const ValueId id : source_.ids()) {
       const Instruction& instruction = source_[id];
+      if (notes_) notes_->copy_before(id);
       if (info(instruction.op).effect == Effect::Control) {
         rewriter_.adopt(instruction);
         follow_control(id, instruction);
@@ -121,6 +125,7 @@ class Promoter {
       for (uint32_t i = 0; i < pieces.size(); ++i) write(part.child(i), pieces[i]);
     } else {
       values_[part.first_slot] = value;
+      if (notes_) notes_->assign(part.first_slot, value);
     }
   }
 
@@ -131,13 +136,16 @@ class Promoter {
 
   // Control flow.
 
+  bool is_carried(const Region& region, bool to_start, uint32_t index) const {
+    const Slot& slot = parts_.slots()[index];
+    return slot.last_read > (to_start ? region.label : ends_[region.label]).index || slot.variable.index < region.loop;
+  }
+
   // Calls `visit` on each slot that a region's breaks carry or, `to_start`, that a loop's parameters do.
   template <class Visit>
   void for_each_carried(const Region& region, bool to_start, Visit visit) {
-    const uint32_t arrival = (to_start ? region.label : ends_[region.label]).index;
-    for (const uint32_t index : parts_.stored_in(region.label)) {
-      const Slot& slot = parts_.slots()[index];
-      if (slot.last_read > arrival || slot.variable.index < region.loop) visit(index);
+    for (const uint32_t slot : parts_.stored_in(region.label)) {
+      if (is_carried(region, to_start, slot)) visit(slot);
     }
   }
 
@@ -153,6 +161,10 @@ class Promoter {
     size_t next = values.size();
     for_each_carried(region, to_start, [&](uint32_t) { --next; });
     for_each_carried(region, to_start, [&](uint32_t slot) { values_[slot] = values[next++]; });
+    if (!notes_) return;
+    for (const uint32_t slot : parts_.stored_in(region.label)) {
+      notes_->assign(slot, is_carried(region, to_start, slot) ? values_[slot] : ValueId{});
+    }
   }
 
   void follow_control(ValueId id, const Instruction& instruction) {
@@ -224,6 +236,7 @@ class Promoter {
   Table<PartId, ValueId> addresses_;
   SmallVector<Region> regions_;
   std::vector<ValueId> saved_;
+  std::optional<PromotedNotes> notes_;
 };
 
 }  // namespace

@@ -112,6 +112,10 @@ class Propagator {
         it.flags.add(InstructionFlag::Precise);
       }
     }
+    for (Note& note : code_.notes) {
+      if (is_local(note.value) && marked_operands[note.value.index]) note.value = marked_operands[note.value.index];
+    }
+    if (!code_.notes.empty()) settle_notes(module_, code_);
   }
 
   const Module& module_;

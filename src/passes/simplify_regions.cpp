@@ -84,6 +84,7 @@ class Simplifier {
       if (has_trait(source_[id].op, Trait::Opens) && can_absorb(id, owner)) return absorb(id, owner);
       id = copy_item(id);
     }
+    rewriter_.copy_notes(id);
     const Instruction& exit = source_[id];
     if (exit.op == Op::Break && regions_[exit[0]].is_absorbing) {
       rewriter_.set_following(ends_[exit[0]], Values(rewriter_.operands(exit)).subspan(1));
@@ -96,6 +97,7 @@ class Simplifier {
   // An instruction or a whole region. Gives the position after it.
   ValueId copy_item(ValueId id) {
     const Op op = source_[id].op;
+    rewriter_.copy_notes(id);
     if (!has_trait(op, Trait::Opens)) {
       rewriter_.copy(id);
       return ValueId{id.index + 1};
@@ -125,6 +127,7 @@ class Simplifier {
   }
 
   void absorb(ValueId label, ValueId owner) {
+    rewriter_.copy_notes(label);
     const ValueId owners_copy = rewriter_[owner];
     rewriter_.set(owner, rewriter_.copy(label));
     regions_[label].is_absorbing = true;

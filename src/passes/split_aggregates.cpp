@@ -84,6 +84,7 @@ class Splitter {
   Code run(TypeId result) {
     for (const ValueId id : source_.ids()) {
       const Instruction& instruction = source_[id];
+      rewriter_.copy_notes(id);
       rewriter_.adopt(instruction);
       if (info(instruction.op).effect == Effect::Control) {
         split_control(id, instruction);

@@ -5,6 +5,7 @@
 #include "base/small_vector.h"
 #include "passes/data_flow.h"
 #include "passes/passes.h"
+#include "passes/salvage_notes.h"
 
 namespace sheen::passes {
 namespace {
@@ -28,7 +29,9 @@ class Sweeper {
       pending_.pop_back();
       mark_needs(id);
     }
+    if (!code_.notes.empty()) salvage_notes(module_, code_, fates());
     compact();
+    if (!code_.notes.empty()) move_notes();
     return has_replaced_;
   }
 
@@ -238,6 +241,23 @@ class Sweeper {
       code_[node.copy] = instruction;
     }
     code_.instructions.resize(size);
+  }
+
+  Table<ValueId, ValueId> fates() const {
+    Table<ValueId, ValueId> fates(code_.size());
+    for (const ValueId id : code_.ids()) {
+      const ValueId value = resolve(id);
+      if (!is_local(value) || is_live(value)) fates[id] = value;
+    }
+    return fates;
+  }
+
+  void move_notes() {
+    for (Note& note : code_.notes) {
+      note.before = nodes_[note.before].copy;
+      if (is_local(note.value)) note.value = nodes_[note.value].copy;
+    }
+    settle_notes(module_, code_);
   }
 
   Module& module_;

@@ -47,6 +47,7 @@ class Threader {
     Rewriter rewriter(builder, source_);
     for (const ValueId id : source_.ids()) {
       const Instruction& instruction = source_[id];
+      rewriter.copy_notes(id);
       rewriter.adopt(instruction);
       if (instruction.op == Op::Break) {
         if (builder.is_reachable()) jump(builder, rewriter, instruction, id);

@@ -138,6 +138,7 @@ class Unroller {
     uint32_t dead_exits = 0;
     for (ValueId id{range.first}; id.index < range.last; ++id.index) {
       const Instruction& instruction = source_[id];
+      rewriter_.copy_notes(id);
       const bool jumps = instruction.op == Op::Break || instruction.op == Op::Continue;
       if (jumps && !builder_.is_reachable()) {
         dead_exits += loop && instruction[0].index + (instruction.op == Op::Continue ? 1 : 0) <= loop.index ? 1 : 0;

@@ -2,6 +2,7 @@
 
 #include "passes/passes.h"
 #include "spirv/emit/control_flow.h"
+#include "spirv/emit/debug_code.h"
 #include "spirv/emit/entry_point.h"
 #include "spirv/interface/images.h"
 
@@ -18,6 +19,14 @@ void check_stage(const Context& context, Features& features) {
                                 stage == ir::Stage::Geometry || stage == ir::Stage::Mesh;
   if (context.options.invert_y && !feeds_rasterizer && context.module.profile.stage != ir::Stage::Library) {
     context.diagnostics.error({}, "-fvk-invert-y is only for vertex, domain, geometry and mesh shaders");
+  }
+}
+
+void describe_globals(const ir::Module& module, const VariableWriter& variables, DebugEntities& debug) {
+  for (const ir::GlobalId id : module.globals.ids()) {
+    const ir::Global& global = module.globals[id];
+    const bool is_from_source = global.space == ir::Space::Resource || global.space == ir::Space::Workgroup;
+    if (is_from_source && variables.declared(id) != 0) debug.add_global(global, variables.declared(id));
   }
 }
 
@@ -53,6 +62,8 @@ std::vector<uint32_t> write(ir::Module& module, const Options& options, Diagnost
 
   TypeWriter types(context, out);
   VariableWriter variables(context, out, types, derived, payloads);
+  std::optional<DebugEntities> debug;
+  if (options.debug.is_wanted()) debug.emplace(context, out, types);
   for (uint32_t i = 0; i < count; ++i) {
     context.enter(i);
     variables.begin_entry(varyings[i]);
@@ -60,9 +71,11 @@ std::vector<uint32_t> write(ir::Module& module, const Options& options, Diagnost
     FunctionWriter writer(context, out, types, variables, code);
     const Word id = writer.begin_function();
     write_control_flow(context, out, writer, code);
+    if (debug && options.debug.has_lines) annotate_function(context, out, types, *debug, writer, id);
     write_entry_point(context, out, varyings[i], lowered[i], id, variables.end_entry());
   }
   variables.bind_resources();
+  if (debug && options.debug.is_rich) describe_globals(module, variables, *debug);
   std::vector<Word> words = out.finish();
   if (diagnostics.has_errors()) words.clear();
   return words;

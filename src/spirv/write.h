@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/diagnostics.h"
+#include "base/provenance.h"
 #include "ir/module.h"
 
 namespace sheen::spirv {
@@ -60,6 +61,18 @@ struct RegisterBinding {
   Descriptor descriptor;
 };
 
+// -fspv-debug. Each of the first three implies those before it.
+struct DebugOptions {
+  bool has_files = false;
+  bool has_lines = false;
+  bool is_rich = false;          // Scopes, types and variables.
+  bool is_non_semantic = false;  // Those in Vulkan's instruction set, rather than OpenCL's.
+  bool has_source = false;
+  bool has_tool = false;
+
+  bool is_wanted() const { return has_files || has_tool; }
+};
+
 struct Options {
   Environment environment = Environment::Vulkan10;
   std::vector<std::string> extensions;  // -fspv-extension, as typed: `write` reports the unknown ones.
@@ -92,6 +105,9 @@ struct Options {
   bool finite_math_only = false;         // -ffinite-math-only
   bool ieee_strict = false;              // -Gis
   Denormals denormals = Denormals::Any;  // -denorm
+
+  DebugOptions debug;
+  const Provenance* provenance = nullptr;  // Debug information needs it.
 };
 
 // Needs a module with no form but VectorArithmetic. It rewrites the module's code as it goes.

@@ -11,8 +11,14 @@ namespace sheen::dxil {
 
 class Container {
  public:
+  struct Part {
+    std::string_view code;
+    Input contents;
+  };
+
   Container(std::string_view bytes, Diagnostics& diagnostics);
 
+  const std::vector<Part>& parts() const { return parts_; }
   std::optional<Input> find(std::string_view code) const;
   // The part with the code: ILDB, which has debug information too, or else DXIL.
   Input program() const;
@@ -22,11 +28,6 @@ class Container {
   void check_digest(Severity severity) const;
 
  private:
-  struct Part {
-    std::string_view code;
-    Input contents;
-  };
-
   Input whole_;
   std::vector<Part> parts_;
 };

@@ -105,7 +105,7 @@ class Emitter {
     for (const Resource& resource : shader.resources) resources_[resource.global] = &resource;
   }
 
-  bitcode::Body emit(const SelectedFunction& selected) {
+  bitcode::Body emit(const SelectedFunction& selected, Trail* trail) {
     code_ = &selected.function->code;
     graph_ = &selected.graph;
     values_ = Table<ValueId, Value>(graph_->replacements.size());
@@ -116,14 +116,20 @@ class Emitter {
 
     if (linkage_ != nullptr) linkage_->begin_function(body_, *code_, selected.parameters);
     emit_prologue();
+    const auto mark = [&](ValueId origin) {
+      if (trail != nullptr) trail->steps.push_back({static_cast<uint32_t>(body_.instructions.size()), origin});
+    };
     for (const Block& block : graph_->blocks) {
       for (uint32_t i = 0; i < block.phi_count; ++i) emit_phi(block, graph_->phis[block.first_phi + i]);
       graph_->for_each_instruction(block, [&](ValueId id) {
+        mark(id);
         if ((*code_)[id].op != Op::Variable) values_[id] = emit_instruction((*code_)[id]);
       });
+      mark(block.region);
       emit_end(block);
     }
     for (const PhiInput& input : phi_inputs_) body_.operands[input.position] = any_value(input.value);
+    if (trail != nullptr) trail->values = values_;
     return std::move(body_);
   }
 
@@ -484,10 +490,10 @@ class Emitter {
 }  // namespace
 
 void emit_code(const ir::Module& module, std::span<const SelectedFunction> selected, const Shader& shader,
-               const Options& options, Layouts& layouts, Symbols& symbols, Linkage* linkage, bitcode::Module& output) {
+               const Options& options, Layouts& layouts, Symbols& symbols, Linkage* linkage, bitcode::Module& output, std::vector<Trail>* trails) {
   Emitter emitter(module, shader, options, layouts, symbols, linkage, output);
   for (size_t i = 0; i < selected.size(); ++i) {
-    bitcode::Body body = emitter.emit(selected[i]);
+    bitcode::Body body = emitter.emit(selected[i], trails != nullptr ? &trails->emplace_back() : nullptr);
     output.functions[i].body = std::move(body);
   }
 }

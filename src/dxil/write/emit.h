@@ -12,9 +12,21 @@
 
 namespace sheen::dxil {
 
+// What a function's code became, for debug information.
+struct Trail {
+  struct Step {
+    uint32_t instruction;  // The first in the body, if it made any.
+    ir::ValueId origin;    // None for a jump or a return.
+  };
+
+  std::vector<Step> steps;
+  Table<ir::ValueId, bitcode::Value> values;
+};
+
 // Gives the functions the bodies of `selected`, in order. The output must have them already, and no others.
 // Only a library has a linkage.
 void emit_code(const ir::Module& module, std::span<const SelectedFunction> selected, const Shader& shader,
-               const Options& options, Layouts& layouts, Symbols& symbols, Linkage* linkage, bitcode::Module& output);
+               const Options& options, Layouts& layouts, Symbols& symbols, Linkage* linkage, bitcode::Module& output,
+ std::vector<Trail>* trails = nullptr);
 
 }  // namespace sheen::dxil

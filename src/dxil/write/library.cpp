@@ -7,6 +7,7 @@
 #include "dxil/container/container.h"
 #include "dxil/root_signature/root_signature.h"
 #include "dxil/write/check.h"
+#include "dxil/write/debug_module.h"
 #include "dxil/write/emit.h"
 #include "dxil/write/metadata.h"
 
@@ -216,7 +217,9 @@ class LibraryWriter {
     Symbols symbols(module_, program);
     Linkage linkage(module_, symbols, program);
     describe_library(module_, library_, options_, layouts_, nullptr, linkage, program);
-    emit_code(module_, selected_, library_.whole, options_, layouts_, symbols, &linkage, program);
+    std::vector<Trail> trails;
+    emit_code(module_, selected_, library_.whole, options_, layouts_, symbols, &linkage, program,
+ options_.debug.has_module ? &trails : nullptr);
     linkage.annotate_payloads();
     const std::vector<uint32_t> bitcode = bitcode::write(program);
 
@@ -232,6 +235,8 @@ class LibraryWriter {
       describe_library(module_, library_, options_, layouts_, &reflection, its_linkage, described);
       parts.push_back({"STAT", program_part(module_.profile, bitcode::write(described))});
     }
+    if (options_.debug.has_module)
+      parts.push_back({"ILDB", debug_part(module_, selected_, trails, library_.whole, options_, symbols, program)});
     parts.push_back({"HASH", hash_part(bitcode)});
     parts.push_back({"DXIL", program_part(module_.profile, bitcode)});
     return parts;

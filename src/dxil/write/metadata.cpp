@@ -53,9 +53,10 @@ class Describer {
     const uint32_t minor = shader_.profile.minor;
     output_.name_metadata("llvm.ident", {output_.node({output_.string("Sheen")})});
     output_.name_metadata("dx.version", {numbers({1, minor})});
+    const bool is_only_reflection = reflection_ != nullptr && !reflection_->has_code;
     // Version 0.0 says that no validator will read it.
     output_.name_metadata("dx.valver",
-                          {reflection_ != nullptr ? numbers({0, 0}) : numbers({1, shader_.validator_minor})});
+                          {is_only_reflection ? numbers({0, 0}) : numbers({1, shader_.validator_minor})});
     const MetadataId stage = output_.string(ir::info(shader_.profile.stage).prefix);
     output_.name_metadata("dx.shaderModel", {output_.node({stage, number(6), number(minor)})});
     const MetadataId resources = describe_resources();
@@ -66,7 +67,7 @@ class Describer {
         output_.node({entry, output_.string(shader_.name), describe_signatures(), resources, describe_properties()})};
     entries.append(shaders);
     output_.named_metadata.push_back({"dx.entryPoints", output_.arena.copy(entries)});
-    if (reflection_ != nullptr) {
+    if (is_only_reflection) {
       output_.name_metadata("dx.counters",
                             {output_.node({output_.string("branches"), number(reflection_->branches),
                                            output_.string("insts"), number(reflection_->instructions)})});

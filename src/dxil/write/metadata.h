@@ -16,6 +16,7 @@ struct Reflection {
   const UsedFields& used_fields;
   uint32_t instructions;
   uint32_t branches;
+  bool has_code = false;  // As the debug module does.
 };
 
 // What a program's code amounts to.

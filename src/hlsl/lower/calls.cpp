@@ -140,6 +140,7 @@ ir::Code lower_function(Shader& shader, const Instance& instance) {
   Frame frame{declaration, shader.usage[declaration].locals,
               shader.arena.make_array<Frame::Local>(declaration.local_count)};
   function.frame = &frame;
+  function.scope = shader.debug.scope_of(function, declaration);
   function.locate(declaration.loc);
 
   const TypeId* next = instance.parameters.data();

@@ -25,7 +25,7 @@ struct Function {
   explicit Function(Shader& shader);
 
   // Gives the instructions that follow this location.
-  void locate(SourceLoc where) { builder.location = {where.offset}; }
+  void locate(SourceLoc where) { builder.location = scope ? module.in_scope(where, scope) : ir::Location{where.offset}; }
   SourceLoc loc() const { return module.source_loc(builder.location); }
 
   Shader& shader;
@@ -36,6 +36,7 @@ struct Function {
   Arena& arena;  // Lasts as long as lowering does.
   ir::Builder builder;
   Frame* frame = nullptr;  // None in the code around an entry point.
+  ir::ScopeId scope;       // None there too, and without debug information.
 };
 
 // Gives instructions a location for as long as it lives.

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/hash_index.h"
+#include "hlsl/lower/debug_map.h"
 #include "hlsl/lower/function.h"
 #include "hlsl/lower/usage.h"
 
@@ -51,6 +52,7 @@ struct Shader {
   Arena arena;
   TypeMap types{program, options, module};
   Usage usage;
+  DebugMap debug{options};
   std::vector<Home> homes = std::vector<Home>(program.globals.size());
   Table<ir::FunctionId, Instance> instances;  // As Module::functions. An entry point's wrapper has no declaration.
   HashIndex<ir::FunctionId> instance_index;

@@ -58,6 +58,7 @@ class Body {
     for (const LocalUsage& local : frame_.usage) {
       if (local.escapes) allocate(*local.declaration, function_.types.value(local.declaration->type));
     }
+    debug_.note_parameters(function_);
     lower(*frame_.declaration.body);
   }
 
@@ -77,7 +78,7 @@ class Body {
     if (!builder_.is_reachable()) return;
     const Located located(function_, statement.loc);
     switch (statement.kind) {
-      case StatementKind::Block: return lower(cast<BlockStatement>(statement).statements);
+      case StatementKind::Block: return lower_block(cast<BlockStatement>(statement));
       case StatementKind::Expression: value(function_, *cast<ExpressionStatement>(statement).expression); return;
       case StatementKind::Variable: return declare(*cast<VariableStatement>(statement).variable);
       case StatementKind::If: return lower_if(cast<IfStatement>(statement));
@@ -89,6 +90,11 @@ class Body {
       case StatementKind::Return: return lower_return(cast<ReturnStatement>(statement));
       case StatementKind::Discard: return lower_discard();
     }
+  }
+
+  void lower_block(const BlockStatement& block) {
+    const Override scope{function_.scope, debug_.scope_of(function_, block)};
+    lower(block.statements);
   }
 
   ValueId allocate(const VariableDeclaration& variable, TypeId type) {
@@ -108,10 +114,11 @@ class Body {
         variable.type->is(TypeKind::Array) && ir::is_local(first) && builder_[first].op == Op::Construct;
     if (!usage.is_written && !usage.escapes && !is_new_array) {
       frame_.locals[variable.index] = {first};
-      return;
+      return debug_.note(function_, variable, first);
     }
     const ValueId pointer =
         usage.escapes ? frame_.locals[variable.index].value : allocate(variable, builder_.type_of(first));
+    debug_.note(function_, variable, pointer);
     if (builder_[first].op != Op::Undefined) builder_.store(pointer, first);
   }
 
@@ -223,6 +230,7 @@ class Body {
   Function& function_;
   ir::Builder& builder_ = function_.builder;
   Frame& frame_ = *function_.frame;
+  DebugMap& debug_ = function_.shader.debug;
   Targets targets_;
 };
 

@@ -95,6 +95,9 @@ void initialize(Function& function, const VariableDeclaration& variable) {
       store(function, own_place(function, variable, ir::Space::Private), first);
     }
   }
+  if (variable.storage == Storage::Static) {
+    function.shader.debug.note(function, variable, home.global ? module.address(home.global) : home.constant);
+  }
 }
 
 }  // namespace

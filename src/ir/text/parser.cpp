@@ -46,6 +46,8 @@ class Parser : Scanner {
     if (accept("subobject")) return subobject();
     if (accept("string")) return module_.strings.push_back(keep(string()));
     if (accept("inlined")) return inlined_location();
+    if (accept("scope")) return debug_scope();
+    if (accept("debug")) return debug_variable();
     const std::optional<uint32_t> space = accept_one_of(kWords<Space>);
     if (!space) fail(loc(), "expected a declaration");
     global(static_cast<Space>(*space));
@@ -85,6 +87,7 @@ class Parser : Scanner {
   }
   void read(SourceLoc& at) { read(at.offset); }
   void read(FunctionId& id) { id = look_up(functions_, "@"); }
+  void read(ScopeId& id) { id = look_up(scopes_, "~"); }
   template <class Enum>
   requires std::is_enum_v<Enum>
   void read(Enum& value) {
@@ -371,10 +374,37 @@ class Parser : Scanner {
     return Location{bits | (is_inlined ? Location::kInlinedBit : 0)};
   }
 
+  void note(SourceLoc start) {
+    Note note{.before = ValueId{code_->size()}, .variable = look_up(variables_, "&")};
+    if (accept("[")) {
+      read(note.first);
+      if (accept(",")) read(note.count);
+      expect("]");
+    } else {
+      note.count = leaf_count(types_, module_.debug_variables[note.variable].type);
+    }
+    expect("=");
+    note.value = operand();
+    if (accept("from")) read(note.offset);
+    SmallVector<Stride> strides;
+    while (accept("by")) {
+      const auto numbers = next<std::span<const uint32_t>>();
+      if (numbers.size() != 2) fail(loc(), "expected a count and a stride");
+      strides.push_back({numbers[0], numbers[1]});
+    }
+    note.strides = module_.arena.copy(strides);
+    note.location = accept("at") ? location() : Location{start.offset};
+    code_->notes.push_back(note);
+  }
+
   void body() {
     for (end_line(); next_line(); end_line()) {
       const SourceLoc start = loc();
       const uint32_t first = code_->size();
+      if (accept("note")) {
+        note(start);
+        continue;
+      }
       if (!accept("}")) {
         instruction();
       } else if (open_labels_.empty()) {
@@ -432,8 +462,25 @@ class Parser : Scanner {
     expect(std::to_string(module_.inlined_locations.size()));
     expect("=");
     const Location original = location();
+    if (accept("in")) return module_.inlined_locations.push_back({original, {}, next<ScopeId>()});
     expect("at");
     module_.inlined_locations.push_back({original, location()});
+  }
+
+  void debug_scope() {
+    const Name defined = name("~");
+    DebugScope scope{.name = keep(defined.text), .loc = defined.loc};
+    if (accept("->")) scope.result = type();
+    attributes(scope);
+    define(scopes_, defined, module_.debug_scopes.add(scope));
+  }
+
+  void debug_variable() {
+    const Name defined = name("&");
+    expect(":");
+    DebugVariable variable{.name = keep(defined.text), .type = type(), .loc = defined.loc};
+    attributes(variable);
+    define(variables_, defined, module_.debug_variables.add(variable));
   }
 
   void function() {
@@ -469,6 +516,8 @@ class Parser : Scanner {
   Scope<TypeId> structs_;
   Scope<GlobalId> globals_;
   Scope<FunctionId> functions_;
+  Scope<ScopeId> scopes_;
+  Scope<VariableId> variables_;
   Scope<ValueId> values_;
   Code* code_ = nullptr;
   std::vector<ValueId> open_labels_;

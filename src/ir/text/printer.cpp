@@ -74,6 +74,8 @@ class Printer {
     }
     for (const GlobalId id : module.globals.ids()) globals_.add(id.index, module.globals[id].name);
     for (const FunctionId id : module.functions.ids()) functions_.add(id.index, module.functions[id].name);
+    for (const ScopeId id : module.debug_scopes.ids()) scopes_.add(id.index, module.debug_scopes[id].name);
+    for (const VariableId id : module.debug_variables.ids()) variables_.add(id.index, module.debug_variables[id].name);
   }
 
   std::string whole_module() {
@@ -84,6 +86,7 @@ class Printer {
       if (types_[id].kind == TypeKind::Struct) add_paragraph(struct_definition(id));
     }
     add_paragraph(globals());
+    add_paragraph(debug_tables());
     add_paragraph(side_tables());
     for (const FunctionId id : module_.functions.ids()) add_paragraph(function(id));
     for (const EntryPoint& entry : module_.entry_points) {
@@ -167,6 +170,7 @@ class Printer {
     return given ? value(*given) : "";
   }
   std::string value(FunctionId id) const { return functions_[id.index]; }
+  std::string value(ScopeId id) const { return scopes_[id.index]; }
   std::string value(const BitField& field) const { return attribute_list(field).between("[", "]"); }
   template <class Enum>
   requires std::is_enum_v<Enum>
@@ -310,13 +314,37 @@ class Printer {
     return text;
   }
 
+  std::string debug_tables() const {
+    std::string text;
+    for (const ScopeId id : module_.debug_scopes.ids()) {
+      const DebugScope& scope = module_.debug_scopes[id];
+      text += format("scope {}{}{}\n", value(id), scope.result == kVoid ? "" : " -> " + type(scope.result),
+                     attributes(scope));
+    }
+    for (const VariableId id : module_.debug_variables.ids()) {
+      const DebugVariable& variable = module_.debug_variables[id];
+      text += format("debug {}: {}{}\n", variables_[id.index], type(variable.type), attributes(variable));
+    }
+    return text;
+  }
+
+  std::string note_line(const Note& note) const {
+    const bool is_whole = note.count == leaf_count(types_, module_.debug_variables[note.variable].type);
+    std::string text = "note " + variables_[note.variable.index];
+    if (!is_whole) text += note.count == 1 ? format("[{}]", note.first) : format("[{}, {}]", note.first, note.count);
+    text += " = " + operand(note.value) + (note.offset != 0 ? format(" from {}", note.offset) : "");
+    for (const Stride stride : note.strides) text += format(" by ({}, {})", stride.count, stride.leaves);
+    return text + (options_.locations ? format(" at {}\n", location(note.location)) : "\n");
+  }
+
   std::string side_tables() const {
     std::string text;
     for (const std::string_view string : module_.strings) text += format("string {}\n", quoted(string));
     if (!options_.locations) return text;
     for (size_t i = 0; i < module_.inlined_locations.size(); ++i) {
       const InlinedLocation& row = module_.inlined_locations[i];
-      text += format("inlined !{} = {} at {}\n", i, location(row.original), location(row.call));
+      text += format("inlined !{} = {} {}\n", i, location(row.original),
+                     row.scope ? "in " + value(row.scope) : "at " + location(row.call));
     }
     return text;
   }
@@ -335,6 +363,7 @@ class Printer {
         ++next.index;
         continue;
       }
+      for (const Note& note : notes_before(function.code, next)) text.append(2 * depth, ' ').append(note_line(note));
       const bool is_outdented = instruction.op == Op::Else || instruction.op == Op::Case || instruction.op == Op::End;
       text.append(2 * (depth - (is_outdented ? 1 : 0)), ' ');
       text += line(next);
@@ -351,6 +380,8 @@ class Printer {
   Names structs_{'$'};
   Names globals_{'@'};
   Names functions_{'@'};
+  Names scopes_{'~'};
+  Names variables_{'&'};
   const Code* code_ = nullptr;
   std::vector<uint32_t> numbers_;
 };

@@ -26,7 +26,8 @@ class FunctionVerifier {
       previous_ = code_[id].op;
     }
     if (regions_.size() > 1) return "a region has no end";
-    return code_.size() == 0 || has_trait(previous_, Trait::Terminates) ? "" : "the code ends without a terminator";
+    if (code_.size() != 0 && !has_trait(previous_, Trait::Terminates)) return "the code ends without a terminator";
+    return check_notes(module_, code_);
   }
 
  private:

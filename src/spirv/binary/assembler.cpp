@@ -61,8 +61,7 @@ Word Assembler::struct_type(Operands members) {
   return all[0].bits;
 }
 
-Word Assembler::declare(spv::Op op, Operands type_and_operands) {
-  const Word id = new_id();
+Word Assembler::declare(spv::Op op, Operands type_and_operands, Word id) {
   declarations_.add_value(op, id, type_and_operands);
   return id;
 }
@@ -113,14 +112,14 @@ std::vector<Word> Assembler::finish() {
   features.write(requirements);
   imports_.add(OpMemoryModel,
                {spv::AddressingModel::Logical, is_vulkan_model ? spv::MemoryModel::Vulkan : spv::MemoryModel::GLSL450});
-  strings_.add(OpSource, {spv::SourceLanguage::HLSL, 600 + context_.module.profile.minor * 10});
+  if (sources.size() == 0) sources.add(OpSource, {spv::SourceLanguage::HLSL, source_version()});
 
   constexpr Word kUnregisteredGenerator = 0;
   const Word version = 1U << 16 | info(context_.options.environment).minor_version << 8;
   std::vector<Word> out{spv::MagicNumber, version, kUnregisteredGenerator, next_id_, 0};
 
   const Words* sections[] = {&requirements, &imports_, &entry_points, &execution_modes,
-                             &strings_,     &names_,   &decorations,  &declarations_};
+                             &strings_,     &sources, &names_, &processes, &decorations,  &declarations_};
   size_t size = out.size() + code.size();
   bool has_overflowed = code.has_overflowed();
   for (const Words* section : sections) {

@@ -26,9 +26,13 @@ class Assembler {
   Word u32(Operand value);
   // Each gives a new id.
   Word struct_type(Operands members);
-  Word declare(spv::Op op, Operands type_and_operands);
+  Word declare(spv::Op op, Operands type_and_operands) { return declare(op, type_and_operands, new_id()); }
   Word string(std::string_view text);
+  // With an id that was taken earlier.
+  Word declare(spv::Op op, Operands type_and_operands, Word id);
 
+  // Does nothing if `id` is set.
+  Word import(Word& id, std::string_view set);
   Word glsl_instructions();
   Word printf_instructions();
 
@@ -39,11 +43,14 @@ class Assembler {
   void decorate_member(Word id, uint32_t member, spv::Decoration decoration);
   void decorate_member(Word id, uint32_t member, spv::Decoration decoration, Operand value);
 
+  Word source_version() const { return 600 + context_.module.profile.minor * 10; }
   std::vector<Word> finish();
 
   Features features;
   Words entry_points;
   Words execution_modes;
+  Words sources;  // If it stays empty, one without a file is written.
+  Words processes;
   Words decorations;
   Body code;
 
@@ -55,7 +62,6 @@ class Assembler {
   using InternedId = Id<Interned>;
 
   Word intern(spv::Op op, Operands operands, bool has_type, uint32_t stride);
-  Word import(Word& id, std::string_view set);
 
   const Context& context_;
   Word next_id_ = 1;

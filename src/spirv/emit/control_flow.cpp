@@ -92,6 +92,7 @@ class ControlFlowWriter {
  private:
   ValueId step(ValueId at) {
     const ir::Instruction& it = code_[at];
+    writer_.begin_step(at);
     switch (it.op) {
       case Op::Block: return write_block(at);
       case Op::If: return write_if(at);
@@ -461,7 +462,11 @@ class ControlFlowWriter {
     if (!continuing.edges.empty()) again = merge_jumps(continuing, continuing.edges[0]);
     if (!again.exit.is_continue) {
       ValueId at = arrive(again);
-      for (; code_[at].op != Op::Continue; at = next(at)) writer_.write(at);
+      for (; code_[at].op != Op::Continue; at = next(at)) {
+ writer_.begin_step(at);
+ writer_.write(at);
+ }
+      writer_.begin_step(at);
       again = jump_of(code_[at]);
     }
     add_branch(OpBranch, {add_back_edge(again)});

@@ -28,6 +28,19 @@ class FunctionWriter {
 
   void write(ir::ValueId id);
 
+  // Where the code for an instruction begins. Only debug information has them recorded.
+  struct Step {
+    uint32_t position;
+    Word block;
+    ir::ValueId origin;
+  };
+  void begin_step(ir::ValueId id) {
+    if (context_.options.debug.has_lines) steps_.push_back({out_.code.end(), block_, id});
+  }
+  std::span<const Step> steps() const { return steps_; }
+  // Zero if nothing has needed it.
+  Word written(ir::ValueId id) const { return values_[id].ids[0] != 0 ? values_[id].ids[0] : values_[id].ids[1]; }
+
   Word value(ir::ValueId id, Sign sign = Sign::Unsigned);
   // For an instruction that takes either integer type.
   Word any_sign(ir::ValueId id) { return value(id, sign_of(id)); }
@@ -164,6 +177,7 @@ class FunctionWriter {
   const ir::Code& code_;
   Table<ValueId, Value> values_;
   Word block_ = 0;
+  std::vector<Step> steps_;
   SmallVector<SampledImage, 8> sampled_images_;  // Those of this block, which no other may use.
 };
 

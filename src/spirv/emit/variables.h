@@ -36,6 +36,8 @@ class VariableWriter {
   const Variable& of(ir::GlobalId global) {
     return variables_[global].user == context_.entry_index ? variables_[global] : use(global);
   }
+  // Zero if nothing has needed it.
+  Word declared(ir::GlobalId global) const { return variables_[global].id; }
   Word counter_of(ir::GlobalId buffer);
 
   // Declares what the interface has even if it is unused. Gives OpEntryPoint's list.

@@ -55,6 +55,7 @@ void Lowering::append_function(ir::FunctionId id, bool is_last) {
   std::vector<ValueId> texels;  // By old id: the read that a `residency` asks about.
   for (const ValueId old : code.ids()) {
     Instruction it = code[old];
+    rewriter.copy_notes(old);
     if (it.op == Op::Return && exit) {
       builder_.break_to(exit);
     } else if (ir::info(it.op).effect == ir::Effect::Control) {
