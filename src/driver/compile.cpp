@@ -173,7 +173,8 @@ class Compilation {
 
   const Provenance& record_provenance() {
     std::vector<SourceText> files = sources_.texts();
-    std::erase_if(files, [&](const SourceText& file) { return file.name.starts_with('<') && file.name != options_.input; });
+    std::erase_if(files,
+                  [&](const SourceText& file) { return file.name.starts_with('<') && file.name != options_.input; });
     return provenance_.emplace(Provenance{sources_, "sheen " SHEEN_VERSION, std::move(files), options_.given});
   }
 
@@ -204,8 +205,8 @@ class Compilation {
   void write_texts() {
     const bool is_dxil = dxil::is_container(result_.object);
     const bool has_header = !options_.header_path.empty();
-    const bool prints =
-        lists_by_default_ && !has_header && options_.object_path.empty() && options_.dxil.debug.path.empty() && options_.listing_path.empty();
+    const bool prints = lists_by_default_ && !has_header && options_.object_path.empty() &&
+                        options_.dxil.debug.path.empty() && options_.listing_path.empty();
     if (prints || !options_.listing_path.empty() || (has_header && is_dxil)) {
       result_.needs_sheen_run = !is_dxil && extras_.list_spirv == nullptr;
       if (result_.needs_sheen_run) diagnostics_.fatal({}, "a listing of SPIR-V needs the program sheen-run");

@@ -10,7 +10,7 @@ constexpr size_t kWidth = 110;
 
 // By OptionGroup.
 constexpr std::string_view kHeadings[] = {
-    "Common", "Output", "Language",          "Diagnostics",          "DXIL",
+    "Common", "Output", "Language",          "Diagnostics",          "Debug information", "DXIL",
     "SPIR-V", "CPU",    "For work on Sheen", "Accepted and ignored", "Not built yet",
 };
 

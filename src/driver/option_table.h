@@ -10,7 +10,19 @@
 
 namespace sheen::driver {
 
-enum class OptionGroup : uint8_t { Common, Output, Language, Messages, Debug, Dxil, Spirv, Cpu, Developer, Ignored, NotBuilt };
+enum class OptionGroup : uint8_t {
+  Common,
+  Output,
+  Language,
+  Messages,
+  Debug,
+  Dxil,
+  Spirv,
+  Cpu,
+  Developer,
+  Ignored,
+  NotBuilt
+};
 
 using OptionValues = std::span<const std::string_view>;
 

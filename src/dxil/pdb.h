@@ -10,14 +10,14 @@
 namespace sheen::dxil {
 
 struct DebugOptions {
-  bool has_module = false;         // -Zi
-  bool has_only_source = false;    // -Zs
-  bool is_embedded = false;        // -Qembed_debug
-  bool keeps_source = false;       // -Qsource_in_debug_module
-  bool hashes_source = false;      // -Zss
-  bool hashes_binary = false;      // -Zsb
-  bool has_private_pdb = false;    // -Qpdb_in_private
-  std::string path;                // -Fd: a file, or with a closing slash a directory.
+  bool has_module = false;       // -Zi
+  bool has_only_source = false;  // -Zs
+  bool is_embedded = false;      // -Qembed_debug
+  bool keeps_source = false;     // -Qsource_in_debug_module
+  bool hashes_source = false;    // -Zss
+  bool hashes_binary = false;    // -Zsb
+  bool has_private_pdb = false;  // -Qpdb_in_private
+  std::string path;              // -Fd: a file, or with a closing slash a directory.
 
   bool has_pdb() const { return has_module || has_only_source; }
   bool has_name() const { return has_pdb() || hashes_binary; }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "base/arena.h"
 #include "base/flags.h"
@@ -69,9 +70,31 @@ struct Instruction {
 };
 static_assert(sizeof(Instruction) == 24);
 
+using ScopeId = Id<struct DebugScope>;
+using VariableId = Id<struct DebugVariable>;
+
+// One dimension of a flat array that holds every so many of a variable's leaves.
+struct Stride {
+  uint32_t count;
+  uint32_t leaves;
+};
+
+// Says what `count` leaves of a source variable, from `first` on, hold until another note speaks of them. See debug.h.
+struct Note {
+  ValueId before;  // The instruction that follows it.
+  VariableId variable;
+  uint32_t first = 0;
+  uint32_t count = 1;
+  ValueId value;        // None if they are not known. A pointer is their home: they are whatever is stored there.
+  uint32_t offset = 0;  // The first of the value's leaves that is meant.
+  Location location;
+  std::span<const Stride> strides;  // Of a home that spreads them out; the outermost first.
+};
+
 struct Code {
   Table<ValueId, Instruction> instructions;
   Arena operands;
+  std::vector<Note> notes;  // In order. There are none without debug information.
 
   uint32_t size() const { return instructions.size(); }
   IdRange<ValueId> ids() const { return instructions.ids(); }

@@ -74,7 +74,8 @@ ScopeId root_scope(Module& module, const Function& function);
 ScopeId function_of(const Module& module, ScopeId scope);
 // The innermost first, and `root` last. The code that lowering puts around an entry point counts as part of it.
 SourceFrames frames_of(const Module& module, Location location, ScopeId root);
-// `location`, or the call that leads to it, in the same inlined copy of a function as `other`. Nothing if it is outside.
+// `location`, or the call that leads to it, in the same inlined copy of a function as `other`. Nothing if it is
+// outside.
 std::optional<Location> in_frame_of(const Module& module, Location location, Location other);
 
 }  // namespace sheen::ir

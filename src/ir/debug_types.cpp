@@ -24,7 +24,8 @@ std::string source_name(const Types& types, TypeId type) {
       constexpr std::string_view kPrefixes[] = {"", "RW", "RasterizerOrdered"};
       const ResourceType resource = types.resource_of(type);
       const bool is_queue = resource.kind == ResourceKind::AppendBuffer || resource.kind == ResourceKind::ConsumeBuffer;
-      return format("{}{}", is_queue ? "" : kPrefixes[static_cast<size_t>(resource.access)], info(resource.kind).source_name);
+      return format("{}{}", is_queue ? "" : kPrefixes[static_cast<size_t>(resource.access)],
+                    info(resource.kind).source_name);
     }
     default: return "object";
   }

@@ -33,12 +33,18 @@ struct ScalarInfo {
 };
 
 inline constexpr ScalarInfo kScalars[] = {
-    {"bool", 32, false, false, false, Scalar::Bool, "bool"},    {"u16", 16, false, false, false, Scalar::U16, "uint16_t"},
-    {"u32", 32, false, false, false, Scalar::U32, "uint"},      {"u64", 64, false, false, false, Scalar::U64, "uint64_t"},
-    {"minu16", 32, false, false, true, Scalar::MinU16, "min16uint"}, {"f16", 16, true, false, false, Scalar::F16, "half"},
-    {"f32", 32, true, false, false, Scalar::F32, "float"},       {"f64", 64, true, false, false, Scalar::F64, "double"},
-    {"minf16", 32, true, false, true, Scalar::MinF16, "min16float"},  {"i16", 16, false, true, false, Scalar::U16, "int16_t"},
-    {"i32", 32, false, true, false, Scalar::U32, "int"},       {"i64", 64, false, true, false, Scalar::U64, "int64_t"},
+    {"bool", 32, false, false, false, Scalar::Bool, "bool"},
+    {"u16", 16, false, false, false, Scalar::U16, "uint16_t"},
+    {"u32", 32, false, false, false, Scalar::U32, "uint"},
+    {"u64", 64, false, false, false, Scalar::U64, "uint64_t"},
+    {"minu16", 32, false, false, true, Scalar::MinU16, "min16uint"},
+    {"f16", 16, true, false, false, Scalar::F16, "half"},
+    {"f32", 32, true, false, false, Scalar::F32, "float"},
+    {"f64", 64, true, false, false, Scalar::F64, "double"},
+    {"minf16", 32, true, false, true, Scalar::MinF16, "min16float"},
+    {"i16", 16, false, true, false, Scalar::U16, "int16_t"},
+    {"i32", 32, false, true, false, Scalar::U32, "int"},
+    {"i64", 64, false, true, false, Scalar::U64, "int64_t"},
     {"mini16", 32, false, true, true, Scalar::MinU16, "min16int"},
 };
 constexpr const ScalarInfo& info(Scalar scalar) { return kScalars[static_cast<size_t>(scalar)]; }
@@ -77,7 +83,7 @@ enum class ResourceKind : uint8_t {
 struct ResourceKindInfo {
   std::string_view name;
   std::string_view source_name;  // In HLSL, if it is only read.
-  uint8_t dimensions;  // Of a coordinate, without the array layer. Zero unless it holds texels.
+  uint8_t dimensions;            // Of a coordinate, without the array layer. Zero unless it holds texels.
   bool is_arrayed;
   bool is_multisampled;
   bool is_cube;

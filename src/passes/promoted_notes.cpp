@@ -82,8 +82,9 @@ void PromotedNotes::assign(uint32_t slot, ValueId value) {
   });
   for (Note home : homes) {
     const bool is_static = !builder_.module().debug_variables[home.variable].scope;
-    home.location = is_static ? builder_.location
-                              : in_frame_of(builder_.module(), builder_.location, home.location).value_or(home.location);
+    home.location = is_static
+                        ? builder_.location
+                        : in_frame_of(builder_.module(), builder_.location, home.location).value_or(home.location);
     describe_slot(home, slot, value);
   }
 }

@@ -51,7 +51,9 @@ class Salvager {
 
   bool stays(ValueId id) const { return fates_[id] == id; }
   ValueId replaced(ValueId value) const { return is_local(value) && fates_[value] ? fates_[value] : value; }
-  bool is_fixed_load(const Instruction& it) const { return it.op == Op::Load && module_.effect(code_, it) == Effect::Pure; }
+  bool is_fixed_load(const Instruction& it) const {
+    return it.op == Op::Load && module_.effect(code_, it) == Effect::Pure;
+  }
   uint8_t undefined_in(ValueId value) const { return is_local(value) ? facts_[value].undefined : 0; }
 
   void survey() {
@@ -172,7 +174,8 @@ class Salvager {
     for (uint32_t i = next_of_variable_[current_]; i != kNoNote; i = next_of_variable_[i]) {
       const Note& later = code_.notes[i];
       if (later.before.index >= piece.before.index) break;
-      const bool overlaps = later.first < piece.first + piece.count && piece.first <= noted_leaf(later, later.count - 1);
+      const bool overlaps =
+          later.first < piece.first + piece.count && piece.first <= noted_leaf(later, later.count - 1);
       if (overlaps || ++steps > kLongestSearch) return true;
     }
     return false;

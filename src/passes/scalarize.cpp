@@ -67,6 +67,7 @@ class Scalarizer {
     for (const ValueId id : source_.ids()) {
       const Instruction& it = source_[id];
       if (it.op == Op::Nop || starts_[id.index] != kUnset) continue;
+      if (!source_.notes.empty()) copy_notes(id);
       builder_.location = it.location;
       builder_.is_precise = it.flags.has(InstructionFlag::Precise);
       starts_[id.index] = next_start();
@@ -132,6 +133,18 @@ class Scalarizer {
     ValueList operands(it.operands());
     for (uint32_t i = first; i < it.count; ++i) operands[i] = whole(it[i]);
     return operands;
+  }
+
+  void copy_notes(ValueId id) {
+    for (const Note& note : notes_before(source_, id)) {
+      if (!is_local(note.value) || !splits(types_[type_of(note.value)])) {
+        builder_.note(narrow(note, 0, UINT32_MAX, is_local(note.value) ? component(note.value, 0) : note.value));
+        continue;
+      }
+      for (uint32_t i = note.offset; i < note.offset + note.count; ++i) {
+        builder_.note(narrow(note, i, 1, component(note.value, i)));
+      }
+    }
   }
 
   // Each of these adds the scalars of the current instruction.

@@ -214,7 +214,8 @@ class CallSplicer {
 
  private:
   void declare(bool is_home) {
-    constexpr bitcode::FunctionAttribute kAttributes[] = {{bitcode::Attribute::NoUnwind}, {bitcode::Attribute::ReadNone}};
+    constexpr bitcode::FunctionAttribute kAttributes[] = {{bitcode::Attribute::NoUnwind},
+                                                          {bitcode::Attribute::ReadNone}};
     std::vector<bitcode::TypeId> parameters(3, output_.type(bitcode::TypeCode::Metadata));
     if (!is_home) parameters.insert(parameters.begin() + 1, output_.integer_type(64));
     const bitcode::TypeId type = output_.function_type(output_.type(bitcode::TypeCode::Void), parameters);
@@ -302,7 +303,8 @@ Bytes debug_part(ir::Module& module, std::span<const SelectedFunction> selected,
   std::vector<DebugCalls> calls;
   for (uint32_t i = 0; i < selected.size(); ++i) {
     nodes.begin_function(roots[i], {Value::Kind::Function, i});
-    calls.push_back(Annotator(module, selected[i], trails[i], nodes, symbols, program, program.functions[i].body).run());
+    calls.push_back(
+        Annotator(module, selected[i], trails[i], nodes, symbols, program, program.functions[i].body).run());
   }
   describe_debug_globals(module, shader, nodes, program);
   nodes.finish(options.optimize);

@@ -135,8 +135,8 @@ DebugNodes::Node DebugNodes::numeric_type(ir::TypeId id) {
   add_count(is_matrix ? "row_count" : "element_count", shape.count);
   if (is_matrix) add_count("col_count", columns);
   const std::string_view element = ir::info(shape.scalar).source_name;
-  const std::string name =
-      is_matrix ? format("matrix<{}, {}, {}>", element, shape.count, columns) : format("vector<{}, {}>", element, columns);
+  const std::string name = is_matrix ? format("matrix<{}, {}, {}>", element, shape.count, columns)
+                                     : format("vector<{}, {}>", element, columns);
   return record(MetadataCode::DerivedType, false,
                 {kTypedefTag, text(ir::source_name(types_, id)), position({}).file, kNothing, Node{},
                  composite(kClassTag, name, id, members, arguments), kNothing, kNothing, kNothing, kNothing, Node{}});
@@ -176,10 +176,10 @@ DebugNodes::Node DebugNodes::struct_type(ir::TypeId id) {
 DebugNodes::Node DebugNodes::composite(uint64_t tag, std::string_view name, ir::TypeId id, const Nodes& members,
                                        const Nodes& arguments) {
   const ir::BitExtent extent = layout.extent(id);
-  return record(MetadataCode::CompositeType, false,
-                {tag, text(name), position({}).file, kNothing, Node{}, Node{}, extent.size, extent.alignment, kNothing,
-                 kNothing, output_.node(members), kNothing, Node{},
-                 arguments.empty() ? Node{} : output_.node(arguments), Node{}});
+  return record(
+      MetadataCode::CompositeType, false,
+      {tag, text(name), position({}).file, kNothing, Node{}, Node{}, extent.size, extent.alignment, kNothing, kNothing,
+       output_.node(members), kNothing, Node{}, arguments.empty() ? Node{} : output_.node(arguments), Node{}});
 }
 
 DebugNodes::Node DebugNodes::member(std::string_view name, Node its_type, ir::BitRange range, uint32_t alignment,
@@ -196,9 +196,9 @@ const DebugNodes::Scope& DebugNodes::scope(ir::ScopeId id) {
   if (scopes_[id].node) return scopes_[id];
   const ir::DebugScope& source = module_.debug_scopes[id];
   const Position at = position(source.loc);
-  const Node node = source.parent ? record(MetadataCode::LexicalBlock, true,
-                                           {scope(source.parent).node, at.file, at.line, at.column})
-                                  : subprogram(id, at);
+  const Node node =
+      source.parent ? record(MetadataCode::LexicalBlock, true, {scope(source.parent).node, at.file, at.line, at.column})
+                    : subprogram(id, at);
   return scopes_[id] = {node, at.file};
 }
 
@@ -208,10 +208,10 @@ DebugNodes::Node DebugNodes::subprogram(ir::ScopeId id, const Position& at) {
   for (const ir::TypeId parameter : parameter_types_[id]) signature.push_back(type(parameter));
   const Node its_type = record(MetadataCode::SubroutineType, false, {kNothing, output_.node(signature)});
   const uint64_t is_definition = 1;
-  subprograms_.push_back(record(MetadataCode::Subprogram, true,
-                                {at.file, text(source.name), Node{}, at.file, at.line, its_type, kNothing, is_definition,
-                                 at.line, Node{}, kNothing, kNothing, kPrototyped, kNothing, Node{}, Node{}, Node{},
-                                 Node{}}));
+  subprograms_.push_back(
+      record(MetadataCode::Subprogram, true,
+             {at.file, text(source.name), Node{}, at.file, at.line, its_type, kNothing, is_definition, at.line, Node{},
+              kNothing, kNothing, kPrototyped, kNothing, Node{}, Node{}, Node{}, Node{}}));
   return subprograms_.back();
 }
 

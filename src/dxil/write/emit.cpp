@@ -490,7 +490,8 @@ class Emitter {
 }  // namespace
 
 void emit_code(const ir::Module& module, std::span<const SelectedFunction> selected, const Shader& shader,
-               const Options& options, Layouts& layouts, Symbols& symbols, Linkage* linkage, bitcode::Module& output, std::vector<Trail>* trails) {
+               const Options& options, Layouts& layouts, Symbols& symbols, Linkage* linkage, bitcode::Module& output,
+               std::vector<Trail>* trails) {
   Emitter emitter(module, shader, options, layouts, symbols, linkage, output);
   for (size_t i = 0; i < selected.size(); ++i) {
     bitcode::Body body = emitter.emit(selected[i], trails != nullptr ? &trails->emplace_back() : nullptr);

@@ -27,6 +27,6 @@ struct Trail {
 // Only a library has a linkage.
 void emit_code(const ir::Module& module, std::span<const SelectedFunction> selected, const Shader& shader,
                const Options& options, Layouts& layouts, Symbols& symbols, Linkage* linkage, bitcode::Module& output,
- std::vector<Trail>* trails = nullptr);
+               std::vector<Trail>* trails = nullptr);
 
 }  // namespace sheen::dxil

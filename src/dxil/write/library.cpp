@@ -219,7 +219,7 @@ class LibraryWriter {
     describe_library(module_, library_, options_, layouts_, nullptr, linkage, program);
     std::vector<Trail> trails;
     emit_code(module_, selected_, library_.whole, options_, layouts_, symbols, &linkage, program,
- options_.debug.has_module ? &trails : nullptr);
+              options_.debug.has_module ? &trails : nullptr);
     linkage.annotate_payloads();
     const std::vector<uint32_t> bitcode = bitcode::write(program);
 

@@ -55,8 +55,7 @@ class Describer {
     output_.name_metadata("dx.version", {numbers({1, minor})});
     const bool is_only_reflection = reflection_ != nullptr && !reflection_->has_code;
     // Version 0.0 says that no validator will read it.
-    output_.name_metadata("dx.valver",
-                          {is_only_reflection ? numbers({0, 0}) : numbers({1, shader_.validator_minor})});
+    output_.name_metadata("dx.valver", {is_only_reflection ? numbers({0, 0}) : numbers({1, shader_.validator_minor})});
     const MetadataId stage = output_.string(ir::info(shader_.profile.stage).prefix);
     output_.name_metadata("dx.shaderModel", {output_.node({stage, number(6), number(minor)})});
     const MetadataId resources = describe_resources();

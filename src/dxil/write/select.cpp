@@ -123,6 +123,7 @@ ir::Code Selector::run() {
       flush_stores();
       check_indices_are_whole();
     }
+    copies_.copy_notes(old);
     if (effect >= ir::Effect::Writes) recent_loads_.clear();
     if (effect == ir::Effect::Control) {
       copies_.copy(old);

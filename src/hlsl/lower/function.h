@@ -25,7 +25,9 @@ struct Function {
   explicit Function(Shader& shader);
 
   // Gives the instructions that follow this location.
-  void locate(SourceLoc where) { builder.location = scope ? module.in_scope(where, scope) : ir::Location{where.offset}; }
+  void locate(SourceLoc where) {
+    builder.location = scope ? module.in_scope(where, scope) : ir::Location{where.offset};
+  }
   SourceLoc loc() const { return module.source_loc(builder.location); }
 
   Shader& shader;

@@ -205,6 +205,17 @@ inline constexpr auto kAttributes<Subobject> = attributes(
     Attribute{"at", &Subobject::loc});
 
 template <>
+inline constexpr auto kAttributes<DebugScope> = attributes(
+    Attribute{"in", &DebugScope::parent},
+    Attribute{"at", &DebugScope::loc});
+
+template <>
+inline constexpr auto kAttributes<DebugVariable> = attributes(
+    Attribute{"in", &DebugVariable::scope},
+    Attribute{"parameter", &DebugVariable::parameter},
+    Attribute{"at", &DebugVariable::loc});
+
+template <>
 inline constexpr auto kAttributes<Function> = attributes(
     Attribute{"noinline", &Function::is_noinline},
     Attribute{"at", &Function::loc});

@@ -118,8 +118,8 @@ std::vector<Word> Assembler::finish() {
   const Word version = 1U << 16 | info(context_.options.environment).minor_version << 8;
   std::vector<Word> out{spv::MagicNumber, version, kUnregisteredGenerator, next_id_, 0};
 
-  const Words* sections[] = {&requirements, &imports_, &entry_points, &execution_modes,
-                             &strings_,     &sources, &names_, &processes, &decorations,  &declarations_};
+  const Words* sections[] = {&requirements, &imports_, &entry_points, &execution_modes, &strings_,
+                             &sources,      &names_,   &processes,    &decorations,     &declarations_};
   size_t size = out.size() + code.size();
   bool has_overflowed = code.has_overflowed();
   for (const Words* section : sections) {

@@ -463,9 +463,9 @@ class ControlFlowWriter {
     if (!again.exit.is_continue) {
       ValueId at = arrive(again);
       for (; code_[at].op != Op::Continue; at = next(at)) {
- writer_.begin_step(at);
- writer_.write(at);
- }
+        writer_.begin_step(at);
+        writer_.write(at);
+      }
       writer_.begin_step(at);
       again = jump_of(code_[at]);
     }

@@ -103,7 +103,8 @@ class CodeAnnotator {
     for (uint32_t i = 0; i < note.count; ++i) {
       const ir::Note piece = ir::narrow(note, note.offset + i, 1, {});
       ir::ValueId leaf;
-      if (constant && note.count <= ir::kMostConstantLeaves) leaf = ir::constant_leaf(module_, constant, note.offset + i);
+      if (constant && note.count <= ir::kMostConstantLeaves)
+        leaf = ir::constant_leaf(module_, constant, note.offset + i);
       if (leaf && ir::info(module_.types[module_.constant_definition(leaf).type].scalar).bits == 32) {
         shown_.show(note.variable, piece.first);
       } else if (shown_.hide(note.variable, piece.first, block_)) {

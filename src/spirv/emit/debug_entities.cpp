@@ -193,9 +193,9 @@ Word DebugEntities::scope(ir::ScopeId id, Word function) {
   if (scopes_[id.index] != 0) return scopes_[id.index];
   const ir::DebugScope& source = module_.debug_scopes[id];
   const Position at = position(source.loc);
-  const Word made = source.parent ? add(DebugOp::LexicalBlock,
-                                        {at.source, number(at.line), number(at.column), scope(source.parent)})
-                                  : this->function(id, at, function);
+  const Word made =
+      source.parent ? add(DebugOp::LexicalBlock, {at.source, number(at.line), number(at.column), scope(source.parent)})
+                    : this->function(id, at, function);
   return scopes_[id.index] = made;
 }
 
@@ -235,9 +235,12 @@ Word DebugEntities::variable(ir::VariableId id) {
   if (variables_[id] != 0) return variables_[id];
   const ir::DebugVariable& source = module_.debug_variables[id];
   const Position at = position(source.loc);
-  OperandList operands{text(source.name), type(source.type),
-                       at.source,         number(at.line),
-                       number(at.column), source.scope ? scope(source.scope) : unit_,
+  OperandList operands{text(source.name),
+                       type(source.type),
+                       at.source,
+                       number(at.line),
+                       number(at.column),
+                       source.scope ? scope(source.scope) : unit_,
                        number(source.scope ? kLocal : kDefinition)};
   if (source.parameter != 0) operands.push_back(number(source.parameter));
   return variables_[id] = add(DebugOp::LocalVariable, operands);
