@@ -48,9 +48,9 @@ class Starter final : public driver::KernelBackEnd {
   }
 };
 
-// From the source file to code that can be called.
-Time time_start(const std::string& path, run::Session& session) {
-  const std::vector<std::string_view> arguments{"--target", "cpu", "-T", "cs_6_6", path};
+// From the source file to a kernel that can be dispatched.
+Time time_start(const std::string& path, std::string_view jit, run::Session& session) {
+  const std::vector<std::string_view> arguments{"--target", "cpu", "--jit", jit, "-T", "cs_6_6", path};
   Starter starter;
   Time time;
   for (int i = 0; i < 3; ++i) time.measure([&] { session.absorb(driver::compile(arguments, session.files, starter)); });
@@ -148,8 +148,9 @@ class Race {
       print("{:>8.2f}{:>8.2f}", std::exp(sum.wall / count_), std::exp(sum.cpu / count_));
     print("\n");
     for (const char* path : kLongKernels) {
-      const Time start = time_start(format("{}/{}", SHEEN_SOURCE_DIR, path), session_);
-      print("JIT of {}: {:.1f} {:.1f}\n", path, start.wall, start.cpu);
+      const Time start = time_start(format("{}/{}", SHEEN_SOURCE_DIR, path), "auto", session_);
+      const Time jit = time_start(format("{}/{}", SHEEN_SOURCE_DIR, path), "always", session_);
+      print("{}: start {:.1f} {:.1f}, JIT {:.1f} {:.1f}\n", path, start.wall, start.cpu, jit.wall, jit.cpu);
     }
   }
 
@@ -161,7 +162,7 @@ class Race {
 
   void run(const Workload& workload) {
     const std::string path = format("{}/bench/kernels/{}.hlsl", SHEEN_SOURCE_DIR, workload.name);
-    const run::Shader native{path, "main", {"-T", "cs_6_6", path}};
+    const run::Shader native{path, "main", {"-T", "cs_6_6", "--jit", "always", path}};
     const run::Shader spirv{path, "main", {"-T", "cs_6_6", "-spirv", "-fspv-target-env=vulkan1.3", path}};
     void* peer = dlsym(ispc_, std::string(workload.name).c_str());
     if (peer == nullptr) session_.diagnostics.fatal({}, "the ISPC library has no '{}'", workload.name);
@@ -178,7 +179,7 @@ class Race {
       }
     }
 
-    const Time start = time_start(path, session_);
+    const Time start = time_start(path, "always", session_);
     print("{:<15}{:>7.1f}{:>7.1f}", workload.name, start.wall, start.cpu);
     for (const Contender& contender : all) print("{:>8.2f}{:>8.2f}", contender.time.wall, contender.time.cpu);
     for (size_t i = 0; i < log_sums_.size(); ++i) {

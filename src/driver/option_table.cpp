@@ -104,6 +104,10 @@ bool store_wave_size(Options& options, OptionValues values) {
   return read_number(values[0], options.cpu.wave_size) && options.cpu.wave_size != 0;
 }
 
+bool store_jit(Options& options, OptionValues values) {
+  return read_choice(values[0], {"auto", "always", "never"}, options.cpu.jit);
+}
+
 bool store_isa(Options& options, OptionValues values) {
   return read_choice(values[0], {"host", "sse4", "avx2", "avx512", "neon"}, options.cpu.isa);
 }
@@ -266,6 +270,7 @@ constexpr OptionInfo kOptions[] = {
 
     {Cpu, "-wave-size", " LANES", "4 to 128; by default the shader's [WaveSize], or 32", store_wave_size},
     {Cpu, "-isa", " NAME", "host (the default), sse4, avx2, avx512 or neon", store_isa},
+    {Cpu, "-jit", " WHEN", "When `run` compiles a kernel rather than interprets it: auto (the default), always or never", store_jit},
 
     {Developer, "-emit-ir", "[=PASS]", "Print the IR after lowering, or after PASS, 'all' or 'final'", store<&Options::emit_ir>},
     {Developer, "-passes", "=A,B", "Run these passes in place of the pipeline", store<&Options::passes>},

@@ -36,6 +36,11 @@ Binding describe(const Module& module, GlobalId id, dxil::Layouts& layouts) {
 
 }  // namespace
 
+BindingKind heap_of(const Types& types, TypeId handle) {
+  const bool is_sampler = types.resource_of(handle).kind <= ResourceKind::ComparisonSampler;
+  return is_sampler ? BindingKind::SamplerHeap : BindingKind::ResourceHeap;
+}
+
 std::vector<Binding> assign_bindings(const Module& module) {
   struct Use {
     bool is_used = false;
@@ -52,7 +57,7 @@ std::vector<Binding> assign_bindings(const Module& module) {
       if (it.op == Op::IncrementCounter || it.op == Op::DecrementCounter) {
         if (const GlobalId global = origin(module, function.code, it[0])) uses[global].uses_counter = true;
       } else if (it.op == Op::HeapHandle) {
-        const bool is_sampler = module.types.resource_of(it.type).kind <= ResourceKind::ComparisonSampler;
+        const bool is_sampler = heap_of(module.types, it.type) == BindingKind::SamplerHeap;
         (is_sampler ? uses_sampler_heap : uses_resource_heap) = true;
       }
     }

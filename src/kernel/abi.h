@@ -38,8 +38,13 @@ struct Binding {
   bool uses_counter = false;
 };
 
+// The heap that handles of this type come from.
+BindingKind heap_of(const ir::Types& types, ir::TypeId handle);
+
 // The resources that the code uses, in the order of their declarations, and then the heaps that it uses.
 std::vector<Binding> assign_bindings(const ir::Module& module);
+
+inline constexpr uint32_t kMostGroups = 65'535;  // Along one axis, in Direct3D.
 
 // The parameters that no shader declares. With `numthreads`, they give every system value.
 struct Grid {

@@ -79,6 +79,7 @@ std::vector<PrintPiece> split_print(const PrintSite& site) {
     const std::string_view c_type = c_type_of(conversion.letter);
     if (c_type.empty() || next + conversion.count > site.components.size()) {
       pieces.push_back({"%%"});
+      if (conversion.letter == 's' || conversion.letter == 'p') ++next;  // Not printed, but the rest keep their places.
       rest.remove_prefix(conversion.text == "%%" ? 2 : 1);
       continue;
     }

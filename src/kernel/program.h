@@ -13,7 +13,8 @@
 namespace sheen::kernel {
 
 inline constexpr uint32_t kQuadSize = 4;
-inline constexpr uint32_t kMemoryAlignment = 64;  // Of the group's memory, the frames and the tables.
+inline constexpr uint32_t kMemoryAlignment = 64;   // Of the group's memory, the frames and the tables.
+inline constexpr uint32_t kMostMemory = 1U << 28;  // In bytes, of each of those.
 
 struct Program {
   std::vector<Binding> bindings;

@@ -60,15 +60,17 @@ TEST(kernel, keeps_each_threads_behaviour) {
       expected += interpret(alone, 0);
     }
 
-    Module module;
-    make_program(module, seed, std::nullopt);
-    Diagnostics diagnostics;
-    driver::optimize(module, {.target = driver::Target::Cpu, .is_optimizing = seed % 5 != 0}, diagnostics);
-    const auto kernel = kernel::cpu::Kernel::compile(module, {}, diagnostics);
-    ASSERT_TRUE(kernel) << "program " << seed << ": " << diagnostics.list()[0].message;
-    std::string printed;
-    for (const std::string& line : kernel->dispatch({}).printed) printed += line.substr(0, line.find('%'));
-    ASSERT_EQ(printed, expected) << "program " << seed;
+    for (const kernel::cpu::Jit jit : {kernel::cpu::Jit::Always, kernel::cpu::Jit::Never}) {
+      Module module;
+      make_program(module, seed, std::nullopt);
+      Diagnostics diagnostics;
+      driver::optimize(module, {.target = driver::Target::Cpu, .is_optimizing = seed % 5 != 0}, diagnostics);
+      const auto kernel = kernel::cpu::Kernel::compile(module, {{}, kernel::cpu::Isa::Host, jit}, diagnostics);
+      ASSERT_TRUE(kernel) << "program " << seed << ": " << diagnostics.list()[0].message;
+      std::string printed;
+      for (const std::string& line : kernel->dispatch({}).printed) printed += line.substr(0, line.find('%'));
+      ASSERT_EQ(printed, expected) << "program " << seed;
+    }
   }
 }
 

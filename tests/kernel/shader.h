@@ -49,10 +49,10 @@ inline bool mentions(const std::string& text, std::string_view part) { return te
 class Shader {
  public:
   // As cs_6_7, with 16-bit types. Throws the diagnostics if it does not compile.
-  explicit Shader(std::string_view source, std::vector<std::string_view> options = {});
+  explicit Shader(std::string_view source, const std::vector<std::string_view>& options = {});
 
   const kernel::cpu::Kernel& kernel() const { return *kernel_; }
-  // Throws unless it finishes. Gives what was printed.
+  // Throws unless it finishes. Gives what was printed. Also checks that the interpreter writes the same bytes.
   std::vector<std::string> run(const std::vector<kernel::Descriptor>& arguments, kernel::Grid grid = {}) const;
   // For a shader whose one resource is a buffer of this many zeros.
   template <class T = uint32_t>
@@ -63,8 +63,12 @@ class Shader {
   }
 
  private:
+  void compare_tiers(const kernel::cpu::Dispatch& dispatch) const;
+
   std::unique_ptr<ir::Module> module_;
   std::unique_ptr<kernel::cpu::Kernel> kernel_;
+  std::unique_ptr<ir::Module> interpreted_module_;
+  std::unique_ptr<kernel::cpu::Kernel> interpreted_;
 };
 
 }  // namespace sheen::testing

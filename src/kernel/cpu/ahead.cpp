@@ -67,18 +67,25 @@ std::string c_string(std::string_view text) {
 
 class HeaderWriter {
  public:
-  HeaderWriter(const ir::Module& module, const Object& object, const std::string& prefix)
+  HeaderWriter(const ir::Module& module, const Program& program, const Object& object, const std::string& prefix)
       : module_(module),
-        program_(object.program),
+        program_(program),
         scratch_size_(object.scratch_size),
         prefix_(prefix),
         c_types_(module, prefix) {}
 
   std::string write() {
+    // Functions keep their names before structs do.
+    c_types_.take_name("resources");
+    std::vector<std::string> names;
+    for (const ir::EntryPoint& entry : module_.entry_points) names.push_back(c_types_.take_name(entry.name));
+    if (module_.profile.stage != ir::Stage::Library)
+      c_types_.take_name(format("{}_groups", module_.entry_points[0].name));
     write_resources();
     write_print();
-    for (const ir::EntryPoint& entry : module_.entry_points) {
-      const std::string name = format("{}_{}", prefix_, c_name(entry.name));
+    for (size_t i = 0; i < names.size(); ++i) {
+      const ir::EntryPoint& entry = module_.entry_points[i];
+      const std::string& name = names[i];
       text_ += format("void {}(const sheen_launch* launch, void* scratch, uint64_t first, uint64_t end);\n\n",
                       symbol_of(prefix_, entry));
       if (module_.profile.stage == ir::Stage::Library) {
@@ -124,7 +131,8 @@ class HeaderWriter {
   void write_print() {
     if (program_.prints.empty()) return;
     text_ += format(
-        "static inline void {}_print(void* sink, uint64_t group, uint32_t thread, uint32_t site, const uint64_t* c) "
+        "static inline void sheen_printer_of_{}(void* sink, uint64_t group, uint32_t thread, uint32_t site, const "
+        "uint64_t* c) "
         "{{\n",
         prefix_);
     text_ += "  (void)sink, (void)group, (void)thread, (void)c;\n";
@@ -148,7 +156,7 @@ class HeaderWriter {
                                           : format("(int{}_t)c[{}]", scalar.bits, piece.component);
   }
 
-  // Our own names end with an underscore, to keep clear of the parameters'.
+  // Our own names end with an underscore, and the parameters' with `_arg`, to keep clear of each other and of libc's.
   std::string launch(const ir::EntryPoint& entry, std::string_view grid, std::string_view groups) const {
     std::string text = format("  sheen_descriptor arguments_[{}];\n  memset(arguments_, 0, sizeof arguments_);\n",
                               std::max<size_t>(program_.bindings.size(), 1));
@@ -163,7 +171,7 @@ class HeaderWriter {
     }
     text += format(
         "  const uint32_t stop_ = 0;\n  const sheen_launch launch_ = {{arguments_, &stop_, {}, NULL, {{{}}}}};\n",
-        program_.prints.empty() ? "NULL" : prefix_ + "_print", grid);
+        program_.prints.empty() ? "NULL" : "sheen_printer_of_" + prefix_, grid);
     const bool is_on_stack = scratch_size_ <= kMostStackBytes;
     text += format(is_on_stack ? "  alignas({0}) uint8_t scratch_[{1}];\n"
                                : "  void* scratch_ = aligned_alloc({0}, {1});\n  if (!scratch_) abort();\n",
@@ -185,7 +193,8 @@ class HeaderWriter {
       if (c_types_.is_empty(slot.type)) continue;
       const std::span<const ir::Field> halves = types.struct_of(slot.type).fields;
       const ir::TypeId type = halves[0].type;
-      const std::string parameter = slot.name.empty() ? format("unnamed_{}", fields.size()) : c_name(slot.name);
+      const std::string parameter =
+          slot.name.empty() ? format("unnamed_{}", fields.size()) : c_name(format("{}_arg", slot.name));
       const bool is_array = types[type].kind == ir::TypeKind::Array;
       const bool is_written = halves.back().name == "out";
       fields += "    struct {";
@@ -206,8 +215,8 @@ class HeaderWriter {
     text_ += format("static inline {}({}) {{\n", result ? c_types_.declare(result, name) : "void " + name,
                     parameters.empty() ? "void" : parameters);
     if (!fields.empty()) text_ += format("  struct {{\n{}  }} call_;\n  memset(&call_, 0, sizeof call_);\n", fields);
-    text_ +=
-        before + launch(entry, "1, 1, 1", "0, 1") + after + (result ? "  return call_.return_.out;\n}\n\n" : "}\n\n");
+    text_ += before + launch(entry, "1, 1, 1", "0, 1") + after +
+             (result ? "  return call_.return_arg.out;\n}\n\n" : "}\n\n");
   }
 
   const ir::Module& module_;
@@ -224,8 +233,10 @@ class HeaderWriter {
 LinkableKernels compile_ahead(ir::Module& module, const Options& options, std::string_view prefix,
                               Diagnostics& diagnostics) {
   const std::string name = c_name(prefix);
-  Object object = make_object(module, options, name, false, diagnostics);
-  std::string header = HeaderWriter(module, object, name).write();
+  const Machine machine(options.isa, false, diagnostics);
+  const Program program = make_packets(module, options, machine, diagnostics);
+  Object object = make_object(module, program, machine, options, name, diagnostics);
+  std::string header = HeaderWriter(module, program, object, name).write();
   return {std::move(object.bytes), std::move(header)};
 }
 

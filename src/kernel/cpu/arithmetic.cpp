@@ -1,11 +1,9 @@
 #include "kernel/cpu/arithmetic.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <string>
 
-#include "base/format.h"
 #include "base/small_vector.h"
 
 namespace sheen::kernel::cpu {
@@ -39,16 +37,13 @@ constexpr Row<LLVMIntPredicate> kIntegerTests[] = {{Op::Eq, LLVMIntEQ},   {Op::N
 constexpr Row<LLVMRealPredicate> kFloatTests[] = {
     {Op::FEq, LLVMRealOEQ}, {Op::FNe, LLVMRealUNE}, {Op::FLt, LLVMRealOLT}, {Op::FLe, LLVMRealOLE}};
 constexpr Row<std::string_view> kIntrinsics[] = {
-    {Op::SMin, "llvm.smin"},   {Op::SMax, "llvm.smax"},    {Op::UMin, "llvm.umin"},
-    {Op::UMax, "llvm.umax"},   {Op::FAbs, "llvm.fabs"},    {Op::FMin, "llvm.minnum"},
-    {Op::FMax, "llvm.maxnum"}, {Op::FMad, "llvm.fmuladd"}, {Op::Fma, "llvm.fma"},
-    {Op::Floor, "llvm.floor"}, {Op::Ceil, "llvm.ceil"},    {Op::Round, "llvm.roundeven"},
-    {Op::Trunc, "llvm.trunc"}, {Op::Sqrt, "llvm.sqrt"},    {Op::ReverseBits, "llvm.bitreverse"},
-};
-constexpr Row<std::string_view> kSleefNames[] = {
-    {Op::Exp2, "exp2"}, {Op::Log2, "log2"}, {Op::Sin, "sin"},   {Op::Cos, "cos"},
-    {Op::Tan, "tan"},   {Op::Asin, "asin"}, {Op::Acos, "acos"}, {Op::Atan, "atan"},
-    {Op::Sinh, "sinh"}, {Op::Cosh, "cosh"}, {Op::Tanh, "tanh"}, {Op::FRem, "fmod"},
+    {Op::SMin, "llvm.smin"},       {Op::SMax, "llvm.smax"},
+    {Op::UMin, "llvm.umin"},       {Op::UMax, "llvm.umax"},
+    {Op::FAbs, "llvm.fabs"},       {Op::FMin, "llvm.minnum"},
+    {Op::FMax, "llvm.maxnum"},     {Op::Fma, "llvm.fma"},
+    {Op::Floor, "llvm.floor"},     {Op::Ceil, "llvm.ceil"},
+    {Op::Round, "llvm.roundeven"}, {Op::Trunc, "llvm.trunc"},
+    {Op::Sqrt, "llvm.sqrt"},       {Op::ReverseBits, "llvm.bitreverse"},
 };
 
 uint32_t bits_of(LLVMTypeRef integers) { return LLVMGetIntTypeWidth(CodeWriter::element_of(integers)); }
@@ -71,7 +66,8 @@ class Arithmetic {
     if (const auto* opcode = find(kCasts, op)) return code_.cast(*opcode, a_, type_);
     if (const auto* test = find(kIntegerTests, op)) return code_.compare(*test, a_, b_);
     if (const auto* test = find(kFloatTests, op)) return code_.compare(*test, a_, b_);
-    if (const auto* name = find(kSleefNames, op)) return sleef(*name);
+    const uint32_t lanes = std::min(CodeWriter::count_of(a_), maths_.isa.lanes);
+    if (const std::string symbol = sleef_symbol(op, lanes, maths_); !symbol.empty()) return sleef(symbol, lanes);
     if (const auto* name = find(kIntrinsics, op)) {
       return c_ != nullptr   ? code_.intrinsic(*name, {a_, b_, c_})
              : b_ != nullptr ? code_.intrinsic(*name, {a_, b_})
@@ -107,6 +103,10 @@ class Arithmetic {
       case Op::SFirstBitHigh:
         return highest_bit(code_.binary(LLVMXor, a_, code_.with(LLVMAShr, a_, bits_of(LLVMTypeOf(a_)) - 1)));
       case Op::Select: return code_.select(a_, b_, c_);
+      case Op::FMad:
+        if (maths_.fuses(type_ == of(Scalar::F16) ? Scalar::F16 : Scalar::F32))
+          return code_.intrinsic("llvm.fma", {a_, b_, c_});
+        return code_.binary(LLVMFAdd, code_.binary(LLVMFMul, a_, b_), c_);
       case Op::FNeg: return LLVMBuildFNeg(code_, a_, "");
       case Op::Saturate: return at_most(at_least(a_, 0), 1);
       case Op::Frac: return code_.binary(LLVMFSub, a_, code_.intrinsic("llvm.floor", {a_}));
@@ -168,12 +168,7 @@ class Arithmetic {
   }
 
   // HLSL has these functions for halves and floats only.
-  Value sleef(std::string_view name) {
-    const uint32_t lanes = std::min(CodeWriter::count_of(a_), maths_.isa.lanes);
-    const std::string_view accuracy = b_ != nullptr ? "" : maths_.is_ieee_strict ? "u10" : "u35";
-    std::string symbol = format("Sleef_{}f{}{}", name, accuracy.empty() ? "" : "_", accuracy);
-    if (lanes > 1)
-      symbol = format("Sleef_{}f{}_{}{}", name, lanes, accuracy, maths_.isa.sleef[std::countr_zero(lanes) - 2]);
+  Value sleef(const std::string& symbol, uint32_t lanes) {
     Value function = LLVMGetNamedFunction(code_.module(), symbol.c_str());
     if (function == nullptr) {
       LLVMTypeRef floats = code_.type(Scalar::F32, lanes);
@@ -210,10 +205,7 @@ class Arithmetic {
 
 Value emit_arithmetic(CodeWriter& code, const MathsOptions& maths, const ir::Instruction& it, LLVMTypeRef type,
                       std::span<const Value> operands) {
-  Value result = Arithmetic(code, maths, type, operands).emit(it.op);
-  const bool may_fuse = it.op >= Op::FAdd && it.op <= Op::FMul && !it.flags.has(ir::InstructionFlag::Precise);
-  if (may_fuse && LLVMIsAInstruction(result) != nullptr) LLVMSetFastMathFlags(result, LLVMFastMathAllowContract);
-  return result;
+  return Arithmetic(code, maths, type, operands).emit(it.op);
 }
 
 }  // namespace sheen::kernel::cpu

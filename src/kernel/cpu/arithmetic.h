@@ -4,13 +4,9 @@
 #include <span>
 
 #include "kernel/cpu/code_writer.h"
+#include "kernel/cpu/sleef.h"
 
 namespace sheen::kernel::cpu {
-
-struct MathsOptions {
-  const IsaInfo& isa;
-  bool is_ieee_strict;
-};
 
 Value emit_arithmetic(CodeWriter& code, const MathsOptions& maths, const ir::Instruction& it, LLVMTypeRef type,
                       std::span<const Value> operands);

@@ -40,6 +40,12 @@ std::string c_name(std::string_view name) {
   return result.empty() || kCKeywords.find(' ' + result + ' ') != std::string_view::npos ? result + '_' : result;
 }
 
+std::string CTypes::take_name(std::string_view name) {
+  std::string unique = format("{}_{}", prefix_, c_name(name));
+  while (std::ranges::count(taken_, unique) != 0) unique += '_';
+  return taken_.emplace_back(unique);
+}
+
 std::string CTypes::declare(ir::TypeId id, const std::string& declarator, Packing packing) {
   const ir::Type type = types_[id];
   if (type.kind == TypeKind::Array) {
@@ -59,8 +65,7 @@ std::string CTypes::name_of(ir::TypeId id, Packing packing) {
 
   const std::string body = struct_body(id, packing);
   if (types_.struct_of(id).name.empty()) return format("struct {{\n{}}}", body);
-  std::string name = format("{}_{}", prefix_, c_name(types_.struct_of(id).name));
-  while (std::ranges::count(named_, name, &Named::name) != 0) name += '_';
+  const std::string name = take_name(types_.struct_of(id).name);
   definitions_ += format("typedef struct {{\n{}}} {};\n\n", body, name);
   return named_.emplace_back(Named{id, packing, name}).name;
 }

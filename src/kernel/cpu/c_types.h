@@ -20,6 +20,8 @@ class CTypes {
   // As in `float weights[4]`. With Packing::Rows, the type is a struct.
   std::string declare(ir::TypeId type, const std::string& declarator, dxil::Packing packing = dxil::Packing::Natural);
   bool is_empty(ir::TypeId type) { return layouts_.natural.size(type) == 0; }
+  // The prefix and the name, with underscores after them if that is taken.
+  std::string take_name(std::string_view name);
   // Of all the types that have been named.
   const std::string& definitions() const { return definitions_; }
 
@@ -39,6 +41,7 @@ class CTypes {
   dxil::Layouts layouts_;
   std::string prefix_;
   std::vector<Named> named_;
+  std::vector<std::string> taken_;
   std::string definitions_;
 };
 

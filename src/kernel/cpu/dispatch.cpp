@@ -8,11 +8,11 @@
 #include <tuple>
 
 #include "base/format.h"
+#include "kernel/cpu/interpret/interpreter.h"
 
 namespace sheen::kernel::cpu {
 namespace {
 
-constexpr uint32_t kMostGroups = 65'535;  // Along one axis, in Direct3D.
 constexpr size_t kMostPrints = 1U << 20;
 constexpr uint32_t kMostWorkers = 1024;
 // Each worker takes this many batches of groups, if all groups cost the same.
@@ -26,12 +26,7 @@ struct Printed {
 
 // A worker runs its groups in order, and keeps its first lines. So the first lines of all are always among those kept.
 struct Worker {
-  struct alignas(kMemoryAlignment) Line {
-    std::byte bytes[kMemoryAlignment];
-  };
-
   const Program* program = nullptr;
-  std::vector<Line> scratch;
   std::vector<Printed> printed;
   bool is_full = false;
 
@@ -43,6 +38,36 @@ struct Worker {
     self.printed.push_back({group, thread, format_print(call, {components, call.components.size()})});
   }
 };
+
+struct Queue {
+  uint64_t groups;
+  const Watchdog::Alarm& alarm;
+  std::atomic<uint64_t> next = 0;
+
+  // The first of up to `count` groups.
+  std::optional<uint64_t> take(uint64_t count) {
+    const uint64_t first = next.fetch_add(count);
+    return first < groups && alarm.has_rung() == 0 ? std::optional(first) : std::nullopt;
+  }
+  uint64_t waiting() const { return alarm.has_rung() == 0 ? groups - std::min(next.load(), groups) : 0; }
+};
+
+// Until there is machine code, or no group is left.
+void interpret(Tiers& tiers, const Launch& launch, Queue& queue, size_t worker_count) {
+  Interpreter interpreter(tiers.script(), tiers.program());
+  std::chrono::duration<double> spent{};
+  for (double done = 0; queue.waiting() != 0; ++done) {
+    const auto share = static_cast<double>(queue.waiting()) / static_cast<double>(worker_count);
+    tiers.consider_compiling(spent / std::max(done, 1.0) * share);
+    const std::optional<uint64_t> group = tiers.native_code() == nullptr ? queue.take(1) : std::nullopt;
+    if (!group) return;
+    const auto start = Watchdog::Clock::now();
+    interpreter.run_group(launch, *group);
+    const auto time = Watchdog::Clock::now() - start;
+    spent += time;
+    tiers.add_interpreted(time);
+  }
+}
 
 std::string objection(const Program& program, const Dispatch& dispatch) {
   if (dispatch.arguments.size() != program.bindings.size()) {
@@ -76,25 +101,27 @@ void gather_prints(std::vector<Worker>& workers, DispatchResult& result) {
 
 }  // namespace
 
-DispatchResult run_groups(const Object& object, Entry* entry, Watchdog& watchdog, const Dispatch& dispatch) {
-  DispatchResult result{.error = objection(object.program, dispatch)};
+DispatchResult run_groups(Tiers& tiers, Watchdog& watchdog, const Dispatch& dispatch) {
+  DispatchResult result{.error = objection(tiers.program(), dispatch)};
   if (!result.error.empty()) result.status = DispatchResult::Status::Refused;
   const auto [x, y, z] = dispatch.grid.groups;
   const uint64_t groups = uint64_t{x} * y * z;
   if (!result.error.empty() || groups == 0) return result;
 
   const uint32_t asked = dispatch.thread_count != 0 ? dispatch.thread_count : tbb::this_task_arena::max_concurrency();
-  std::vector<Worker> workers(std::min<uint64_t>({asked, groups, kMostWorkers}), Worker{&object.program});
+  std::vector<Worker> workers(std::min<uint64_t>({asked, groups, kMostWorkers}), Worker{&tiers.program()});
   const uint64_t batch = std::max<uint64_t>(groups / (workers.size() * kBatchesPerWorker), 1);
   const Watchdog::Alarm alarm(watchdog, dispatch.timeout);
-  std::atomic<uint64_t> next = 0;
+  Queue queue{groups, alarm};
   const auto work = [&](size_t index) {
     Worker& worker = workers[index];
-    worker.scratch.resize(object.scratch_size / kMemoryAlignment);
     const Launch launch{dispatch.arguments.data(), &alarm.has_rung(), Worker::print, &worker, dispatch.grid};
-    for (uint64_t first = 0; alarm.has_rung() == 0 && (first = next.fetch_add(batch)) < groups;) {
-      entry(&launch, worker.scratch.data(), first, std::min(first + batch, groups));
-    }
+    if (tiers.native_code() == nullptr) interpret(tiers, launch, queue, workers.size());
+    const NativeCode* code = tiers.native_code();
+    if (code == nullptr) return;
+    Scratch scratch(code->scratch_size);
+    while (const std::optional<uint64_t> first = queue.take(batch))
+      code->entry(&launch, scratch.data(), *first, std::min(*first + batch, groups));
   };
   if (workers.size() == 1) {
     work(0);
@@ -102,7 +129,10 @@ DispatchResult run_groups(const Object& object, Entry* entry, Watchdog& watchdog
     tbb::parallel_for(size_t{0}, workers.size(), work);
   }
 
-  if (alarm.has_rung() != 0) {
+  if (!tiers.fault().empty()) {
+    result.status = DispatchResult::Status::Refused;
+    result.error = tiers.fault();
+  } else if (alarm.has_rung() != 0) {
     result.status = DispatchResult::Status::TimedOut;
     result.error = format("the kernel was stopped after {} ms", dispatch.timeout.count());
   }

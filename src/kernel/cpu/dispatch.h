@@ -2,12 +2,11 @@
 #pragma once
 
 #include "kernel/cpu/kernel.h"
-#include "kernel/cpu/launch.h"
-#include "kernel/cpu/object.h"
+#include "kernel/cpu/tiers.h"
 #include "kernel/cpu/watchdog.h"
 
 namespace sheen::kernel::cpu {
 
-DispatchResult run_groups(const Object& object, Entry* entry, Watchdog& watchdog, const Dispatch& dispatch);
+DispatchResult run_groups(Tiers& tiers, Watchdog& watchdog, const Dispatch& dispatch);
 
 }  // namespace sheen::kernel::cpu

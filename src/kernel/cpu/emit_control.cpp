@@ -38,6 +38,12 @@ void Emitter::load_launch() {
   discard_ = code_.variable(code_.integer_type(64));
 }
 
+// So that no result depends on which groups a core has run before.
+void Emitter::clear(Value memory, uint32_t size) {
+  if (size == 0) return;
+  LLVMBuildMemSet(code_, memory, LLVMConstNull(code_.integer_type(8)), code_.u64(size), kMemoryAlignment);
+}
+
 void Emitter::emit_callee(Value function) {
   code_.begin_function(function);
   for (uint32_t i = 0; i < Implicit::Count; ++i) implicit_[i] = LLVMGetParam(function, i);
@@ -75,6 +81,7 @@ void Emitter::emit_entry(Value function) {
   for (uint32_t axis = 0; axis < 3; ++axis) implicit_[Implicit::GroupX + axis] = code_.read(ids[axis]);
   Block packets = code_.new_block();
   code_.begin(packets);
+  clear(implicit_[Implicit::Scratch], program_.shared_size);
   emit_packets();
 
   Value carry = code_.u32(1);
@@ -129,6 +136,7 @@ void Emitter::emit_packets() {
     code_.begin(code_.new_block());
     LLVMAddCase(rounds_.resume, code_.u32(0), code_.current_block());
   }
+  clear(implicit_[Implicit::Frame], unit_.arrays_size);
   emit_body();
 
   code_.begin(done_);

@@ -19,7 +19,8 @@ struct Unit {
   MathsOptions maths;
   Value tables;
   uint32_t frame_size;
-  bool has_phases;  // Otherwise the packets take turns with one frame.
+  uint32_t arrays_size;  // The part of a frame that the shader can see, which comes first.
+  bool has_phases;       // Otherwise the packets take turns with one frame.
   Table<ir::FunctionId, Value> functions;
   std::vector<Value> constants;  // Those made so far, by their ids.
 };
@@ -71,6 +72,7 @@ class Emitter {
   };
 
   void load_launch();
+  void clear(Value memory, uint32_t size);
   void emit_packets();
   void emit_body();
   void emit_control(ValueId id, const Instruction& it);

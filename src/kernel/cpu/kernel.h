@@ -39,6 +39,8 @@ class Kernel {
 
   virtual std::span<const Binding> bindings() const = 0;
   virtual uint32_t wave_size() const = 0;
+  // Whether it is machine code yet.
+  virtual bool is_compiled() const = 0;
   // Any number of threads may call this at once.
   virtual DispatchResult dispatch(const Dispatch& dispatch) const = 0;
 };

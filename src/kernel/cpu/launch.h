@@ -1,9 +1,11 @@
 // How compiled code is entered.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <vector>
 
-#include "kernel/abi.h"
+#include "kernel/program.h"
 
 namespace sheen::kernel::cpu {
 
@@ -17,6 +19,24 @@ struct Launch {
   void* sink = nullptr;
   Grid grid;
 };
+
+// Zeroed memory that is aligned to kMemoryAlignment.
+class Scratch {
+ public:
+  explicit Scratch(size_t size) : lines_(size / kMemoryAlignment + 1) {}
+
+  std::byte* data() { return reinterpret_cast<std::byte*>(lines_.data()); }
+
+ private:
+  struct alignas(kMemoryAlignment) Line {
+    std::byte bytes[kMemoryAlignment];
+  };
+  std::vector<Line> lines_;
+};
+
+// The bits of MXCSR and of FPCR that flush denormals.
+inline constexpr uint32_t kFlushOnX86 = 0x8040;
+inline constexpr uint32_t kFlushOnArm = 1U << 24;
 
 // Runs the groups from `first` up to `end`, of which there is at least one, counting along x first. `scratch` is
 // aligned to kMemoryAlignment, and holds the group's memory and then the frames.

@@ -33,6 +33,7 @@ struct IsaInfo {
   std::string_view feature;       // What a host must have.
   const char* processor;          // LLVM's name for the oldest that has it, which all code is tuned for.
   uint32_t lanes;                 // Of 32 bits, in a register.
+  bool has_fma;
   // The suffixes of SLEEF's functions for 4, 8 and 16 lanes.
   std::string_view sleef[3];
 };
@@ -43,12 +44,13 @@ class Machine {
   Machine(Isa isa, bool runs_here, Diagnostics& diagnostics);
 
   const IsaInfo& isa() const { return *isa_; }
-  // Tidies the module, and gives its object file.
-  std::string compile(LLVMModuleRef module, Diagnostics& diagnostics) const;
+  // Tidies the module, and gives its object file. In a hurry, the code is worse but the time is linear in its size.
+  std::string compile(LLVMModuleRef module, bool is_hurried, Diagnostics& diagnostics) const;
 
  private:
   const IsaInfo* isa_;
-  Owned<LLVMTargetMachineRef, LLVMDisposeTargetMachine> machine_;
+  std::string triple_;
+  std::string features_;
 };
 
 }  // namespace sheen::kernel::cpu

@@ -5,9 +5,32 @@
 #include "dxil/layout.h"
 #include "kernel/cpu/c_types.h"
 #include "kernel/cpu/emitter.h"
+#include "kernel/cpu/launch.h"
 
 namespace sheen::kernel::cpu {
 namespace {
+
+constexpr std::chrono::microseconds kTimePerWeight{40};
+constexpr std::chrono::microseconds kHurriedTimePerWeight{20};
+// LLVM's better register allocator takes time with the square of a function's size.
+constexpr uint32_t kHeaviestOptimised = 16'000;
+
+// About how many instructions a function has, once its vectors are split into registers.
+uint32_t weigh(const ir::Module& module, const ir::Function& function, const IsaInfo& isa) {
+  uint32_t weight = 0;
+  for (const ir::Instruction& it : function.code.instructions) {
+    const uint32_t count = module.types[it.type].count;
+    const std::optional<KernelOp> own = kernel_op(module, it);
+    weight += own == KernelOp::Atomic || own == KernelOp::Permute ? count : std::max(count / isa.lanes, 1U);
+  }
+  return weight;
+}
+
+bool must_hurry(const ir::Module& module, const IsaInfo& isa) {
+  return std::ranges::any_of(module.functions, [&](const ir::Function& function) {
+    return weigh(module, function, isa) > kHeaviestOptimised;
+  });
+}
 
 Value add_tables(const CodeWriter& code, const Program& program) {
   const auto* bytes = reinterpret_cast<const char*>(program.tables.data());
@@ -33,8 +56,6 @@ Value add_function(const CodeWriter& code, const std::string& name, LLVMTypeRef 
 // Gives the function that the entry point's code belongs in. It is a second one, since LLVM may move arithmetic past a
 // change of mode but not out of a call.
 Value set_float_mode(CodeWriter& code, const Program& program, const IsaInfo& isa, Value entry) {
-  constexpr uint32_t kFlushInputsAndResults = 0x8040;  // MXCSR's bits.
-  constexpr uint32_t kFlushOnArm = 1U << 24;           // FPCR's.
   const bool is_arm = isa.isa == Isa::Neon;
   Value inner = add_function(code, "groups", entry_type(code));
   LLVMSetLinkage(inner, LLVMInternalLinkage);
@@ -46,7 +67,7 @@ Value set_float_mode(CodeWriter& code, const Program& program, const IsaInfo& is
   };
   if (!is_arm) code.intrinsic("llvm.x86.sse.stmxcsr", {}, {word});
   Value old = is_arm ? code.intrinsic("llvm.aarch64.get.fpcr", {}, {}) : code.read(word);
-  const uint64_t flush = is_arm ? kFlushOnArm : kFlushInputsAndResults;
+  const uint64_t flush = is_arm ? kFlushOnArm : kFlushOnX86;
   set(program.flushes_denormals ? code.with(LLVMOr, old, flush) : code.with(LLVMAnd, old, ~flush));
   code.call(inner, {LLVMGetParam(entry, 0), LLVMGetParam(entry, 1), LLVMGetParam(entry, 2), LLVMGetParam(entry, 3)});
   set(old);
@@ -58,6 +79,7 @@ Value set_float_mode(CodeWriter& code, const Program& program, const IsaInfo& is
 uint64_t emit_module(const ir::Module& module, Program& program, CodeWriter& code, const MathsOptions& maths,
                      const std::string& prefix) {
   Table<ir::FunctionId, Table<ir::ValueId, Timing>> timings;
+  const uint32_t arrays_size = program.frame_size;
   bool has_phases = false;
   for (const ir::Function& function : module.functions) {
     timings.add(schedule(module, function.code, program));
@@ -65,7 +87,7 @@ uint64_t emit_module(const ir::Module& module, Program& program, CodeWriter& cod
                                       [&](const ir::Instruction& it) { return ends_phase(module, program, it); });
   }
   const uint32_t frame_size = dxil::round_up(program.frame_size, kMemoryAlignment);
-  Unit unit{module, program, code, maths, add_tables(code, program), frame_size, has_phases};
+  Unit unit{module, program, code, maths, add_tables(code, program), frame_size, arrays_size, has_phases};
   unit.constants.resize(module.constant_count());
   unit.functions.resize(module.functions.size());
   for (const ir::EntryPoint& entry : module.entry_points) {
@@ -95,21 +117,31 @@ std::string symbol_of(const std::string& prefix, const ir::EntryPoint& entry) {
   return format("sheen_{}_{}", prefix, c_name(entry.name));
 }
 
-Object make_object(ir::Module& module, const Options& options, const std::string& prefix, bool runs_here,
-                   Diagnostics& diagnostics) {
-  const Machine machine(options.isa, runs_here, diagnostics);
-  Object object{lower(module, options, diagnostics)};
-  packetize(module, object.program, machine.isa().lanes, diagnostics);
-  if (const std::string fault = verify_packets(module, object.program); !fault.empty()) {
+Program make_packets(ir::Module& module, const Options& options, const Machine& machine, Diagnostics& diagnostics) {
+  Program program = lower(module, options, diagnostics);
+  packetize(module, program, machine.isa().lanes, diagnostics);
+  if (const std::string fault = verify_packets(module, program); !fault.empty()) {
     diagnostics.fatal({}, "the packetized code is invalid: {}", fault);
   }
+  return program;
+}
 
+std::chrono::microseconds guess_compile_time(const ir::Module& module, const IsaInfo& isa) {
+  std::chrono::microseconds time{};
+  const std::chrono::microseconds rate = must_hurry(module, isa) ? kHurriedTimePerWeight : kTimePerWeight;
+  for (const ir::Function& function : module.functions) time += rate * weigh(module, function, isa);
+  return time;
+}
+
+Object make_object(const ir::Module& module, Program program, const Machine& machine, const Options& options,
+                   const std::string& prefix, Diagnostics& diagnostics) {
+  Object object;
   const Owned<LLVMContextRef, LLVMContextDispose> context(LLVMContextCreate());
   LLVMContextSetDiscardValueNames(context.get(), 1);
   const Owned<LLVMModuleRef, LLVMDisposeModule> unit(LLVMModuleCreateWithNameInContext("kernel", context.get()));
   CodeWriter code(unit.get());
-  object.scratch_size = emit_module(module, object.program, code, {machine.isa(), options.is_ieee_strict}, prefix);
-  object.bytes = machine.compile(unit.get(), diagnostics);
+  object.scratch_size = emit_module(module, program, code, {machine.isa(), options.is_ieee_strict}, prefix);
+  object.bytes = machine.compile(unit.get(), must_hurry(module, machine.isa()), diagnostics);
   return object;
 }
 

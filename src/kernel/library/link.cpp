@@ -1,11 +1,11 @@
 #include "kernel/library/link.h"
 
 #include <algorithm>
-#include <cfloat>
 
 #include "ir/rewriter.h"
 #include "ir/text/spelling.h"
 #include "kernel/library/functions.h"
+#include "kernel/library/routines.h"
 #include "kernel/ops.h"
 #include "kernel/raw_view.h"
 
@@ -47,11 +47,33 @@ std::string function_for(const Module& module, const Code& code, const Instructi
   }
 }
 
+// Inlined code sees how coordinates run across lanes, and what is uniform, so it is faster. But each copy takes long to
+// compile, so a kernel that has many calls routines instead.
+struct Census {
+  static constexpr uint32_t kMostInlinedFilters = 3;
+  static constexpr uint32_t kMostInlinedAccesses = 12;
+
+  uint32_t filters = 0;
+  uint32_t accesses = 0;
+
+  static bool is_filter(Op op) { return uses_sampler(op) && op != Op::LevelOfDetail; }
+  static bool is_access(Op op) { return op == Op::TexelLoad || op == Op::TexelStore; }
+  void add(Op op) {
+    if (is_filter(op)) ++filters;
+    if (is_access(op)) ++accesses;
+  }
+  bool wants_routine(Op op) const {
+    return is_filter(op) ? filters > kMostInlinedFilters : is_access(op) && accesses > kMostInlinedAccesses;
+  }
+};
+
 class Linker {
  public:
-  Linker(Module& module, const Functions& functions, const Code& source)
+  Linker(Module& module, const Functions& functions, const Census& census, Routines& routines, const Code& source)
       : module_(module),
         functions_(functions),
+        census_(census),
+        routines_(routines),
         source_(source),
         builder_(module, 2 * source.size()),
         copies_(builder_, source),
@@ -75,6 +97,10 @@ class Linker {
   }
   ValueId or_zero(ValueId old, TypeId type) { return old ? copies_[old] : module_.zero(type); }
   ValueId call(FunctionId function, const ValueList& arguments) { return builder_.call(function, arguments); }
+  // Of the function that does the instruction's main work.
+  ValueId call(const Instruction& it, FunctionId function, const ValueList& arguments) {
+    return census_.wants_routine(it.op) ? routines_.call(builder_, function, arguments) : call(function, arguments);
+  }
   const ResourceKindInfo& kind_of(const Instruction& it) const {
     return info(resource_of(module_, source_, it[0]).kind);
   }
@@ -160,13 +186,13 @@ class Linker {
       case Op::TexelLoad: {
         ValueList arguments = locate(it, it[3], it.type);
         if (resource.access != ResourceAccess::ReadOnly) arguments.push_back(view(it[0], ResourceAccess::ReadWrite));
-        return from_texel(call(function, arguments), it.type);
+        return from_texel(call(it, function, arguments), it.type);
       }
       case Op::TexelStore: {
         ValueList arguments = locate(it, {}, builder_.type_of(copies_[it[3]]));
         arguments.push_back(view(it[0], ResourceAccess::ReadWrite));
         arguments.push_back(to_texel(copies_[it[3]], info(module_.types[resource.element].scalar).is_signed));
-        return call(function, arguments);
+        return call(it, function, arguments);
       }
       case Op::Size: return size(it, function);
       case Op::SamplePosition: return call(function, {view(it[0]), copies_[it[1]]});
@@ -219,8 +245,8 @@ class Linker {
     ValueId level = level_of(it);
     if (const ValueId bias = it[SampleOperand::Bias]) level = builder_.binary(Op::FAdd, level, copies_[bias]);
     const ValueId clamp = it[SampleOperand::Clamp];
-    arguments.append({{level, clamp ? copies_[clamp] : module_.real(kF32, -FLT_MAX)}});
-    return from_texel(call(function, arguments), it.type);
+    arguments.append({{level, clamp ? copies_[clamp] : module_.real(kF32, kNoLevelClamp)}});
+    return from_texel(call(it, function, arguments), it.type);
   }
 
   ValueId gather(const Instruction& it, FunctionId function, ValueList arguments) {
@@ -228,9 +254,9 @@ class Linker {
     const uint32_t channel = it.op == Op::Gather ? immediate(module_, it[it.count - 1]) : 0;
     const bool is_wide = info(scalar).bits == 64;
     arguments.push_back(u32(is_wide ? 2 * channel % 4 : channel));
-    const ValueId low = call(function, arguments);
+    const ValueId low = call(it, function, arguments);
     arguments.back() = u32(2 * channel % 4 + 1);
-    const ValueId high = is_wide ? call(function, arguments) : low;
+    const ValueId high = is_wide ? call(it, function, arguments) : low;
     ValueList corners;
     for (uint32_t i = 0; i < 4; ++i)
       corners.push_back(from_words(builder_.extract(low, i), builder_.extract(high, i), scalar));
@@ -258,6 +284,8 @@ class Linker {
 
   Module& module_;
   const Functions& functions_;
+  const Census& census_;
+  Routines& routines_;
   const Code& source_;
   Builder builder_;
   Rewriter copies_;
@@ -273,11 +301,13 @@ void add_once(std::vector<std::string>& list, std::string_view item) {
 bool link(Module& module, Diagnostics& diagnostics) {
   std::vector<std::string> names;
   std::vector<std::string> files;
+  Census census;
   for (const Function& function : module.functions) {
     for (const Instruction& it : function.code.instructions) {
       const std::string name = function_for(module, function.code, it);
       if (name.empty()) continue;
       add_once(names, name);
+      census.add(it.op);
       if (uses_sampler(it.op)) add_once(names, "gradient_level");
       add_once(files, is_query_operation(it.op) ? "rays.hlsl" : uses_sampler(it.op) ? "sampling.hlsl" : "images.hlsl");
     }
@@ -287,10 +317,13 @@ bool link(Module& module, Diagnostics& diagnostics) {
   const IdRange<FunctionId> own = module.functions.ids();
   const Functions functions(module, std::move(names), files, diagnostics);
   for (const Form form : {Form::Calls, Form::AggregateValues, Form::LooseHandles}) module.forms.add(form);
+  Routines routines(module);
   for (const FunctionId id : own) {
     Function& function = module.functions[id];
-    if (function.code.size() != 0) function.code = Linker(module, functions, function.code).run(function.result);
+    if (function.code.size() != 0)
+      function.code = Linker(module, functions, census, routines, function.code).run(function.result);
   }
+  routines.finish();
   return true;
 }
 

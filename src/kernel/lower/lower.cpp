@@ -16,6 +16,7 @@ using namespace ir;
 constexpr uint32_t kDefaultWaveSize = 32;
 constexpr uint32_t kLargestWaveSize = 128;
 constexpr uint32_t kMostThreads = 1024;
+constexpr uint32_t kMostSharedOnGpus = 32 << 10;
 
 bool is_quad_operation(Op op) {
   return has_trait(op, Trait::Derivative) || (op >= Op::QuadReadLane && op <= Op::QuadAll);
@@ -68,7 +69,14 @@ class FunctionLowering {
         source_(source),
         builder_(module_, 2 * source.size()),
         rewriter_(builder_, source),
-        memory_(context.storage, builder_, rewriter_, source) {}
+        memory_(context.storage, builder_, rewriter_, source),
+        use_counts_(source.size()) {
+    for (const Instruction& it : source.instructions) {
+      for (const ValueId operand : it.operands()) {
+        if (is_local(operand)) ++use_counts_[operand];
+      }
+    }
+  }
 
   // A `return` becomes a `break`, which leaves the packetizer just one way for lanes to part.
   Code run() {
@@ -108,6 +116,10 @@ class FunctionLowering {
       case Op::IsHelperLane: return module_.boolean(false);
       case Op::WaveLaneCount: return u32(context_.program.wave_size);
       case Op::Print: return print(it);
+      case Op::FAdd:
+      case Op::FSub:
+        if (const ValueId fused = fuse(it)) return fused;
+        break;
       case Op::FDot: return dot(it);
       case Op::MakeDouble: return make_double(it);
       case Op::SplitDouble: return split_double(it);
@@ -199,12 +211,27 @@ class FunctionLowering {
     return flush(builder_.emit(op, type, operands));
   }
 
+  // It is decided here, so that it does not depend on how the code is run.
+  ValueId fuse(const Instruction& sum) {
+    for (const uint32_t side : {0, 1}) {
+      if (!is_local(sum[side]) || use_counts_[sum[side]] != 1) continue;
+      const Instruction& product = source_[sum[side]];
+      if (product.op != Op::FMul || builder_.is_precise || product.flags.has(InstructionFlag::Precise)) continue;
+      ValueList operands{rewriter_[product[0]], rewriter_[product[1]], rewriter_[sum[1 - side]]};
+      ValueId& subtracted = operands[side == 0 ? 2 : 1];
+      if (sum.op == Op::FSub) subtracted = builder_.unary(Op::FNeg, subtracted);
+      return compute(Op::FMad, sum.type, operands);
+    }
+    return {};
+  }
+
   ValueId dot(const Instruction& it) {
     const ValueList left = builder_.parts(rewriter_[it[0]]);
     const ValueList right = builder_.parts(rewriter_[it[1]]);
     ValueId sum = compute(Op::FMul, it.type, {left[0], right[0]});
     for (uint32_t i = 1; i < left.size(); ++i) {
-      sum = compute(Op::FAdd, it.type, {sum, compute(Op::FMul, it.type, {left[i], right[i]})});
+      sum = builder_.is_precise ? compute(Op::FAdd, it.type, {sum, compute(Op::FMul, it.type, {left[i], right[i]})})
+                                : compute(Op::FMad, it.type, {left[i], right[i], sum});
     }
     return sum;
   }
@@ -249,6 +276,7 @@ class FunctionLowering {
   Builder builder_;
   Rewriter rewriter_;
   MemoryLowering memory_;
+  Table<ValueId, uint32_t> use_counts_;
 };
 
 }  // namespace
@@ -278,6 +306,11 @@ Program lower(Module& module, const Options& options, Diagnostics& diagnostics) 
     if (function.code.size() == 0) continue;
     function.code = FunctionLowering(context, function.code).run();
     passes::sweep(module, function);
+  }
+  if (context.storage.declared_shared_size > kMostSharedOnGpus) {
+    diagnostics.warning(Warning::Unnamed, entry.loc,
+                        "the shader has {} bytes of groupshared memory, but Direct3D allows {}",
+                        context.storage.declared_shared_size, kMostSharedOnGpus);
   }
   return program;
 }

@@ -14,7 +14,6 @@ namespace {
 
 constexpr uint32_t kDescriptorSize = sizeof(Descriptor);
 constexpr uint32_t kDeepestBound = 5;
-constexpr uint32_t kMostStaticBytes = 1U << 28;
 
 }  // namespace
 
@@ -37,7 +36,7 @@ uint32_t GlobalStorage::reserve(const Global& global, uint32_t& size) {
   const uint32_t bytes = layouts.natural.size(global.type);
   const uint32_t offset = dxil::round_up(size, bytes < kMemoryAlignment ? sizeof(uint64_t) : kMemoryAlignment);
   size = offset + bytes;
-  if (size > kMostStaticBytes) diagnostics_.fatal(global.loc, "'{}' is too large for a kernel", global.name);
+  if (size > kMostMemory) diagnostics_.fatal(global.loc, "'{}' is too large for a kernel", global.name);
   return offset;
 }
 
@@ -45,7 +44,10 @@ uint32_t GlobalStorage::offset_of(GlobalId id) {
   std::optional<uint32_t>& offset = offsets_[id];
   if (offset) return *offset;
   const Global& global = module_.globals[id];
-  if (global.space == Space::Workgroup) return *(offset = reserve(global, program_.shared_size));
+  if (global.space == Space::Workgroup) {
+    declared_shared_size += layouts.natural.size(global.type);
+    return *(offset = reserve(global, program_.shared_size));
+  }
 
   auto size = static_cast<uint32_t>(program_.tables.size());
   offset = reserve(global, size);
@@ -86,8 +88,7 @@ std::optional<ValueId> MemoryLowering::lower(ValueId id, const Instruction& it) 
         places_[id] = look_into(place_of(it[0]), copies_[it[1]], types_[it.type].element);
         return ValueId{};
       }
-      places_[id] = view(copies_[it[0]], it.type);
-      places_[id].offset = copies_[it[1]];
+      places_[id] = at_byte(view(copies_[it[0]], it.type), copies_[it[1]]);
       return ValueId{};
     case Op::Load: return load(place_of(it[0]), it.type);
     case Op::Store: store(place_of(it[0]), copies_[it[1]]); return ValueId{};
@@ -166,6 +167,31 @@ MemoryLowering::Place MemoryLowering::step(Place place, ValueId index) {
   return place;
 }
 
+// Direct3D ignores the bits of a raw buffer's offset that would misalign it. An offset beyond every buffer stays
+// beyond, so that no later component wraps round to the start.
+MemoryLowering::Place MemoryLowering::at_byte(Place place, ValueId offset) {
+  const uint32_t alignment = std::min<uint32_t>(storage_.layouts.natural.alignment(place.type), sizeof(uint32_t));
+  place.offset = is_multiple(offset, alignment) ? offset : builder_.binary(Op::And, offset, module_.u32(0 - alignment));
+  if (storage_.layouts.natural.size(place.type) > alignment && most(offset) > Descriptor::kMaxSize)
+    place.guard = builder_.compare(Op::ULe, offset, module_.u32(Descriptor::kMaxSize));
+  return place;
+}
+
+// Of a power of two, as far as is plain.
+bool MemoryLowering::is_multiple(ValueId value, uint32_t factor, uint32_t depth) const {
+  if (const std::optional<uint64_t> known = module_.bits(value)) return *known % factor == 0;
+  if (depth == kDeepestBound) return false;
+  const Instruction it = builder_[value];
+  const auto holds = [&](uint32_t i) { return is_multiple(it[i], factor, depth + 1); };
+  switch (it.op) {
+    case Op::Add:
+    case Op::Sub: return holds(0) && holds(1);
+    case Op::Mul: return holds(0) || holds(1);
+    case Op::Shl: return (1U << immediate(module_, it[1]) % 32) % factor == 0 || holds(0);
+    default: return false;
+  }
+}
+
 // What is found must lie inside the place, and be aligned, since a misaligned atomic may trap.
 MemoryLowering::Place MemoryLowering::look_into(Place place, ValueId offset, TypeId type) {
   const uint32_t room = storage_.layouts.natural.size(place.type);
@@ -237,8 +263,7 @@ ValueId MemoryLowering::handle_at(const Place& place) {
 }
 
 ValueId MemoryLowering::heap_handle(const Instruction& it) {
-  const bool is_sampler = types_.resource_of(it.type).kind <= ResourceKind::ComparisonSampler;
-  const ValueId heap = argument(storage_.offset_of(is_sampler ? BindingKind::SamplerHeap : BindingKind::ResourceHeap));
+  const ValueId heap = argument(storage_.offset_of(heap_of(types_, it.type)));
   return handle_at(step(view(heap, types_.pointer(Space::Resource, types_.array(it.type, 0))), copies_[it[0]]));
 }
 

@@ -22,6 +22,7 @@ class GlobalStorage {
   uint32_t slot_count() const;
 
   dxil::Layouts layouts;
+  uint32_t declared_shared_size = 0;  // Without our padding.
 
  private:
   uint32_t reserve(const ir::Global& global, uint32_t& size);
@@ -56,6 +57,8 @@ class MemoryLowering {
   Place place_of(ir::ValueId old_pointer);
   Place view(ir::ValueId handle, ir::TypeId pointer_type);
   Place step(Place place, ir::ValueId index);
+  Place at_byte(Place place, ir::ValueId offset);
+  bool is_multiple(ir::ValueId value, uint32_t factor, uint32_t depth = 0) const;
   Place look_into(Place place, ir::ValueId offset, ir::TypeId type);
   void advance(Place& place, ir::ValueId index, uint32_t stride, ir::ValueId count);
   uint64_t most(ir::ValueId index, uint32_t depth = 0) const;

@@ -10,7 +10,6 @@ using namespace ir;
 
 namespace {
 
-constexpr uint64_t kMostFrameBytes = 1U << 28;  // Of all of a group's packets.
 // Neighbouring lanes this many components apart, or fewer, are read as whole vectors and then sorted.
 constexpr uint32_t kLongestStep = 8;
 constexpr uint32_t kLongestSortedRun = 16;
@@ -39,8 +38,8 @@ uint32_t Frame::reserve(TypeId type, SourceLoc loc) {
   const uint32_t row = program_.lanes * dxil::bytes_of(types[types.innermost(type)].scalar);
   const uint32_t offset = dxil::round_up(program_.frame_size, std::min(row, kMemoryAlignment));
   const uint64_t end = offset + uint64_t{row} * types[type].count;
-  if (end * program_.packet_count() > kMostFrameBytes) {
-    diagnostics_.fatal(loc, "a group's threads need more than {} MB for their arrays", kMostFrameBytes >> 20);
+  if (end * program_.packet_count() > kMostMemory) {
+    diagnostics_.fatal(loc, "a group's threads need more than {} MB for their arrays", kMostMemory >> 20);
   }
   program_.frame_size = static_cast<uint32_t>(end);
   return offset;

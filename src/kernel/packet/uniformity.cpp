@@ -147,6 +147,7 @@ Shape Uniformity::compute(const Instruction& it) const {
   const std::optional<KernelOp> own = kernel_op(module_, it);
   if (own == KernelOp::Slot || it.op == Op::WaveLaneIndex) return {lanes_, 1, zeros_of(lanes_)};
   if (own == KernelOp::Atomic) return {};
+  if (own == KernelOp::FirstActive) return {lanes_};
   if (own == KernelOp::Read || own == KernelOp::ReadConstant) {
     // An inactive lane may read nothing, so runs are lost.
     return from_operands(it).run == lanes_ ? Shape{lanes_} : Shape{};
@@ -182,6 +183,8 @@ Shape Uniformity::compute_integer(const Instruction& it) const {
     case Op::UMad: return sum(scaled(a, constant), shape(it[2]), false);
     default: break;
   }
+  // Aligning an offset moves all of a run alike, if its stride is aligned.
+  if (it.op == Op::And && std::has_single_bit(0 - constant) && a.run > 1 && (a.stride & ~constant) == 0) return a;
   if (a.stride == 1 && constant != 0) {
     if (it.op == Op::UDiv) return quotient(a, constant);
     if (it.op == Op::UShr || it.op == Op::SShr) return quotient(a, power);

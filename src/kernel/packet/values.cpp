@@ -86,6 +86,7 @@ ValueId Packetizer::copy_operation(ValueId id, const Instruction& it) {
       case KernelOp::ReadConstant: return defined(access_memory(it, KernelOp::LoadConstant));
       case KernelOp::Read: return defined(access_memory(it, KernelOp::Load));
       case KernelOp::Write: return defined(access_memory(it, KernelOp::Store));
+      case KernelOp::FirstActive: return first_active(copy_of(it[1]));
       case KernelOp::Atomic: return atomic(it);
       case KernelOp::Call: return emit(builder_, *op, kVoid, {it[1], mask_});
       case KernelOp::Print: {

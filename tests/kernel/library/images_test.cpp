@@ -238,6 +238,27 @@ TEST(KernelImages, LanesPickTheirOwnTextures) {
   expect_items(results, {1, 1.5, 0, 1, 1.5, 0});
 }
 
+TEST(KernelImages, ManyUsesShareRoutines) {
+  const Shader shader(R"(
+      Texture2D<float> textures[3]; SamplerState s; RWTexture2D<float> copy; RWStructuredBuffer<float> results;
+      [numthreads(6, 1, 1)] void main(uint i : SV_GroupIndex) {
+        Texture2D<float> mine = textures[NonUniformResourceIndex(i % 3)];
+        float sum = 0;
+        [unroll] for (uint tap = 0; tap < 4; ++tap) sum += mine.SampleLevel(s, 0.25 + 0.5 * uint2(tap % 2, tap / 2), 0);
+        if (i == 4) return;
+        [unroll] for (uint x = 0; x < 8; ++x) copy[uint2(x, i)] = mine[uint2(x, 0)] + 10;
+        results[i] = sum + copy[uint2(1, i)];
+      })");
+  Blob bytes = image_of({Format::of(Encoding::Unorm, 1, 8)}, Bytes{255});
+  Blob floats = image_of({kOneFloat, {2, 2, 1}}, counting(4));
+  Blob copy = image_of({kOneFloat, {8, 6, 1}}, Floats(48));
+  Blob sampler = lay_out(linear_sampler());
+  std::vector<kernel::Descriptor> textures{bytes.descriptor(), floats.descriptor(), {}};
+  Floats results(6);
+  shader.run({view(textures), sampler.descriptor(), copy.descriptor(), view(results)});
+  expect_items(results, {14, 17, 10, 14, 0, 10});
+}
+
 TEST(KernelImages, TexelsReadBackAsTheyWere) {
   const Bytes bytes = table<uint8_t>(6 * 5 * 4, [](uint32_t i) { return i; });
   for (const Format format : {Format::of(Encoding::Srgb, 4, 8), Format::of(Encoding::Snorm, 2, 16),

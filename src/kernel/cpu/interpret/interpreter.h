@@ -1,0 +1,29 @@
+// Runs a kernel's groups without compiling it.
+#pragma once
+
+#include <vector>
+
+#include "kernel/cpu/interpret/script.h"
+
+namespace sheen::kernel::cpu {
+
+// One for each thread.
+class Interpreter {
+ public:
+  Interpreter(const Script& script, const Program& program);
+
+  void run_group(const Launch& launch, uint64_t group);
+
+ private:
+  void start(uint32_t packet, const Launch& launch, uint64_t group);
+  std::byte* memory_of(uint32_t packet);
+
+  const Script& script_;
+  const Program& program_;
+  std::vector<Packet> packets_;  // Without barriers, they take turns with one.
+  size_t packet_size_;           // Its cells, then its frame.
+  Scratch shared_;
+  Scratch memory_;
+};
+
+}  // namespace sheen::kernel::cpu
