@@ -14,13 +14,14 @@ namespace {
 using namespace ir;
 
 bool is_flattened(Space space) { return space <= Space::Constant; }
-bool is_single(const Type& type) { return type.kind == TypeKind::Scalar || type.kind == TypeKind::HitObject; }
+
 
 // A variable or a global.
 struct Root {
   TypeId type;
   bool is_flat = false;  // Or must stay whole.
   bool indexes_components = false;
+bool moves_long_vectors = false;  // Then each is a leaf.
   uint32_t first_leaf = UINT32_MAX;  // In Flattener::leaves_, once they are made.
 };
 
@@ -30,7 +31,9 @@ struct FlatPlace {
   uint32_t leaf = 0;  // The first that the pointee covers, among the root's.
   ValueId index;      // Over the arrays that have been entered, if any.
 
-  bool has_root() const { return root != UINT32_MAX; }
+  ValueId component;  // Of a leaf that is a long vector.
+
+bool has_root() const { return root != UINT32_MAX; }
 };
 
 struct LeafShape {
@@ -98,7 +101,9 @@ class Flattener {
         const bool is_known = module_.bits(it[1]).value_or(UINT64_MAX) < whole.count;
         roots_[place.root].indexes_components |= whole.kind != TypeKind::Array && !is_known;
       } else if (takes_pointer(it.op)) {
-        changes |= place_of(places, it[0]).has_root();
+        const FlatPlace place = place_of(places, it[0]);
+changes |= place.has_root();
+if (place.has_root()) roots_[place.root].moves_long_vectors |= pointee(code, it[0]).is_long_vector();
       }
       changes |= places[id.index].has_root();
     }
@@ -107,7 +112,11 @@ class Flattener {
 
   // Layout.
 
-  static bool is_dimension(const Type& type, const Root& root) {
+  static bool is_leaf(const Type& type, const Root& root) {
+return type.kind == TypeKind::Scalar || type.kind == TypeKind::HitObject || (type.is_long_vector() && root.moves_long_vectors);
+}
+
+static bool is_dimension(const Type& type, const Root& root) {
     const bool has_components = (type.kind == TypeKind::Vector && type.count > 1) || type.kind == TypeKind::Matrix;
     return type.kind == TypeKind::Array || type.is_long_vector() || (has_components && root.indexes_components);
   }
@@ -121,14 +130,15 @@ class Flattener {
   }
   uint32_t leaf_count(TypeId id, const Root& root) {
     const Type type = types_[id];
-    if (is_single(type)) return 1;
+    if (is_leaf(type, root)) return 1;
     return leaves_before(id, is_dimension(type, root) ? 1 : type.count, root);
   }
 
   void list_leaves(TypeId id, const Root& root, uint32_t length, std::vector<LeafShape>& shapes) {
     const Type type = types_[id];
-    if (is_single(type)) {
-      shapes.push_back({type.value == kBool ? kU32 : type.value, length});
+    if (is_leaf(type, root)) {
+const bool has_bools = type.is_numeric() && type.scalar == Scalar::Bool;
+shapes.push_back({has_bools ? types_.with_scalar(id, Scalar::U32) : type.value, length});
     } else if (is_dimension(type, root)) {
       const uint64_t product = uint64_t{std::max(length, 1U)} * std::max(type.count, 1U);
       list_leaves(type.element, root, static_cast<uint32_t>(std::min<uint64_t>(product, UINT32_MAX)), shapes);
@@ -192,7 +202,9 @@ class Flattener {
 
   FlatPlace enter(Builder& builder, FlatPlace place, TypeId whole, ValueId index) {
     const Root& root = roots_[place.root];
-    if (!is_dimension(types_[whole], root)) {
+    if (is_leaf(types_[whole], root)) {
+place.component = index;
+} else if (!is_dimension(types_[whole], root)) {
       place.leaf += leaves_before(whole, static_cast<uint32_t>(module_.bits(index).value_or(0)), root);
     } else if (place.index) {
       const ValueId skipped = builder.binary(Op::Mul, place.index, module_.u32(types_[whole].count));
@@ -206,14 +218,18 @@ class Flattener {
   ValueId address(Builder& builder, const FlatPlace& place) {
     if (roots_[place.root].first_leaf == UINT32_MAX) split_global(GlobalId{place.root});
     const ValueId leaf = leaves_[roots_[place.root].first_leaf + place.leaf];
-    return place.index ? builder.access(leaf, place.index) : leaf;
+    const ValueId element = place.index ? builder.access(leaf, place.index) : leaf;
+return place.component ? builder.access(element, place.component) : element;
   }
 
   ValueId access_memory(Builder& builder, const Instruction& it, ValueList operands, const FlatPlace& place) {
     operands[0] = address(builder, place);
-    if (it.op == Op::Load && it.type == kBool)
-      return builder.compare(Op::Ne, builder.load(operands[0]), module_.u32(0));
-    if (it.op == Op::Store && builder.type_of(operands[1]) == kBool) {
+    const auto has_bools = [&](TypeId type) { return types_[type].is_numeric() && types_[type].scalar == Scalar::Bool; };
+if (it.op == Op::Load && has_bools(it.type)) {
+const ValueId words = builder.load(operands[0]);
+return builder.compare(Op::Ne, words, module_.zero(builder.type_of(words)));
+}
+    if (it.op == Op::Store && has_bools(builder.type_of(operands[1]))) {
       operands[1] = builder.convert(Op::UConvert, Scalar::U32, operands[1]);
     }
     return builder.emit(it.op, it.type, operands, it.flags);

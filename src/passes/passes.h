@@ -52,12 +52,12 @@ void split_aggregates(ir::Module& module, bool keeps_matrices);
 // Vectors remain only as a `construct` that another operation takes, or a result that only `extract`s read; regions
 // carry scalars, and so do evaluations, and loads and stores outside structured and raw buffers. The only matrices are
 // a ray query's transforms. Needs no aggregate values.
-// With `keeps_long_vectors`, a vector of more than four components is one value, and only its memory is split.
+// With `keeps_long_vectors`, a vector of more than four components stays one value, and is loaded and stored whole.
 void scalarize(ir::Module& module, bool (*is_native)(ir::Op), bool keeps_long_vectors);
 
 // Leaves each Local, Workgroup and Constant variable one scalar or one flat array of scalars, reached by at most one
 // `access`; bools become u32s. A split global is left unused, and its parts are new globals. What holds a
-// payload stays whole. Needs no vector arithmetic.
+// payload stays whole, and a long vector that is loaded or stored whole counts as a scalar. Needs no vector arithmetic.
 void flatten_memory(ir::Module& module);
 
 // Removes Form::LooseHandles. Makes each use of a handle trace to one global, heap or ray query, by turning a choice

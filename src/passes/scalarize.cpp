@@ -237,7 +237,7 @@ class Scalarizer {
   bool moves_whole(ValueId pointer, const Type& type) const {
     if (type.kind != TypeKind::Vector) return type.kind != TypeKind::Matrix;
     const Space space = types_[builder_.type_of(pointer)].space;
-    return space == Space::ReadOnlyBuffer || space == Space::Buffer || (space == Space::Passed && is_kept(type));
+    return space == Space::ReadOnlyBuffer || space == Space::Buffer || (space != Space::Constant && is_kept(type));
   }
 
   void load(ValueId pointer, TypeId id) {
@@ -255,12 +255,7 @@ class Scalarizer {
     const Type type = types_[part];
     if (moves_whole(pointer, type)) return builder_.store(pointer, assemble(old, part, first));
     for (uint32_t i = 0; i < type.count; ++i) {
-      if (is_kept(type)) {
-        const ValueId address = builder_.access(pointer, i);
-        builder_.store(address, builder_.extract(whole(old), i));
-      } else {
-        store(builder_.access(pointer, i), old, type.element, first + i * types_[type.element].count);
-      }
+      store(builder_.access(pointer, i), old, type.element, first + i * types_[type.element].count);
     }
   }
 

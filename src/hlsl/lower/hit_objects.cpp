@@ -13,11 +13,13 @@ bool allows_hit_objects(const Invocation& call) {
   const bool reorders = call.action().float_op == Op::ReorderThread;
   if (call.function.options.is_vulkan || call.function.options.is_kernel) {
     call.error("'{}' is for DXIL only");
-  } else if (stage == RayGeneration || stage == Library || (!reorders && (stage == ClosestHit || stage == Miss))) {
+  } else if (stage == RayGeneration || (!reorders && (stage == ClosestHit || stage == Miss))) {
+return true;
+} else if (stage == Library && !reorders && !call.action().is_static) {
     return true;
   } else {
-    call.error("'{}' is for {} shaders, and this is reached from a {} shader",
-               reorders ? "raygeneration" : "raygeneration, closesthit and miss", ir::info(stage).name);
+    call.error("'{}' is for {} shaders, and this is reached from {}",
+               reorders ? "raygeneration" : "raygeneration, closesthit and miss", stage == Library ? "an exported function" : format("a {} shader", ir::info(stage).name));
   }
   return false;
 }

@@ -26,7 +26,7 @@ bool has_vector_arithmetic(const Module& module, const Code& code, const Instruc
   if (it.op == Op::Load || it.op == Op::Store) {
     const Space space = module.types[module.definition(code, it[0]).type].space;
     const Type moved = module.types[module.types[module.definition(code, it[0]).type].element];
-    if (space == Space::Passed && moved.is_long_vector()) return false;
+    if (moved.is_long_vector()) return false;
     if (space != Space::ReadOnlyBuffer && space != Space::Buffer) return true;
   }
   if (module.types[it.type].is_long_vector()) return false;
