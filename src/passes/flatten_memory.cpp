@@ -15,13 +15,12 @@ using namespace ir;
 
 bool is_flattened(Space space) { return space <= Space::Constant; }
 
-
 // A variable or a global.
 struct Root {
   TypeId type;
   bool is_flat = false;  // Or must stay whole.
   bool indexes_components = false;
-bool moves_long_vectors = false;  // Then each is a leaf.
+  bool moves_long_vectors = false;   // Then each is a leaf.
   uint32_t first_leaf = UINT32_MAX;  // In Flattener::leaves_, once they are made.
 };
 
@@ -33,7 +32,7 @@ struct FlatPlace {
 
   ValueId component;  // Of a leaf that is a long vector.
 
-bool has_root() const { return root != UINT32_MAX; }
+  bool has_root() const { return root != UINT32_MAX; }
 };
 
 struct LeafShape {
@@ -102,8 +101,8 @@ class Flattener {
         roots_[place.root].indexes_components |= whole.kind != TypeKind::Array && !is_known;
       } else if (takes_pointer(it.op)) {
         const FlatPlace place = place_of(places, it[0]);
-changes |= place.has_root();
-if (place.has_root()) roots_[place.root].moves_long_vectors |= pointee(code, it[0]).is_long_vector();
+        changes |= place.has_root();
+        if (place.has_root()) roots_[place.root].moves_long_vectors |= pointee(code, it[0]).is_long_vector();
       }
       changes |= places[id.index].has_root();
     }
@@ -113,10 +112,11 @@ if (place.has_root()) roots_[place.root].moves_long_vectors |= pointee(code, it[
   // Layout.
 
   static bool is_leaf(const Type& type, const Root& root) {
-return type.kind == TypeKind::Scalar || type.kind == TypeKind::HitObject || (type.is_long_vector() && root.moves_long_vectors);
-}
+    return type.kind == TypeKind::Scalar || type.kind == TypeKind::HitObject ||
+           (type.is_long_vector() && root.moves_long_vectors);
+  }
 
-static bool is_dimension(const Type& type, const Root& root) {
+  static bool is_dimension(const Type& type, const Root& root) {
     const bool has_components = (type.kind == TypeKind::Vector && type.count > 1) || type.kind == TypeKind::Matrix;
     return type.kind == TypeKind::Array || type.is_long_vector() || (has_components && root.indexes_components);
   }
@@ -137,8 +137,8 @@ static bool is_dimension(const Type& type, const Root& root) {
   void list_leaves(TypeId id, const Root& root, uint32_t length, std::vector<LeafShape>& shapes) {
     const Type type = types_[id];
     if (is_leaf(type, root)) {
-const bool has_bools = type.is_numeric() && type.scalar == Scalar::Bool;
-shapes.push_back({has_bools ? types_.with_scalar(id, Scalar::U32) : type.value, length});
+      const bool has_bools = type.is_numeric() && type.scalar == Scalar::Bool;
+      shapes.push_back({has_bools ? types_.with_scalar(id, Scalar::U32) : type.value, length});
     } else if (is_dimension(type, root)) {
       const uint64_t product = uint64_t{std::max(length, 1U)} * std::max(type.count, 1U);
       list_leaves(type.element, root, static_cast<uint32_t>(std::min<uint64_t>(product, UINT32_MAX)), shapes);
@@ -203,8 +203,8 @@ shapes.push_back({has_bools ? types_.with_scalar(id, Scalar::U32) : type.value, 
   FlatPlace enter(Builder& builder, FlatPlace place, TypeId whole, ValueId index) {
     const Root& root = roots_[place.root];
     if (is_leaf(types_[whole], root)) {
-place.component = index;
-} else if (!is_dimension(types_[whole], root)) {
+      place.component = index;
+    } else if (!is_dimension(types_[whole], root)) {
       place.leaf += leaves_before(whole, static_cast<uint32_t>(module_.bits(index).value_or(0)), root);
     } else if (place.index) {
       const ValueId skipped = builder.binary(Op::Mul, place.index, module_.u32(types_[whole].count));
@@ -219,16 +219,18 @@ place.component = index;
     if (roots_[place.root].first_leaf == UINT32_MAX) split_global(GlobalId{place.root});
     const ValueId leaf = leaves_[roots_[place.root].first_leaf + place.leaf];
     const ValueId element = place.index ? builder.access(leaf, place.index) : leaf;
-return place.component ? builder.access(element, place.component) : element;
+    return place.component ? builder.access(element, place.component) : element;
   }
 
   ValueId access_memory(Builder& builder, const Instruction& it, ValueList operands, const FlatPlace& place) {
     operands[0] = address(builder, place);
-    const auto has_bools = [&](TypeId type) { return types_[type].is_numeric() && types_[type].scalar == Scalar::Bool; };
-if (it.op == Op::Load && has_bools(it.type)) {
-const ValueId words = builder.load(operands[0]);
-return builder.compare(Op::Ne, words, module_.zero(builder.type_of(words)));
-}
+    const auto has_bools = [&](TypeId type) {
+      return types_[type].is_numeric() && types_[type].scalar == Scalar::Bool;
+    };
+    if (it.op == Op::Load && has_bools(it.type)) {
+      const ValueId words = builder.load(operands[0]);
+      return builder.compare(Op::Ne, words, module_.zero(builder.type_of(words)));
+    }
     if (it.op == Op::Store && has_bools(builder.type_of(operands[1]))) {
       operands[1] = builder.convert(Op::UConvert, Scalar::U32, operands[1]);
     }

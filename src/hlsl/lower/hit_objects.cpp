@@ -14,12 +14,13 @@ bool allows_hit_objects(const Invocation& call) {
   if (call.function.options.is_vulkan || call.function.options.is_kernel) {
     call.error("'{}' is for DXIL only");
   } else if (stage == RayGeneration || (!reorders && (stage == ClosestHit || stage == Miss))) {
-return true;
-} else if (stage == Library && !reorders && !call.action().is_static) {
+    return true;
+  } else if (stage == Library && !reorders && !call.action().is_static) {
     return true;
   } else {
     call.error("'{}' is for {} shaders, and this is reached from {}",
-               reorders ? "raygeneration" : "raygeneration, closesthit and miss", stage == Library ? "an exported function" : format("a {} shader", ir::info(stage).name));
+               reorders ? "raygeneration" : "raygeneration, closesthit and miss",
+               stage == Library ? "an exported function" : format("a {} shader", ir::info(stage).name));
   }
   return false;
 }
