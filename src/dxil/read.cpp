@@ -29,8 +29,9 @@ LiftedSettings lift(std::string_view bytes, ir::Module& module, SourceMap& sourc
 
   lifting::Interface interface(program, reflection ? *reflection : program, module);
   lifting::Locations locations(program, module, sources, source_texts);
-  lifting::Context context{program, module, interface, locations,
-                           std::vector<ir::ValueId>(program.module.variables.size())};
+  lifting::Variables variables(program, module, locations);
+  lifting::Context context{program,   module,    interface,
+                           locations, variables, std::vector<ir::ValueId>(program.module.variables.size())};
   module.forms.remove(ir::Form::Calls);
   for (const ir::FunctionId id : module.functions.ids()) module.functions[id].code = lifting::Lifter::lift(context, id);
   if (const std::string fault = ir::verify(module); !fault.empty()) program.input.fail(0, "{}", fault);

@@ -12,6 +12,12 @@ bool can_follow_note(Op op) {
   return op != Op::Nop && op != Op::Parameter && op != Op::Result && op != Op::Else && op != Op::Case && op != Op::End;
 }
 
+// Whether `later` speaks of all that `note` does, before any instruction can tell.
+bool covers(const Note& later, const Note& note) {
+  return later.before == note.before && later.variable == note.variable && later.strides.empty() &&
+         later.first <= note.first && later.first + later.count >= note.first + note.count;
+}
+
 // Walks forward through code, and knows which values are in scope.
 class Visibility {
  public:
@@ -137,7 +143,13 @@ void settle_notes(const Module& module, Code& code) {
       note.offset = 0;
     }
   }
-  std::erase_if(code.notes, [&](const Note& note) { return !is_ever_known[note.variable.index]; });
+  size_t kept = 0;
+  for (const Note& note : code.notes) {
+    if (!is_ever_known[note.variable.index]) continue;
+    while (kept != 0 && !code.notes[kept - 1].value && covers(note, code.notes[kept - 1])) --kept;
+    code.notes[kept++] = note;
+  }
+  code.notes.resize(kept);
 }
 
 std::string check_notes(const Module& module, const Code& code) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "base/half.h"
+#include "dxil/bitcode/dwarf.h"
 #include "dxil/bitcode/writer.h"
 #include "dxil/container/container.h"
 #include "dxil/write/debug_nodes.h"
@@ -242,7 +243,8 @@ class CallSplicer {
     fields.push_back(argument(call.piece));
     const uint32_t place = count_of(body.instructions);
     body.locations.emplace_back(call.location).instruction = place;
-    if (call.layout) body.attachments.push_back({place, output_.metadata_kind("dx.dbg.varlayout"), call.layout});
+    if (call.layout)
+      body.attachments.push_back({place, output_.metadata_kind(bitcode::dwarf::kLayoutKind), call.layout});
     body.add(InstructionCode::Call, false, fields);
   }
 

@@ -4,31 +4,14 @@
 #include <algorithm>
 
 #include "base/format.h"
+#include "dxil/bitcode/dwarf.h"
 
 namespace sheen::dxil {
 namespace {
 
 using bitcode::MetadataCode;
+using enum bitcode::dwarf::Number;
 
-// DWARF's numbers, and LLVM's additions.
-enum Dwarf : uint16_t {
-  kArrayTag = 0x01,
-  kClassTag = 0x02,
-  kMemberTag = 0x0d,
-  kStructureTag = 0x13,
-  kTypedefTag = 0x16,
-  kBaseTypeTag = 0x24,
-  kValueParameterTag = 0x30,
-  kLocalTag = 0x100,
-  kArgumentTag = 0x101,
-  kBooleanEncoding = 2,
-  kFloatEncoding = 4,
-  kSignedEncoding = 5,
-  kUnsignedEncoding = 7,
-  kBitPiece = 0x9d,
-  kCPlusPlus = 4,
-  kPrototyped = 1 << 8,
-};
 constexpr uint64_t kNothing = 0;
 constexpr uint32_t kLongestNamedVector = 4;
 
@@ -261,7 +244,7 @@ DebugNodes::Node DebugNodes::variable(ir::VariableId id) {
   if (variables_[id]) return variables_[id];
   const ir::DebugVariable& source = module_.debug_variables[id];
   const Position at = position(source.loc);
-  const Node name = source.scope ? text(source.name) : text(format("global.{}", source.name));
+  const Node name = source.scope ? text(source.name) : text(format("{}{}", bitcode::dwarf::kStaticPrefix, source.name));
   return variables_[id] = record(MetadataCode::LocalVariable, false,
                                  {source.parameter != 0 || !source.scope ? kArgumentTag : kLocalTag,
                                   scope(source.scope ? source.scope : root_).node, name, at.file, at.line,

@@ -26,6 +26,7 @@ Lifted Lifter::lift_call() {
     return inline_call(callee, step_->operands.subspan(kCalleeOperand + 1));
   }
   const std::string_view name = program_.module.functions[callee].name;
+  if (name.starts_with("llvm.dbg.")) lift_note(name == "llvm.dbg.declare");
   if (name.starts_with("llvm.lifetime.") || name.starts_with("llvm.dbg.")) return {};
   if (!name.starts_with("dx.op.")) refuse(format("a call of '{}'", name));
   const DxCall call = read_call();

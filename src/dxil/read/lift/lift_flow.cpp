@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "base/override.h"
+#include "dxil/bitcode/dwarf.h"
 #include "dxil/read/lift/lifter.h"
 
 namespace sheen::dxil::lifting {
@@ -89,6 +90,7 @@ void Lifter::read_attachments() {
   for (const bitcode::Attachment& attachment : body_.attachments) {
     const std::string_view kind = source.metadata_kinds[attachment.kind];
     step_states_[attachment.instruction].is_precise |= kind == "dx.precise";
+    if (kind == bitcode::dwarf::kLayoutKind) step_states_[attachment.instruction].layout = attachment.node;
     const BlockId block = ended[attachment.instruction];
     const std::span<const bitcode::MetadataId> fields = source.metadata[attachment.node].children;
     if (!block || fields.empty() || !fields.back()) continue;

@@ -8,6 +8,7 @@
 #include "dxil/read/lift/interface.h"
 #include "dxil/read/lift/locations.h"
 #include "dxil/read/lift/structure.h"
+#include "dxil/read/lift/variables.h"
 #include "ir/builder.h"
 
 namespace sheen::dxil::lifting {
@@ -27,6 +28,7 @@ struct Context {
   ir::Module& module;
   Interface& interface;
   Locations& locations;
+  Variables& variables;
   std::vector<ValueId> addresses;  // By variable: of those that are globals of the IR too.
   size_t inlined_steps = 0;
 };
@@ -92,6 +94,7 @@ class Lifter {
   };
   struct StepState {
     const bitcode::DebugLocation* location = nullptr;
+    bitcode::MetadataId layout;  // Of an llvm.dbg.declare.
     bool is_precise = false;
   };
   // The scalars in a type.
@@ -125,6 +128,9 @@ class Lifter {
   // lift_inlining.cpp
   Lifted inline_call(uint32_t function, bitcode::Operands arguments);
   void lift_return();
+
+  // lift_notes.cpp
+  void lift_note(bool is_home);
 
   // lift_values.cpp
   template <class... Arguments>

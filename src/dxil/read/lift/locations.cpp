@@ -38,7 +38,7 @@ Locations::Line Locations::blank_line(std::string_view file, uint32_t number) {
   return {file, number, {start.offset + 1}, kColumns};
 }
 
-ir::Location Locations::position(bitcode::MetadataId scope, uint32_t number, uint32_t column) {
+SourceLoc Locations::position(bitcode::MetadataId scope, uint32_t number, uint32_t column) {
   enum : uint8_t { kFileName = 1, kBlockFile = 2, kSubprogramFile = 4 };
   if (!scope || number == 0) return {};
   const bool is_function = program_.module.metadata[scope].code == bitcode::MetadataCode::Subprogram;
@@ -50,18 +50,42 @@ ir::Location Locations::position(bitcode::MetadataId scope, uint32_t number, uin
   return {line.start.offset + std::min(std::max(column, 1U) - 1, line.length)};
 }
 
+ir::ScopeId Locations::scope(bitcode::MetadataId node, uint32_t depth) {
+  enum : uint8_t { kParent = 1, kFunctionName = 2, kBlockLine = 3, kBlockColumn, kFunctionLine };
+  if (!node || depth > kDeepestNesting) return {};
+  scopes_.resize(program_.module.metadata.size());
+  const bitcode::Metadata& source = program_.module.metadata[node];
+  if (scopes_[node]) return scopes_[node];
+  const auto number = [&](size_t i) { return i < source.fields.size() ? static_cast<uint32_t>(source.fields[i]) : 0; };
+  if (source.code == bitcode::MetadataCode::Subprogram) {
+    return scopes_[node] =
+               module_.debug_scopes.add({.name = module_.arena.copy_text(program_.debug_text(node, kFunctionName)),
+                                         .loc = position(node, number(kFunctionLine), 0)});
+  }
+  const ir::ScopeId parent = scope(program_.debug_field(node, kParent), depth + 1);
+  if (!parent || source.code != bitcode::MetadataCode::LexicalBlock) return parent;
+  return scopes_[node] = module_.debug_scopes.add(
+             {.name = "block", .parent = parent, .loc = position(node, number(kBlockLine), number(kBlockColumn))});
+}
+
+ir::Location Locations::scoped(bitcode::MetadataId scope, uint32_t line, uint32_t column) {
+  const SourceLoc loc = position(scope, line, column);
+  const ir::ScopeId around = this->scope(scope);
+  return around ? module_.in_scope(loc, around) : ir::Location{loc.offset};
+}
+
 ir::Location Locations::call_site(bitcode::MetadataId node, uint32_t depth) {
   enum : uint8_t { kLine = 1, kColumn, kScope, kInlinedAt };
   const std::span<const uint64_t> fields = program_.module.metadata[node].fields;
   if (fields.size() <= kInlinedAt || depth > kDeepestNesting) return {};
-  const ir::Location here = position(program_.debug_field(node, kScope), static_cast<uint32_t>(fields[kLine]),
-                                     static_cast<uint32_t>(fields[kColumn]));
+  const ir::Location here = scoped(program_.debug_field(node, kScope), static_cast<uint32_t>(fields[kLine]),
+                                   static_cast<uint32_t>(fields[kColumn]));
   const bitcode::MetadataId outer = program_.debug_field(node, kInlinedAt);
   return outer ? module_.inlined_at(here, call_site(outer, depth + 1)) : here;
 }
 
 ir::Location Locations::of(const bitcode::DebugLocation& location) {
-  const ir::Location here = position(location.scope, location.line, location.column);
+  const ir::Location here = scoped(location.scope, location.line, location.column);
   return location.inlined_at ? module_.inlined_at(here, call_site(location.inlined_at, 0)) : here;
 }
 
