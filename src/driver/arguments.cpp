@@ -104,6 +104,7 @@ class ArgumentParser {
     if (diagnostics_.has_errors()) return std::move(options_);
     choose_files();
     check_combinations();
+    choose_validator();
     fill_in_parts();
     return std::move(options_);
   }
@@ -168,9 +169,6 @@ class ArgumentParser {
   }
 
   void report_bad_values(const Match& match, OptionValues values) {
-    if (match.name == "T" && values[0].starts_with("rootsig_")) {
-      return diagnostics_.error({}, "compiling a root signature alone is not built yet");
-    }
     std::string written;
     for (const std::string_view value : values) written.append(written.empty() ? "" : " ").append(value);
     diagnostics_.error({}, "-{} cannot take '{}'", match.name, written);
@@ -226,8 +224,28 @@ class ArgumentParser {
     require(!was_given("Qembed_debug") || has_debug_info, "-Qembed_debug needs -Zi");
     require(!was_given("Fd") || options_.target != Target::Cpu, "-Fd writes a PDB for DXIL, but not for machine code");
     require(!was_given("fspv-debug") || options_.target == Target::Spirv, "-fspv-debug needs -spirv");
+    for (const std::string_view name : {"Frs", "extractrootsignature", "setrootsignature", "verifyrootsignature"})
+      require(!was_given(name) || options_.target == Target::Dxil, format("-{} is only for DXIL", name));
     require(!was_given("Vn") || was_given("Fh"), "-Vn names a variable in the header that -Fh writes");
     require(options_.spirv.shifts.empty() || options_.target == Target::Spirv, "binding shifts need -spirv");
+  }
+
+  // Validators know no library before lib_6_3, nor lib_6_x.
+  void choose_validator() {
+    constexpr uint32_t kFirstLibraryModel = 3;
+    const ir::Profile profile = options_.profile.value_or(ir::Profile{});
+    const bool is_early = profile.stage == ir::Stage::Library && profile.minor < kFirstLibraryModel;
+    bool& is_for_validator = options_.dxil.is_for_validator;
+    if (options_.target == Target::Cpu) return;
+    if (is_early && (profile.minor == 0 || !was_given("Vd"))) {
+      diagnostics_.error({}, "a library needs lib_6_3 or later, or else lib_6_1 or lib_6_2 with -Vd");
+    } else if ((is_early || profile.is_offline) && is_for_validator && was_given("validator-version")) {
+      diagnostics_.error({}, "no validator reads this profile, so -validator-version can only be 0.0");
+    } else if (!is_for_validator && !profile.is_offline && !was_given("Vd") && options_.target == Target::Dxil) {
+      diagnostics_.error({}, "-validator-version 0.0 needs -Vd");
+    }
+    is_for_validator = is_for_validator && !is_early && !profile.is_offline;
+    if (!was_given("default-linkage")) options_.exports_by_default = is_early || profile.is_offline;
   }
 
   // Each fact that several parts need is read once, and copied here.

@@ -12,6 +12,7 @@
 #include "driver/sarif.h"
 #include "driver/words.h"
 #include "dxil/read.h"
+#include "dxil/root_signatures.h"
 #include "hlsl/front_end.h"
 #include "hlsl/preprocess/print.h"
 #include "ir/text.h"
@@ -26,7 +27,6 @@ std::string as_bytes(const std::vector<Word>& words) {
   return {reinterpret_cast<const char*>(words.data()), words.size() * sizeof(Word)};
 }
 
-constexpr uint32_t kFirstModelWithLibraries = 3;
 constexpr uint32_t kFirstModelWithPayloadQualifiers = 7;  // By default. The one before can ask for them.
 
 hlsl::LanguageOptions language_options(const Options& options) {
@@ -108,6 +108,7 @@ class Compilation {
         return;
       case Action::ListDependencies: return read_to_end(open_source());
       case Action::Dump: return dump();
+      case Action::CompileRootSignature: return compile_root_signature();
       case Action::Compile: return compile();
     }
   }
@@ -168,6 +169,7 @@ class Compilation {
     } else {
       result_.object = as_bytes(dxil::write(module, options_.dxil, diagnostics_));
     }
+    if (!diagnostics_.has_errors()) move_root_signature();
     if (!diagnostics_.has_errors()) write_texts();
   }
 
@@ -191,18 +193,65 @@ class Compilation {
     result_.pdb = {std::move(files.pdb_name), std::move(files.pdb)};
   }
 
+  void compile_root_signature() {
+    hlsl::Preprocessor& preprocessor = open_source();
+    read_to_end(preprocessor);
+    const std::string& name =
+        options_.root_signature_macro.empty() ? options_.entry_point : options_.root_signature_macro;
+    const std::optional<hlsl::MacroText> macro = preprocessor.macro_text(name);
+    if (!macro)
+      diagnostics_.fatal({}, "the macro '{}' is not defined; -E names the one that holds the root signature", name);
+    result_.object =
+        dxil::compile_root_signature(macro->text, macro->loc, options_.dxil.root_signature_minor, diagnostics_);
+    root_signature_ = result_.object;
+    if (!options_.header_path.empty()) header_ = header_text(options_.header_variable, result_.object, "");
+  }
+
+  std::string read_container_file(const std::string& path) {
+    File file;
+    if (const std::error_code error = files_.read(path, file))
+      diagnostics_.fatal({}, "cannot read '{}': {}", path, error.message());
+    if (!dxil::is_container(file.bytes))
+      diagnostics_.fatal({}, "'{}' is not a compiled root signature or shader", path);
+    result_.dependencies.push_back(path);
+    return std::string(file.bytes);
+  }
+
+  // Does what the options ask of the object's root signature.
+  void move_root_signature() {
+    std::string& object = result_.object;
+    if (!options_.wanted_root_signature_path.empty())
+      dxil::verify_root_signature(object, read_container_file(options_.wanted_root_signature_path), diagnostics_);
+    if (!options_.new_root_signature_path.empty())
+      object =
+          dxil::replace_root_signature(object, read_container_file(options_.new_root_signature_path), diagnostics_);
+    if (diagnostics_.has_errors()) return;
+    if (options_.extracts_root_signature || !options_.root_signature_path.empty())
+      root_signature_ = dxil::extract_root_signature(object, diagnostics_);
+    if (options_.extracts_root_signature) {
+      object = root_signature_;
+    } else if (options_.dxil.strip_root_signature && dxil::is_container(object)) {
+      object = dxil::replace_root_signature(object, "", diagnostics_);
+    }
+  }
+
   void dump() {
     result_.object = read_input();
     if (dxil::is_pdb(result_.object)) result_.object = dxil::container_of_pdb(result_.object, diagnostics_);
     if (!dxil::is_container(result_.object) && !spirv::is_module(result_.object)) {
       diagnostics_.fatal({}, "'{}' is neither a DXIL container nor a SPIR-V module", options_.input);
     }
-    lists_by_default_ = true;
-    write_texts();
+    lists_by_default_ = options_.wanted_root_signature_path.empty() && options_.root_signature_path.empty();
+    move_root_signature();
+    if (!diagnostics_.has_errors()) write_texts();
   }
 
   // The object's listing and its header. Only sheen-run lists SPIR-V, and a header does without.
   void write_texts() {
+    if (options_.extracts_root_signature) {
+      header_ = header_text(options_.header_variable, result_.object, "");
+      return;
+    }
     const bool is_dxil = dxil::is_container(result_.object);
     const bool has_header = !options_.header_path.empty();
     const bool prints = lists_by_default_ && !has_header && options_.object_path.empty() &&
@@ -275,9 +324,7 @@ class Compilation {
   void check_profile(ir::Profile profile) {
     const bool is_library = profile.stage == ir::Stage::Library;
     if (is_library && options_.target == Target::Cpu) return;
-    if (is_library && profile.minor < kFirstModelWithLibraries) {
-      diagnostics_.error({}, "a library needs lib_6_{} or later", kFirstModelWithLibraries);
-    } else if (options_.enables_payload_qualifiers && profile.minor + 1 < kFirstModelWithPayloadQualifiers) {
+    if (options_.enables_payload_qualifiers && profile.minor + 1 < kFirstModelWithPayloadQualifiers) {
       diagnostics_.error({}, "-enable-payload-qualifiers needs Shader Model 6.6");
     } else if (profile.minor > kNewestShaderModel) {
       diagnostics_.error({}, "Shader Model 6.{} is not built yet", profile.minor);
@@ -310,6 +357,8 @@ class Compilation {
     if (!result_.object.empty() && !options_.object_path.empty())
       files.push_back({options_.object_path, result_.object});
     if (!result_.object.empty() && !options_.header_path.empty()) files.push_back({options_.header_path, header_});
+    if (!root_signature_.empty() && !options_.root_signature_path.empty())
+      files.push_back({options_.root_signature_path, root_signature_});
     if (!listing_.empty() && !options_.listing_path.empty()) files.push_back({options_.listing_path, listing_});
     if (result_.dependencies.empty()) return;
     if (!options_.depfile_path.empty()) {
@@ -339,6 +388,7 @@ class Compilation {
   std::optional<Provenance> provenance_;
   std::string header_;
   std::string listing_;
+  std::string root_signature_;
   std::string time_report_;
   CompileResult result_;
 };

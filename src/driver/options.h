@@ -19,7 +19,7 @@ inline constexpr uint32_t kLegacyLanguage = 2016;  // The version of HLSL that b
 
 inline constexpr std::string_view kNoProfile = "no profile; name one with -T, as in -T ps_6_0";
 
-enum class Action : uint8_t { Compile, Dump, Preprocess, ListDependencies, Help, Version };
+enum class Action : uint8_t { Compile, CompileRootSignature, Dump, Preprocess, ListDependencies, Help, Version };
 
 enum class Coloring : uint8_t { Auto, Always, Never };
 
@@ -63,6 +63,10 @@ struct Options {
   std::string header_path;
   std::string header_variable;
   std::string listing_path;
+  std::string root_signature_path;      // -Frs
+  std::string new_root_signature_path;  // These two are read.
+  std::string wanted_root_signature_path;
+  bool extracts_root_signature = false;
   std::string diagnostics_path;
   std::string preprocessed_path;
   std::string depfile_path;

@@ -25,6 +25,7 @@ struct LibraryFunction {
   bool needs_group = false;
   uint32_t stages = 0;  // As `stage_mask` gives them.
   uint32_t least_minor = 0;
+  std::optional<uint32_t> shader;  // Within Library::shaders.
 };
 
 struct LibraryShader {

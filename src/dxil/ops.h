@@ -62,7 +62,7 @@ constexpr bool is_known_opcode(uint64_t opcode) {
 }
 constexpr const DxOpInfo& info(DxOp op) { return op_table::kRows[row_of(op)]; }
 
-// By ir::Stage, and then node shaders. `l` is an exported function; G, I, A, C, M and K trace rays.
+// By ir::Stage. `l` is an exported function; G, I, A, C, M and K trace rays.
 inline constexpr std::string_view kStageLetters = "pvghdclGIACMKman";
 
 // A bit for each stage that may use the operation. Whatever has thread groups may do what a compute shader does, and an

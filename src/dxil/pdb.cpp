@@ -7,6 +7,7 @@
 #include "dxil/container/debug_parts.h"
 #include "dxil/container/digest.h"
 #include "dxil/container/multi_stream.h"
+#include "dxil/read.h"
 #include "dxil/read/container.h"
 
 namespace sheen::dxil {
@@ -69,7 +70,7 @@ DebugFiles separate_debug_files(std::string_view container, const DebugOptions& 
   }
   if (options.has_pdb()) files.pdb = as_text(wrap_in_pdb(assemble(pdb_parts), digest));
   if (options.has_pdb() && options.has_private_pdb) parts.push_back({"PRIV", copy_of(files.pdb)});
-  files.container = as_text(assemble(parts));
+  files.container = as_text(assemble(parts, is_signed(container)));
   return files;
 }
 

@@ -12,6 +12,10 @@ namespace sheen::dxil {
 
 constexpr bool is_container(std::string_view bytes) { return bytes.starts_with("DXBC"); }
 
+constexpr bool is_signed(std::string_view container) {
+  return container.substr(4, 16).find_first_not_of('\0') != std::string_view::npos;
+}
+
 // What a shader says of itself that the IR leaves to options.
 struct LiftedSettings {
   Denormals denormals = Denormals::Any;

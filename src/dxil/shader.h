@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/flags.h"
+#include "dxil/nodes.h"
 #include "dxil/resources.h"
 #include "dxil/signature.h"
 #include "ir/interface.h"
@@ -49,6 +50,8 @@ struct Shader {
   uint32_t attribute_bytes = 0;
   uint32_t group_shared_bytes = 0;
   uint32_t payload_bytes = 0;
+  uint32_t entry_index = 0;
+  std::vector<Port> ports;  // A node's.
 
   bool is(ir::Stage stage) const { return profile.stage == stage; }
   bool tessellates() const { return is(ir::Stage::Hull) || is(ir::Stage::Domain); }

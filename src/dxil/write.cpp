@@ -89,7 +89,7 @@ std::vector<uint8_t> write(ir::Module& module, const Options& options, Diagnosti
   const std::vector<uint32_t> bitcode = bitcode::write(program);
 
   std::vector<Part> parts = interface_parts(shader);
-  if (!root_signature.empty() && !options.strip_root_signature) parts.push_back({"RTS0", std::move(root_signature)});
+  if (!root_signature.empty()) parts.push_back({"RTS0", std::move(root_signature)});
   if (options.debug.has_module) {
     // A debugger may have no other part to find the resources' names in.
     Reflection reflection = reflection_of(program, used_fields);
@@ -107,7 +107,7 @@ std::vector<uint8_t> write(ir::Module& module, const Options& options, Diagnosti
   }
   if (shader.validator_minor >= 5) parts.push_back({"HASH", hash_part(bitcode)});
   parts.push_back({"DXIL", program_part(shader.profile, bitcode)});
-  return assemble(parts);
+  return assemble(parts, options.is_for_validator);
 }
 
 }  // namespace sheen::dxil

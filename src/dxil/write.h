@@ -22,6 +22,7 @@ struct Options {
   std::optional<uint32_t> auto_binding_space;        // -auto-binding-space
   Denormals denormals = Denormals::Any;              // -denorm
   FlowControl flow_control = FlowControl::Default;   // -Gfa, -Gfp
+  bool is_for_validator = true;                      // Not -validator-version 0.0, which nothing signs.
   bool optimize = true;                              // Not -Od.
   bool all_resources_bound = false;                  // -all-resources-bound
   bool resources_may_alias = false;                  // -res-may-alias

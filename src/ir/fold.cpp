@@ -98,7 +98,8 @@ ValueId fold_access(Builder& builder, const Instruction& access) {
   if (is_undefined(builder, access[1])) return builder.access(access[0], 0);
   const Type pointer = builder.types()[builder.type_of(access[0])];
   const Type pointee = builder.types()[pointer.element];
-  const bool is_in_buffer = pointer.space >= Space::Uniform && pointer.space != Space::Passed;
+  const bool is_in_buffer =
+      pointer.space >= Space::Uniform && pointer.space != Space::Passed && pointer.space != Space::Record;
   const bool may_overrun = pointee.kind == TypeKind::Array && (pointee.count == 0 || is_in_buffer);
   if (may_overrun || builder.module().bits(access[1]) < pointee.count) return {};
   return builder.access(access[0], pointee.count - 1);

@@ -10,6 +10,7 @@
 
 #include "base/flags.h"
 #include "base/source.h"
+#include "ir/nodes.h"
 
 namespace sheen::ir {
 
@@ -30,27 +31,32 @@ enum class Stage : uint8_t {
   Callable,
   Mesh,
   Amplification,
+  Node,
 };
 constexpr bool is_ray_stage(Stage stage) { return stage >= Stage::RayGeneration && stage <= Stage::Callable; }
 
 struct StageInfo {
-  std::string_view prefix;  // Of a profile. A ray-tracing stage has none.
+  std::string_view prefix;  // Of a profile. A stage that only libraries hold has none.
   std::string_view name;    // As `[shader("...")]` spells it.
 };
 
 inline constexpr StageInfo kStages[] = {
-    {"ps", "pixel"},    {"vs", "vertex"},   {"gs", "geometry"},    {"hs", "hull"},       {"ds", "domain"},
-    {"cs", "compute"},  {"lib", "library"}, {"", "raygeneration"}, {"", "intersection"}, {"", "anyhit"},
-    {"", "closesthit"}, {"", "miss"},       {"", "callable"},      {"ms", "mesh"},       {"as", "amplification"},
+    {"ps", "pixel"},      {"vs", "vertex"},  {"gs", "geometry"},      {"hs", "hull"},
+    {"ds", "domain"},     {"cs", "compute"}, {"lib", "library"},      {"", "raygeneration"},
+    {"", "intersection"}, {"", "anyhit"},    {"", "closesthit"},      {"", "miss"},
+    {"", "callable"},     {"ms", "mesh"},    {"as", "amplification"}, {"", "node"},
 };
 constexpr const StageInfo& info(Stage stage) { return kStages[static_cast<size_t>(stage)]; }
 
 constexpr bool is_mesh_pipeline(Stage stage) { return stage == Stage::Mesh || stage == Stage::Amplification; }
-constexpr bool has_thread_groups(Stage stage) { return stage == Stage::Compute || is_mesh_pipeline(stage); }
+constexpr bool has_thread_groups(Stage stage) {
+  return stage == Stage::Compute || stage == Stage::Node || is_mesh_pipeline(stage);
+}
 
 struct Profile {
   Stage stage = Stage::Pixel;
-  uint32_t minor = 0;  // Of Shader Model 6.
+  uint32_t minor = 0;       // Of Shader Model 6.
+  bool is_offline = false;  // lib_6_x: the newest model, for a library that must be linked before it can run.
 };
 
 enum class SystemValue : uint8_t {
@@ -164,7 +170,7 @@ enum class FragmentTest : uint8_t {
 };
 
 struct StageSettings {
-  // Compute, mesh and amplification.
+  // Compute, mesh, amplification and node.
   std::array<uint32_t, 3> threads{};
   std::array<uint32_t, 3> wave_size{};  // Least, most and preferred; zero where not given.
   // Pixel.
@@ -187,6 +193,7 @@ struct StageSettings {
   uint32_t input_control_points = 0;
   uint32_t output_control_points = 0;
   float max_tess_factor = 64;
+  NodeSettings node;
 };
 
 }  // namespace sheen::ir

@@ -30,8 +30,10 @@ struct Global {
   Varying varying;                  // Input, Output, MeshOutput.
   Binding binding;                  // Resource.
   Passing passing = Passing::None;  // Passed.
-  // A varying, MeshPayload, Passed: the index of the library's entry point that receives it. A Passed global without
-  // one is handed on by whoever uses it.
+  NodePort port;                    // Record.
+  bool is_persistent = false;       // Private: it starts as zero, and keeps its value from one entry point to the next.
+  // A varying, MeshPayload, Record, Passed: the index of the library's entry point that receives it. A Passed global
+  // without one is handed on by whoever uses it.
   std::optional<uint32_t> entry;
 
   bool belongs_to(uint32_t index) const { return entry.value_or(index) == index; }
@@ -151,5 +153,17 @@ class Module {
   std::vector<uint64_t> constant_bits_;
   HashIndex<ValueId> constant_index_;
 };
+
+// The input or output of an entry point whose index a value is. None if it is not, and back ends then say why.
+inline GlobalId port_numbered(const Module& module, ValueId number, uint32_t entry, bool is_output) {
+  const uint64_t index = module.bits(number).value_or(UINT64_MAX);
+  if (index >= module.globals.size()) return {};
+  const GlobalId id{static_cast<uint32_t>(index)};
+  const Global& global = module.globals[id];
+  return global.space == Space::Record && global.entry == entry && global.port.is_output == is_output ? id : GlobalId{};
+}
+inline constexpr std::string_view kUnknownOutput = "this must be one of the node's outputs, known at compile time";
+inline constexpr std::string_view kUnknownRecords =
+    "these records must be the node's input or come from one call on an output, known at compile time";
 
 }  // namespace sheen::ir

@@ -67,12 +67,14 @@ inline constexpr OpInfo kRows[] = {
 constexpr const OpInfo& info(Op op) { return op_table::kRows[static_cast<size_t>(op)]; }
 constexpr bool has_trait(Op op, Trait trait) { return info(op).traits.has(trait); }
 
+constexpr bool is_node_operation(Op op) { return op >= Op::AllocateRecords && op <= Op::RecursionLevels; }
+
 // The operands of `sample` and `sample_explicit`. Those after the coordinate may be absent.
 struct SampleOperand {
   enum : uint8_t { Texture, Sampler, Coordinate, Offset, Reference, Bias, Level, Ddx, Ddy, Clamp, Count };
 };
 
-enum class BarrierFlag : uint8_t { SyncGroup, WorkgroupMemory, DeviceMemory, DeviceMemoryInGroup };
+enum class BarrierFlag : uint8_t { SyncGroup, WorkgroupMemory, DeviceMemory, DeviceMemoryInGroup, RecordMemory };
 using BarrierFlags = Flags<BarrierFlag>;
 
 // Sum and Product serve floats too; SMin and SMax serve signed integers and floats.

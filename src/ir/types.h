@@ -65,6 +65,7 @@ enum class Space : uint8_t {
   ReadOnlyBuffer,  // The contents of a structured or raw buffer.
   Buffer,          // Likewise, writable.
   Passed,          // A global that functions hand to each other: a payload, or an exported function's parameter.
+  Record,          // A work graph's record. A global of this space is a node's port, and no code takes its address.
   Texel,           // One texel of a writable texture or typed buffer, for atomics.
 };
 // Whether two loads through one pointer always agree.
@@ -129,6 +130,7 @@ struct Field {
   std::optional<uint32_t>
       payload_access;  // Four bits each for the caller, closesthit, miss and anyhit: 1 reads, 2 writes.
   std::span<const BitField> bit_fields;  // If any, the field is their storage unit.
+  bool is_dispatch_grid = false;
 };
 
 // Names and spans live in the module's arena.

@@ -9,9 +9,10 @@ namespace {
 
 using namespace ir;
 
-// Those that a routine uses, whose caller may use them too.
+// The persistent ones, and those that a routine uses, whose caller may use them too.
 Table<GlobalId, uint8_t> find_shared_statics(const Module& module) {
   Table<GlobalId, uint8_t> is_shared(module.globals.size());
+  for (const GlobalId id : module.globals.ids()) is_shared[id] = module.globals[id].is_persistent ? 1 : 0;
   for (const EntryPoint& entry : module.entry_points) {
     if (!module.functions[entry.function].is_noinline) continue;
     for (const Instruction& instruction : module.functions[entry.function].code.instructions) {

@@ -1,6 +1,9 @@
 #include "spirv/write.h"
 
+#include <algorithm>
+
 #include "passes/passes.h"
+#include "spirv/binary/enumerants.h"
 #include "spirv/emit/control_flow.h"
 #include "spirv/emit/debug_code.h"
 #include "spirv/emit/entry_point.h"
@@ -12,6 +15,7 @@ namespace {
 void check_stage(const Context& context, Features& features) {
   const ir::Stage stage = context.entry.stage;
   if (stage == ir::Stage::Library) context.error("exported functions are not supported yet in SPIR-V");
+  if (stage == ir::Stage::Node) features.require(amdx::kShaderEnqueue);
   if (ir::is_ray_stage(stage)) features.require(features.ray_tracing());
   if (ir::is_mesh_pipeline(stage))
     features.require(features.has_nv_meshes() ? spv::Capability::MeshShadingNV : spv::Capability::MeshShadingEXT);
@@ -30,9 +34,26 @@ void describe_globals(const ir::Module& module, const VariableWriter& variables,
   }
 }
 
+// Only the Vulkan memory model has semantics for a barrier on records.
+bool fences_records(const ir::Module& module) {
+  const auto is_fence = [&](const ir::Instruction& it) {
+    const uint32_t records = ir::BarrierFlags(ir::BarrierFlag::RecordMemory).bits();
+    return it.op == ir::Op::Barrier && (module.bits(it[0]).value_or(0) & records) != 0;
+  };
+  return std::ranges::any_of(module.entry_points, [&](const ir::EntryPoint& entry) {
+    const auto& code = module.functions[entry.function].code.instructions;
+    return entry.stage == ir::Stage::Node && std::any_of(code.begin(), code.end(), is_fence);
+  });
+}
+
 }  // namespace
 
 std::vector<uint32_t> write(ir::Module& module, const Options& options, Diagnostics& diagnostics) {
+  if (!options.vulkan_memory_model && fences_records(module)) {
+    Options with_model = options;
+    with_model.vulkan_memory_model = true;
+    return write(module, with_model, diagnostics);
+  }
   Context context{module, options, diagnostics};
   Assembler out(context);
   const auto count = static_cast<uint32_t>(module.entry_points.size());

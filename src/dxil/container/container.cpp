@@ -22,7 +22,7 @@ constexpr Feature kFeatures[] = {
 
 }  // namespace
 
-Bytes assemble(std::span<const Part> parts) {
+Bytes assemble(std::span<const Part> parts, bool is_signed) {
   constexpr uint32_t kHeaderBytes = 32;
   constexpr uint32_t kPartHeaderBytes = 8;
   constexpr uint32_t kVersion = 1;
@@ -45,6 +45,7 @@ Bytes assemble(std::span<const Part> parts) {
     append_words(bytes, {count_of(part.contents)});
     append(bytes, part.contents);
   }
+  if (!is_signed) return bytes;
   const Digest digest = container_digest(std::span(bytes).subspan(kMagic.size() + sizeof(Digest)));
   std::memcpy(&bytes[kMagic.size()], digest.data(), sizeof(Digest));
   return bytes;
@@ -92,8 +93,8 @@ Bytes program_part(ir::Profile profile, std::span<const uint32_t> bitcode) {
   constexpr uint32_t kBitcodeOffset = 16;  // From the magic.
   Bytes bytes;
   bytes.reserve((kHeaderWords + bitcode.size()) * kWordBytes);
-  append_words(bytes,
-               {static_cast<uint32_t>(profile.stage) << 16 | 6 << 4 | profile.minor, kHeaderWords + count_of(bitcode)});
+  append_words(bytes, {static_cast<uint32_t>(profile.stage) << 16 | 6 << 4 | written_minor(profile),
+                       kHeaderWords + count_of(bitcode)});
   append(bytes, std::string_view("DXIL"));
   append_words(bytes, {1 << 8 | profile.minor, kBitcodeOffset, count_of(bitcode) * kWordBytes});
   append(bytes, bitcode);

@@ -16,9 +16,11 @@ struct Part {
   Bytes contents;
 };
 
-// Lays the parts end to end, and signs the result.
-Bytes assemble(std::span<const Part> parts);
+// Lays the parts end to end.
+Bytes assemble(std::span<const Part> parts, bool is_signed = true);
 
+// The Shader Model's second number, as headers and metadata have it.
+constexpr uint32_t written_minor(ir::Profile profile) { return profile.is_offline ? 15 : profile.minor; }
 uint64_t features_of(ShaderFlags flags);
 
 Bytes features_part(ShaderFlags flags);                                                 // SFI0

@@ -46,14 +46,24 @@ class Pool {
   HashIndex<ItemId> index_;
 };
 
-struct Records {
-  void add(std::initializer_list<uint32_t> row) {
-    if (words.empty()) words = {0, count_of(row) * 4};
-    ++words[0];
-    words.insert(words.end(), row);
+// A table, in which equal rows are stored once.
+class Records {
+ public:
+  uint32_t add(const std::vector<uint32_t>& row) {
+    stride_ = count_of(row) * 4;
+    return rows_.add(row) / stride_;
   }
 
-  std::vector<uint32_t> words;  // The count, the stride, and the rows.
+  Bytes table() const {
+    Bytes bytes;
+    if (stride_ != 0) append_words(bytes, {count_of(rows_.bytes) / stride_, stride_});
+    append(bytes, rows_.bytes);
+    return bytes;
+  }
+
+ private:
+  Pool rows_;
+  uint32_t stride_ = 0;
 };
 
 class RuntimeDataWriter {
@@ -113,13 +123,77 @@ class RuntimeDataWriter {
     const uint64_t features = features_of(function.flags);
     const auto stage = static_cast<uint32_t>(function.stage);
     const auto& [least_lanes, most_lanes, preferred_lanes] = function.settings.wave_size;
-    functions_.add({string(function.symbol), string(unmangled(function.symbol)), sorted_list(resources),
-                    sorted_list(callees), stage, function.ray_data_bytes, function.attribute_bytes,
-                    static_cast<uint32_t>(features),
-                    static_cast<uint32_t>(features >> 32) | (function.takes_derivatives ? kTakesDerivatives : 0) |
-                        (function.needs_group ? kNeedsGroup : 0),
-                    function.stages, stage << 16 | 6 << 4 | function.least_minor,
-                    least_lanes | std::max(least_lanes, most_lanes) << 8, kNoList});
+    std::vector<uint32_t> row{string(function.symbol),
+                              string(unmangled(function.symbol)),
+                              sorted_list(resources),
+                              sorted_list(callees),
+                              stage,
+                              function.ray_data_bytes,
+                              function.attribute_bytes,
+                              static_cast<uint32_t>(features),
+                              static_cast<uint32_t>(features >> 32) |
+                                  (function.takes_derivatives ? kTakesDerivatives : 0) |
+                                  (function.needs_group ? kNeedsGroup : 0),
+                              function.stages,
+                              stage << 16 | 6 << 4 | function.least_minor};
+    if (library_.whole.validator_minor >= 8) {
+      const uint32_t is_program_entry = function.settings.node.is_program_entry ? 1 : 0;
+      row.push_back(least_lanes | std::max(least_lanes, most_lanes) << 8 | is_program_entry << 16);
+      row.push_back(function.stage == ir::Stage::Node ? add_node(library_.shaders[function.shader.value_or(0)].shader)
+                                                      : kNoList);
+    }
+    functions_.add(row);
+  }
+
+  uint32_t node_id(std::string_view name, uint32_t index) { return node_ids_.add({string(name), index}); }
+  uint32_t triple(const std::array<uint32_t, 3>& sides) { return list({sides.begin(), sides.end()}); }
+
+  uint32_t add_port(const Port& port) {
+    enum : uint8_t { kNode = 1, kMaxRecords, kSharedLimit, kRecordSize, kGrid, kArraySize, kSparse, kAlignment };
+    const ir::NodePort& declared = port.declared;
+    std::vector<uint32_t> attributes;
+    const auto add = [&](uint32_t kind, uint32_t value) { attributes.push_back(port_attributes_.add({kind, value})); };
+    if (declared.is_output) {
+      add(kNode, node_id(declared.node, declared.node.empty() ? 0 : declared.node_index));
+      add(kArraySize, declared.array_size);
+    }
+    if (declared.max_records != 0) add(kMaxRecords, declared.max_records);
+    if (declared.shares_limit_with) add(kSharedLimit, *declared.shares_limit_with);
+    if (declared.is_sparse) add(kSparse, 1);
+    if (port.record_bytes != 0) {
+      const GridField& grid = port.grid;
+      add(kRecordSize, port.record_bytes);
+      if (grid.components != 0)
+        add(kGrid, (grid.offset & UINT16_MAX) | grid.components << 16 | grid.component_type << 18);
+      add(kAlignment, port.record_alignment);
+    }
+    return ports_.add({port.flags, list(attributes)});
+  }
+
+  uint32_t add_ports(const Shader& shader, bool are_outputs) {
+    std::vector<uint32_t> rows;
+    for (const Port& port : shader.ports) {
+      if (port.declared.is_output == are_outputs) rows.push_back(add_port(port));
+    }
+    return list(rows);
+  }
+
+  uint32_t add_node(const Shader& shader) {
+    enum : uint8_t { kNode = 1, kThreads, kSharedInput, kGrid, kRecursion, kRootTable, kMaxGrid };
+    const ir::NodeSettings& node = shader.settings.node;
+    std::vector<uint32_t> attributes;
+    const auto add = [&](uint32_t kind, uint32_t value) { attributes.push_back(node_attributes_.add({kind, value})); };
+    if (!node.name.empty()) add(kNode, node_id(node.name, node.index));
+    add(kThreads, triple(shader.settings.threads));
+    if (node.root_table_index) add(kRootTable, *node.root_table_index);
+    if (!node.shared_input.empty()) add(kSharedInput, node_id(node.shared_input, node.shared_input_index));
+    if (node.grid[0] != 0) add(kGrid, triple(node.grid));
+    if (node.max_recursion != 0) add(kRecursion, node.max_recursion);
+    if (node.max_grid[0] != 0) add(kMaxGrid, triple(node.max_grid));
+    const uint32_t all = list(attributes);
+    const uint32_t inputs = add_ports(shader, false);
+    return nodes_.add(
+        {static_cast<uint32_t>(node.launch), shader.group_shared_bytes, all, add_ports(shader, true), inputs});
   }
 
   std::vector<uint32_t> export_names(std::string_view text) {
@@ -132,7 +206,7 @@ class RuntimeDataWriter {
     return names;
   }
 
-  void add_subobject(const ir::Subobject& subobject, const Bytes& root_signature) {
+  uint32_t add_subobject(const ir::Subobject& subobject, const Bytes& root_signature) {
     using enum ir::SubobjectKind;
     constexpr uint32_t kNumbers[] = {0, 1, 2, 8, 9, 10, 12, 11, 11};  // By ir::SubobjectKind.
     const uint32_t kind = kNumbers[static_cast<size_t>(subobject.kind)];
@@ -152,7 +226,19 @@ class RuntimeDataWriter {
   }
 
   Bytes finish() const {
-    enum : uint8_t { kStrings = 1, kLists, kResources, kFunctions, kBlobs, kSubobjects };
+    enum : uint8_t {
+      kStrings = 1,
+      kLists,
+      kResources,
+      kFunctions,
+      kBlobs,
+      kSubobjects,
+      kNodeIds,
+      kPortAttributes,
+      kNodeAttributes,
+      kPorts,
+      kNodes
+    };
     constexpr uint32_t kFormatVersion = 0x10;
     std::vector<uint32_t> offsets;
     Bytes sections;
@@ -164,11 +250,16 @@ class RuntimeDataWriter {
       pad_to_word(sections);
     };
     add(kStrings, strings_.bytes);
-    add(kResources, resources_.words);
-    add(kFunctions, functions_.words);
+    add(kResources, resources_.table());
+    add(kFunctions, functions_.table());
     add(kLists, lists_.bytes);
     add(kBlobs, blobs_.bytes);
-    add(kSubobjects, subobjects_.words);
+    add(kSubobjects, subobjects_.table());
+    add(kNodeIds, node_ids_.table());
+    add(kNodeAttributes, node_attributes_.table());
+    add(kPortAttributes, port_attributes_.table());
+    add(kPorts, ports_.table());
+    add(kNodes, nodes_.table());
 
     Bytes bytes;
     append_words(bytes, {kFormatVersion, count_of(offsets)});
@@ -186,6 +277,11 @@ class RuntimeDataWriter {
   Records resources_;
   Records functions_;
   Records subobjects_;
+  Records node_ids_;
+  Records node_attributes_;
+  Records port_attributes_;
+  Records ports_;
+  Records nodes_;
 };
 
 }  // namespace

@@ -60,6 +60,7 @@ std::optional<RootSignature> parse_root_signature(std::string_view text, SourceL
 
 // The contents of the RTS0 part.
 std::vector<uint8_t> serialize(const RootSignature& signature);
+RootSignature deserialize(const class Input& part);
 
 // The registers of a resource that a shader uses.
 struct UsedRegisters {

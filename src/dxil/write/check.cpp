@@ -24,6 +24,7 @@ class StageChecker {
     require(shader_.validator_minor >= shader_.profile.minor, "validator 1.{} does not know shader model 6.{}",
             shader_.validator_minor, shader_.profile.minor);
     switch (shader_.profile.stage) {
+      case Stage::Node: require(shader_.profile.minor >= 8, "a node shader needs shader model 6.8"); [[fallthrough]];
       case Stage::Compute: return check_compute();
       case Stage::Mesh:
 

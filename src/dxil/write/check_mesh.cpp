@@ -105,7 +105,7 @@ class MeshChecker {
   const FlowGraph& graph_;
   const Shader& shader_;
   Diagnostics& diagnostics_;
-  SourceLoc entry_ = module_.entry_points[0].loc;
+  SourceLoc entry_ = module_.entry_points[shader_.entry_index].loc;
 };
 
 }  // namespace

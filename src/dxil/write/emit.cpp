@@ -352,8 +352,8 @@ class Emitter {
     const auto cast = [&](Value from, bitcode::TypeId to) {
       return is_float ? add(InstructionCode::Cast, {from, to, CastCode::Bitcast}) : from;
     };
-    const Value pointer =
-        cast(value(atomic[0]), output_.pointer_type(bits, Symbols::address_space(ir::Space::Workgroup)));
+    const Value pointer = cast(
+        value(atomic[0]), output_.pointer_type(bits, Symbols::address_space(module_.types[type_of(atomic[0])].space)));
     const Value first = cast(value(atomic[1]), bits);
     constexpr uint32_t kOrder = bitcode::kSequentiallyConsistent;
     if (code) {
@@ -392,6 +392,11 @@ class Emitter {
                                    module_.global_of(call.arguments.back()));
       case DxOp::BoundHandle: return emit_bound_handle(call);
       case DxOp::HeapHandle: return emit_heap_handle(instruction, call);
+      case DxOp::AnnotateNodeHandle:
+      case DxOp::AnnotateRecordHandle:
+        return make_handle(call.op,
+                           {value(call[0]), aggregate(info(call.op).signature.back(),
+                                                      values_of(module_.constant_definition(call[1]).operands()))});
       case DxOp::ElementPointer: return emit_element(call);
       case DxOp::InsertElement:
         return add(InstructionCode::InsertElement, {any_value(call[0]), value(call[1]), value(call[2])});

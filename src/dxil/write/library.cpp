@@ -7,6 +7,8 @@
 #include "dxil/container/container.h"
 #include "dxil/root_signature/root_signature.h"
 #include "dxil/write/check.h"
+#include "dxil/write/check_mesh.h"
+#include "dxil/write/check_nodes.h"
 #include "dxil/write/debug_module.h"
 #include "dxil/write/emit.h"
 #include "dxil/write/metadata.h"
@@ -14,7 +16,7 @@
 namespace sheen::dxil {
 namespace {
 
-constexpr uint32_t kLeastLibraryValidator = 8;
+constexpr uint32_t kLeastLibraryValidator = 6;
 
 struct FlagModel {
   ShaderFlags flags;
@@ -28,18 +30,23 @@ constexpr FlagModel kFlagModels[] = {
      6},
     {{ShaderFlag::InlineRaytracing, ShaderFlag::SamplerFeedback}, 5},
     {ShaderFlag::ShadingRate, 4},
-    {{ShaderFlag::ViewId, ShaderFlag::Barycentrics}, 1},
 };
 
 // The operands of Shader Model 6.8's barriers.
-enum BarrierMemory : uint8_t { kOfUavs = 1, kOfGroupShared = 2, kOfEverything = 15 };
+enum BarrierMemory : uint8_t { kOfUavs = 1, kOfGroupShared = 2, kOfNodes = 12, kOfEverything = 15 };
 enum BarrierSemantics : uint8_t { kSyncsGroup = 1, kInGroup = 2, kInDevice = 4, kInReordering = 8 };
+
+bool is_node_barrier(const Call& call) {
+  if (call.op != DxOp::BarrierByType) return call.op == DxOp::BarrierByRecord;
+  return call.constant(0) != kOfEverything && (call.constant(0) & kOfNodes) != 0;
+}
 
 // Whether a linker can write it as an older operation.
 bool is_translatable(const Call& call) {
   if (call.op != DxOp::BarrierByType) {
     return call.op == DxOp::RawBufferLoad || call.op == DxOp::RawBufferStore || call.op == DxOp::QuadVote;
   }
+  if (is_node_barrier(call)) return false;
   const bool fences_uavs = (call.constant(0) & kOfUavs) != 0 && (call.constant(1) & (kInGroup | kInDevice)) != 0;
   return fences_uavs || (call.constant(0) & kOfGroupShared) != 0 || (call.constant(1) & kSyncsGroup) != 0;
 }
@@ -47,7 +54,8 @@ bool is_translatable(const Call& call) {
 bool is_group_barrier(const Call& call) {
   constexpr uint32_t kDeviceBarrier = 2;
   if (call.op == DxOp::Barrier) return call.constant(0) != kDeviceBarrier;
-  if (call.op != DxOp::BarrierByType && call.op != DxOp::BarrierByHandle) return false;
+  if (call.op != DxOp::BarrierByType && call.op != DxOp::BarrierByHandle && call.op != DxOp::BarrierByRecord)
+    return false;
   const uint32_t memory = call.op == DxOp::BarrierByType ? call.constant(0) : 0;
   return (memory != kOfEverything && (memory & kOfGroupShared) != 0) ||
          (call.constant(1) & (kSyncsGroup | kInGroup)) != 0;
@@ -70,16 +78,25 @@ void note_needs(const ir::Module& module, const ir::Instruction& instruction, Li
   if (!is_translatable(call)) function.least_minor = std::max<uint32_t>(function.least_minor, op.least_model);
   const bool is_atomic = call.op == DxOp::AtomicBinOp || call.op == DxOp::AtomicCompareExchange;
   if (is_atomic && instruction.type != ir::kU32) function.least_minor = std::max(function.least_minor, 6U);
+  constexpr uint32_t kExported = 1U << static_cast<uint32_t>(ir::Stage::Library);
+  if (is_node_barrier(call)) function.stages &= stage_mask(info(DxOp::OutputComplete)) | kExported;
   if ((call.op == DxOp::BarrierByType || call.op == DxOp::BarrierByHandle) && (call.constant(1) & kInReordering) != 0) {
     function.least_minor = std::max<uint32_t>(function.least_minor, info(DxOp::ReorderThread).least_model);
     function.stages &= stage_mask(info(DxOp::ReorderThread));
   } else if (is_group_barrier(call)) {
     function.needs_group = true;
-    function.stages &= stage_mask(info(DxOp::ThreadId)) | 1U << static_cast<uint32_t>(ir::Stage::Library);
+    function.stages &= stage_mask(info(DxOp::ThreadId)) | kExported;
   }
 }
 
-void find_needs(const ir::Module& module, const SelectedFunction& selected, LibraryFunction& function) {
+bool annotates_handles(const ir::Module& module, const SelectedFunction& selected) {
+  return std::ranges::any_of(selected.function->code.instructions, [&](const ir::Instruction& instruction) {
+    return module.types[instruction.type].kind == ir::TypeKind::Resource;
+  });
+}
+
+void find_needs(const ir::Module& module, const SelectedFunction& selected, uint32_t validator_minor,
+                LibraryFunction& function) {
   function.stages = function.stage == ir::Stage::Library ? (1U << kStageLetters.size()) - 1
                                                          : 1U << static_cast<uint32_t>(function.stage);
   for (const Block& block : selected.graph.blocks) {
@@ -89,11 +106,30 @@ void find_needs(const ir::Module& module, const SelectedFunction& selected, Libr
   const auto need = [&](bool applies, uint32_t minor) {
     if (applies) function.least_minor = std::max(function.least_minor, minor);
   };
-  need(ir::is_ray_stage(function.stage), 3);
-  need(function.takes_derivatives && function.stage == ir::Stage::Compute, 6);
-  need(function.settings.wave_size[0] != 0, function.settings.wave_size[1] != 0 ? 8 : 6);
   need(function.flags.has(ShaderFlag::LowPrecision) && module.has_native_16bit, 2);
+  need(function.flags.has_any({ShaderFlag::ViewId, ShaderFlag::Barycentrics}), 1);
+  need(validator_minor == 6 && module.profile.minor >= 6 && annotates_handles(module, selected), 6);
+  if (validator_minor < 8) return;
+  need(ir::is_ray_stage(function.stage), 3);
+  need(ir::is_mesh_pipeline(function.stage), 5);
+  need(function.stage == ir::Stage::Node, 8);
+  need(function.takes_derivatives && ir::has_thread_groups(function.stage), 6);
+  need(function.settings.wave_size[0] != 0, function.settings.wave_size[1] != 0 ? 8 : 6);
   for (const FlagModel& row : kFlagModels) need(function.flags.has_any(row.flags), row.minor);
+}
+
+// Before 1.8, validators know no nodes, and work out less of what a function needs.
+void suit_older_validator(const ir::Module& module, LibraryFunction& function) {
+  using enum ir::Stage;
+  constexpr uint32_t kAllowsAdditions = 4;
+  function.stages &= ~Flags<ir::Stage>(Node).bits();
+  if (function.takes_derivatives) function.stages &= ~Flags<ir::Stage>(Compute, Mesh, Amplification).bits();
+  function.takes_derivatives = function.needs_group = false;
+  for (const ir::Subobject& subobject : module.subobjects) {
+    const bool grows =
+        subobject.kind == ir::SubobjectKind::StateObjectConfig && (subobject.numbers[0] & kAllowsAdditions) != 0;
+    if (grows || subobject.kind == ir::SubobjectKind::PipelineConfig1) function.flags.add(ShaderFlag::InlineRaytracing);
+  }
 }
 
 class LibraryWriter {
@@ -116,7 +152,7 @@ class LibraryWriter {
     if (diagnostics_.has_errors()) return {};
     bind();
     check_resources(module_, whole, layouts_, diagnostics_);
-    return diagnostics_.has_errors() ? Bytes{} : assemble(parts());
+    return diagnostics_.has_errors() ? Bytes{} : assemble(parts(), options_.is_for_validator);
   }
 
  private:
@@ -142,6 +178,7 @@ class LibraryWriter {
     const std::string_view symbol = entry.symbol.empty() ? entry.name : entry.symbol;
     LibraryShader result{{symbol, {entry.stage, module_.profile.minor}, entry.settings, options_.validator_minor}};
     Shader& shader = result.shader;
+    shader.entry_index = index;
     shader.signatures =
         make_signatures(module_, index, options_.validator_minor, options_.pack_optimized, diagnostics_);
     if (diagnostics_.has_errors()) return;
@@ -152,6 +189,8 @@ class LibraryWriter {
     LibraryFunction main{symbol, entry.stage, entry.settings};
     for (const ir::GlobalId id : module_.globals.ids()) {
       const ir::Global& global = module_.globals[id];
+      if (global.space == ir::Space::Record && global.entry == index)
+        shader.ports.push_back(describe_port(module_, global, layouts_.natural));
       if (global.space != ir::Space::Passed || global.entry != index) continue;
       main.parameters.push_back(id);
       if (!ir::is_ray_stage(entry.stage)) continue;
@@ -165,10 +204,13 @@ class LibraryWriter {
       result.patch_constant_function = add_function(id, {entry.patch_constant_symbol}, shader);
     }
     if (diagnostics_.has_errors() || entry.stage == ir::Stage::Library) return;
+    check_mesh_stage(module_, selected_[result.function], shader, diagnostics_);
+    if (entry.stage == ir::Stage::Node) check_completed_records(module_, selected_[result.function], diagnostics_);
     check_outputs(shader, entry.loc, diagnostics_);
     if (entry.root_signature)
       result.root_signature = root_signature(*entry.root_signature, entry.root_signature_loc, false);
     shader.flags = entry.settings.early_depth_stencil ? ShaderFlag::EarlyDepthStencil : ShaderFlags{};
+    library_.functions[result.function].shader = count_of(library_.shaders);
     library_.shaders.push_back(std::move(result));
   }
 
@@ -185,7 +227,8 @@ class LibraryWriter {
     function.flags.remove({ShaderFlag::EarlyDepthStencil, ShaderFlag::UavsInEveryStage, ShaderFlag::ManyUavs});
     library_.whole.flags.add(function.flags);
     function.flags.remove(ShaderFlag::RasterizerOrdered);
-    find_needs(module_, selected, function);
+    find_needs(module_, selected, options_.validator_minor, function);
+    if (options_.validator_minor < 8) suit_older_validator(module_, function);
 
     const auto same = std::ranges::find(library_.functions, function.symbol, &LibraryFunction::symbol);
     if (same != library_.functions.end()) {
@@ -225,7 +268,7 @@ class LibraryWriter {
 
     std::vector<Part> parts;
     parts.push_back({"SFI0", features_part(library_.whole.flags)});
-    parts.push_back({"VERS", version_part()});
+    if (options_.validator_minor >= 8) parts.push_back({"VERS", version_part()});
     parts.push_back({"RDAT", runtime_data_part(module_, library_)});
     if (!options_.strip_reflection) {
       const Reflection reflection = reflection_of(program, used_fields_);

@@ -5,6 +5,7 @@
 
 #include "base/small_vector.h"
 #include "dxil/container/bytes.h"
+#include "dxil/container/container.h"
 #include "dxil/write/resource_types.h"
 
 namespace sheen::dxil {
@@ -55,9 +56,11 @@ class Describer {
     output_.name_metadata("dx.version", {numbers({1, minor})});
     const bool is_only_reflection = reflection_ != nullptr && !reflection_->has_code;
     // Version 0.0 says that no validator will read it.
-    output_.name_metadata("dx.valver", {is_only_reflection ? numbers({0, 0}) : numbers({1, shader_.validator_minor})});
+    output_.name_metadata(
+        "dx.valver",
+        {is_only_reflection || !options.is_for_validator ? numbers({0, 0}) : numbers({1, shader_.validator_minor})});
     const MetadataId stage = output_.string(ir::info(shader_.profile.stage).prefix);
-    output_.name_metadata("dx.shaderModel", {output_.node({stage, number(6), number(minor)})});
+    output_.name_metadata("dx.shaderModel", {output_.node({stage, number(6), number(written_minor(shader_.profile))})});
     const MetadataId resources = describe_resources();
     if (resources) output_.name_metadata("dx.resources", {resources});
     if (const MetadataId types = resource_types_.annotations()) output_.name_metadata("dx.typeAnnotations", {types});
@@ -103,7 +106,8 @@ class Describer {
       add_tagged(list, kPayloadSize, number(shader_.ray_data_bytes));
     if (stage == Stage::AnyHit || stage == Stage::ClosestHit)
       add_tagged(list, kAttributeSize, number(shader_.attribute_bytes));
-    if (root_signature_.empty()) return;
+    if (stage == Stage::Node) add_node_properties(list);
+    if (root_signature_.empty() || shader_.validator_minor < 7) return;
     const std::vector<uint64_t> bytes(root_signature_.begin(), root_signature_.end());
     const bitcode::TypeId type = output_.array_type(output_.integer_type(8), count_of(bytes));
     add_tagged(list, kRootSignature,
@@ -220,6 +224,65 @@ class Describer {
         {output_.value(output_.constant({.type = type, .code = bitcode::ConstantCode::Data, .data = words}))});
   }
 
+  MetadataId describe_node_id(std::string_view name, uint32_t index) {
+    return output_.node({output_.string(name), number(index)});
+  }
+
+  MetadataId describe_record(const Port& port) {
+    enum : uint8_t { kSize, kGrid, kAlignment };
+    Nodes list;
+    add_tagged(list, kSize, number(port.record_bytes));
+    if (port.grid.components != 0)
+      add_tagged(list, kGrid, numbers({port.grid.offset, port.grid.component_type, port.grid.components}));
+    add_tagged(list, kAlignment, number(port.record_alignment));
+    return output_.node(list);
+  }
+
+  MetadataId describe_port(const Port& port) {
+    enum : uint8_t { kNode, kFlags, kRecord, kMaxRecords, kSharedLimit, kArraySize, kSparse };
+    const ir::NodePort& declared = port.declared;
+    Nodes list;
+    add_tagged(list, kFlags, number(port.flags));
+    if (port.record_bytes != 0) add_tagged(list, kRecord, describe_record(port));
+    if (declared.is_output || declared.max_records != 0) add_tagged(list, kMaxRecords, number(declared.max_records));
+    if (declared.array_size != 0) add_tagged(list, kArraySize, number(declared.array_size));
+    if (declared.shares_limit_with) add_tagged(list, kSharedLimit, number(*declared.shares_limit_with));
+    if (declared.is_sparse) add_tagged(list, kSparse, flag(true));
+    if (!declared.node.empty()) add_tagged(list, kNode, describe_node_id(declared.node, declared.node_index));
+    return output_.node(list);
+  }
+
+  void add_node_properties(Nodes& list) {
+    enum : uint8_t {
+      kLaunch = 13,
+      kProgramEntry,
+      kNode,
+      kRootTable,
+      kSharedInput,
+      kGrid,
+      kRecursion,
+      kInputs,
+      kOutputs,
+      kMaxGrid
+    };
+    const ir::NodeSettings& node = settings_.node;
+    add_tagged(list, kLaunch, number(static_cast<uint32_t>(node.launch)));
+    if (node.is_program_entry) add_tagged(list, kProgramEntry, flag(true));
+    add_tagged(list, kNode, describe_node_id(node.name, node.index));
+    add_tagged(list, kRootTable, number(node.root_table_index.value_or(UINT32_MAX)));
+    if (!node.shared_input.empty())
+      add_tagged(list, kSharedInput, describe_node_id(node.shared_input, node.shared_input_index));
+    for (const auto& [tag, grid] : {std::pair{kGrid, node.grid}, std::pair{kMaxGrid, node.max_grid}}) {
+      if (grid[0] != 0) add_tagged(list, tag, numbers({grid[0], grid[1], grid[2]}));
+    }
+    if (node.max_recursion != 0) add_tagged(list, kRecursion, number(node.max_recursion));
+    Nodes inputs;
+    Nodes outputs;
+    for (const Port& port : shader_.ports) (port.declared.is_output ? outputs : inputs).push_back(describe_port(port));
+    if (!inputs.empty()) add_tagged(list, kInputs, output_.node(inputs));
+    if (!outputs.empty()) add_tagged(list, kOutputs, output_.node(outputs));
+  }
+
   MetadataId describe_threads() { return numbers({settings_.threads[0], settings_.threads[1], settings_.threads[2]}); }
 
   MetadataId describe_properties() {
@@ -258,7 +321,7 @@ class Describer {
                                number(shader_.mesh_topology()), number(shader_.payload_bytes)}));
     } else if (shader_.is(Stage::Amplification)) {
       add_tagged(list, kAmplification, output_.node({describe_threads(), number(shader_.payload_bytes)}));
-    } else if (shader_.is(Stage::Compute)) {
+    } else if (shader_.is(Stage::Compute) || shader_.is(Stage::Node)) {
       add_tagged(list, kThreads, describe_threads());
       const auto& [least, most, preferred] = settings_.wave_size;
       if (least != 0 && shader_.profile.minor < 8) add_tagged(list, kWaveSize, numbers({least}));

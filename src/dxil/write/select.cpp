@@ -200,6 +200,7 @@ ValueId Selector::select(ValueId old, const Instruction& instruction) {
   if (ir::info(op).rule == ir::Rule::Atomic) {
     return is_symbolic(instruction[0]) ? select_atomic(instruction) : copies_.copy(old);
   }
+  if (ir::is_node_operation(op)) return select_node(old, instruction);
   if (op >= Op::TraceRay) return select_ray_stage(old, instruction);
   if (op >= Op::HitObjectNop) return select_hit_object(instruction);
   if (op >= Op::RayQueryAllocate) return select_ray_query(instruction);

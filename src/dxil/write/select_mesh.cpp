@@ -1,4 +1,4 @@
-// Payloads, which are the only memory that keeps its struct, and the indices of a mesh's primitives.
+// Payloads and records, which are the only memory that keeps its struct, and the indices of a mesh's primitives.
 #include <algorithm>
 
 #include "base/format.h"
@@ -11,7 +11,8 @@ using ir::ValueId;
 
 void Selector::prepare_payload() {
   for (const ir::GlobalId id : module_.globals.ids()) {
-    if (module_.globals[id].space == ir::Space::MeshPayload) old_payload_ = module_.address(id);
+    const ir::Global& global = module_.globals[id];
+    if (global.space == ir::Space::MeshPayload && global.belongs_to(entry_index())) old_payload_ = module_.address(id);
   }
   for (const Instruction& instruction : source_.instructions) {
     if (instruction.op == Op::DispatchMesh) old_payload_ = passes::root_of(source_, instruction[3]);
@@ -56,6 +57,8 @@ ir::TypeId Selector::stored_type(TypeId declared) {
 }
 
 bool Selector::is_in_payload(ValueId old_pointer) const {
+  if (entry_.stage == ir::Stage::Node)
+    return types_[module_.definition(source_, old_pointer).type].space == ir::Space::Record;
   return old_payload_ && passes::root_of(source_, old_pointer) == old_payload_;
 }
 
@@ -67,9 +70,9 @@ ValueId Selector::payload_pointer(ValueId old_pointer) {
   }
   TypeId type = types_[module_.definition(source_, old_pointer).type].element;
   // A second call of DispatchMesh may have another payload, and is reported later.
-  if (old_pointer != old_payload_) return payload_;
-
-  ValueList path{payload_};
+  if (old_payload_ && old_pointer != old_payload_) return payload_;
+  const ValueId base = old_payload_ ? payload_ : copies_[old_pointer];
+  ValueList path{base};
   if (types_[type].kind == ir::TypeKind::Array) path.push_back(u32(0));
   const auto next = [&] {
     if (indices.empty()) return u32(0);
@@ -91,8 +94,8 @@ ValueId Selector::payload_pointer(ValueId old_pointer) {
       type = types_.part(type, constant(path.back()));
     }
   }
-  if (path.size() == 1) return payload_;
-  const TypeId pointer = types_.pointer(types_[builder_.type_of(payload_)].space, stored_type(type));
+  if (path.size() == 1) return base;
+  const TypeId pointer = types_.pointer(types_[builder_.type_of(base)].space, stored_type(type));
   return call(DxOp::ElementPointer, pointer, path);
 }
 

@@ -182,6 +182,8 @@ void Selector::select_barrier(ir::BarrierFlags flags) {
     reject(ir::kVoid, "a {} shader has no thread group, so its only barrier is DeviceMemoryBarrier",
            ir::info(entry_.stage).name);
   }
+  if (mode != kDevice && entry_.settings.node.launch == ir::Launch::Thread)
+    reject(ir::kVoid, "a thread node has no thread group, so its only barrier is DeviceMemoryBarrier");
   call(DxOp::Barrier, ir::kVoid, {u32(mode)});
 }
 

@@ -189,6 +189,15 @@ class Selector {
   // select_hit_objects.cpp
   ValueId select_hit_object(const Instruction& instruction);
 
+  // select_nodes.cpp
+  uint32_t entry_index() const { return static_cast<uint32_t>(&entry_ - module_.entry_points.data()); }
+  const ir::Global* port_named(ValueId number, bool is_output);
+  ValueId annotate_node(DxOp op, ValueId handle, uint32_t flags, uint32_t bytes);
+  ValueId output_handle(const Instruction& instruction);
+  ValueId records_handle(ValueId old);
+  ValueId select_allocation(ValueId old, const Instruction& instruction);
+  ValueId select_node(ValueId old, const Instruction& instruction);
+
   // select_waves.cpp
   ValueId select_wave(const Instruction& instruction);
   ValueId select_reduction(const Instruction& instruction);
@@ -212,7 +221,7 @@ class Selector {
   ir::Builder builder_;
   ir::Rewriter copies_;
 
-  // By source instruction: a row of `addresses_`, or the struct that holds a load's status.
+  // By source instruction: a row of `addresses_`, the struct that holds a load's status, or the handle of records.
   Table<ValueId, uint32_t> details_;
   std::vector<Address> addresses_;
   std::vector<bool> non_uniform_;  // By source instruction. Empty if nothing is.

@@ -50,7 +50,7 @@ class Surveyor {
     note_resources();
     note_signatures();
     for (const ir::Global& global : module_.globals) {
-      if (global.space == ir::Space::MeshPayload) note_payload(global.type);
+      if (global.space == ir::Space::MeshPayload && global.belongs_to(shader_.entry_index)) note_payload(global.type);
     }
     set(ShaderFlag::Unoptimized, !options_.optimize);
     set(ShaderFlag::AllResourcesBound, options_.all_resources_bound);
@@ -107,10 +107,11 @@ class Surveyor {
     } else if (op == Op::FRem && module_.types[instruction.type].scalar == ir::Scalar::F64) {
       error(instruction, "DXIL has no remainder of doubles");
     } else if (ir::info(op).rule == ir::Rule::Atomic) {
-      if (module_.types[type_of(instruction[0])].space != ir::Space::Workgroup) {
+      const ir::Space space = module_.types[type_of(instruction[0])].space;
+      if (space != ir::Space::Workgroup && space != ir::Space::Record) {
         error(instruction, "an atomic operation needs groupshared memory or a writable resource");
       }
-      set(ShaderFlag::GroupAtomics64, is_wide_atomic(instruction));
+      set(ShaderFlag::GroupAtomics64, is_wide_atomic(instruction) && space == ir::Space::Workgroup);
     }
   }
 
@@ -123,6 +124,8 @@ class Surveyor {
     if (!has_groups() && !shader_.is(Stage::Library)) {
       return error(user, "a {} shader has no groupshared memory", ir::info(shader_.profile.stage).name);
     }
+    if (shader_.settings.node.launch == ir::Launch::Thread)
+      return error(user, "a thread node has no groupshared memory");
     const uint32_t limit = shader_.is(Stage::Mesh) ? kMostMeshGroupSharedBytes : kMostGroupSharedBytes;
     uint32_t& bytes = shader_.group_shared_bytes;
     if (bytes > limit) return;
@@ -144,7 +147,8 @@ class Surveyor {
     const ir::StageInfo& stage = ir::info(shader_.profile.stage);
     if (shader_.profile.minor < op.least_model) {
       error(instruction, "the {} operation needs shader model 6.{}", op.name, op.least_model);
-    } else if (((stage_mask(op) >> static_cast<uint32_t>(shader_.profile.stage)) & 1) == 0) {
+    } else if (!shader_.is(Stage::Library) &&
+               ((stage_mask(op) >> static_cast<uint32_t>(shader_.profile.stage)) & 1) == 0) {
       error(instruction, "the {} operation is not allowed in a {} shader", op.name, stage.name);
     } else if (op.traits.has(DxTrait::Derivative) && has_groups()) {
       const auto& [x, y, z] = shader_.settings.threads;

@@ -59,6 +59,10 @@ TypeId Symbols::fixed_type(char letter) {
     case 'c': return known = output_.integer_type(8);
     case 'H': return named("dx.types.Handle", {output_.pointer_type(fixed_type('c'))});
     case 'O': return named("dx.types.HitObject", {output_.pointer_type(fixed_type('c'))});
+    case 'N': return named("dx.types.NodeHandle", {output_.pointer_type(fixed_type('c'))});
+    case 'D': return named("dx.types.NodeRecordHandle", {output_.pointer_type(fixed_type('c'))});
+    case 'I': return named("dx.types.NodeInfo", {fixed_type('i'), fixed_type('i')});
+    case 'J': return named("dx.types.NodeRecordInfo", {fixed_type('i'), fixed_type('i')});
     case 'B': return named("dx.types.ResBind", {fixed_type('i'), fixed_type('i'), fixed_type('i'), fixed_type('c')});
     case 'P': return named("dx.types.ResourceProperties", {fixed_type('i'), fixed_type('i')});
     case 'h': return known = output_.type(TypeCode::Half);
@@ -124,10 +128,12 @@ Value Symbols::make_global(const ir::Global& global) {
   return output_.add_variable({.name = global.name.empty() ? "table" : global.name,
                                .type = contents,
                                .address_space = address_space(global.space),
-                               .is_constant = !is_shared,
+                               .is_constant = !is_shared && !global.is_persistent,
                                .linkage = is_shared ? bitcode::Linkage::External : bitcode::Linkage::Internal,
                                .alignment = alignment(global.type),
-                               .initializer = is_shared ? output_.undefined(contents) : constant(global.initializer)});
+                               .initializer = is_shared              ? output_.undefined(contents)
+                                              : global.is_persistent ? output_.null(contents)
+                                                                     : constant(global.initializer)});
 }
 
 Value Symbols::opcode(DxOp op) {
@@ -135,9 +141,20 @@ Value Symbols::opcode(DxOp op) {
   return known ? known : known = output_.i32(static_cast<uint32_t>(op));
 }
 
+Symbols::Callee& Symbols::callee_slot(DxOp op, ir::Scalar overload, ir::TypeId pointer) {
+  const DxOpInfo& facts = info(op);
+  if (facts.signature.find('U') == std::string_view::npos)
+    return callees_[kFirstRowOfClass[row_of(op)]][facts.overloads.empty() ? 0 : overload_index(overload)];
+  for (StructCallee& known : struct_callees_) {
+    if (known.op == op && known.pointer == pointer) return known.callee;
+  }
+  struct_callees_.push_back({op, pointer, {}});
+  return struct_callees_.back().callee;
+}
+
 Symbols::Callee Symbols::callee(DxOp op, ir::Scalar overload, ir::TypeId result) {
   const DxOpInfo& facts = info(op);
-  Callee& known = callees_[kFirstRowOfClass[row_of(op)]][facts.overloads.empty() ? 0 : overload_index(overload)];
+  Callee& known = callee_slot(op, overload, result);
   return known.function ? known : known = declare(facts, ir::scalar_type(overload), result);
 }
 
@@ -173,7 +190,7 @@ Symbols::Callee Symbols::declare(const DxOpInfo& facts, ir::TypeId overload, ir:
   if (!facts.overloads.empty())
     name.append(".").append(is_vector ? vector_suffix(shape) : overload_of(shape.scalar).suffix);
   if (facts.signature.find('U') != std::string_view::npos) {
-    name.append(".").append(module_.types.struct_of(module_.types[result].element).name);
+    name.append(".").append(output_.types[type(module_.types[result].element)].name);
   }
   known.function = output_.add_function(name, known.type, attributes);
   return known;

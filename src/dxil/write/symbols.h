@@ -35,10 +35,13 @@ class Symbols {
   // The type of a letter of a signature that does not depend on the overload.
   bitcode::TypeId fixed_type(char letter);
 
-  static uint32_t address_space(ir::Space space) { return space == ir::Space::Workgroup ? 3 : 0; }
+  static uint32_t address_space(ir::Space space) {
+    return space == ir::Space::Workgroup ? 3 : space == ir::Space::Record ? 6 : 0;
+  }
   uint32_t alignment(ir::TypeId type) const;
 
  private:
+  Callee& callee_slot(DxOp op, ir::Scalar overload, ir::TypeId pointer);
   struct VectorCallee {
     size_t row;
     bitcode::TypeId overload;
@@ -59,6 +62,13 @@ class Symbols {
   std::array<bitcode::Value, op_table::kRowCount> opcodes_;
   std::array<std::array<Callee, std::size(kOverloads)>, op_table::kRowCount> callees_;
   std::vector<VectorCallee> vector_callees_;
+  // Those whose overload is a struct.
+  struct StructCallee {
+    DxOp op;
+    ir::TypeId pointer;
+    Callee callee;
+  };
+  std::vector<StructCallee> struct_callees_;
 };
 
 }  // namespace sheen::dxil

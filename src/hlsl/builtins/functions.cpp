@@ -218,6 +218,7 @@ constexpr Intrinsic kFunctions[] = {
 
     row("Barrier", kNone, Void, {Uint, Uint},             Lowering::ScopedBarrier, 8),
     row("Barrier", kNone, Void, {WritableResource, Uint}, Lowering::ScopedBarrier, 8),
+    row("GetRemainingRecursionLevels", kNone, Uint, {}, {Lowering::Whole, Op::RecursionLevels}, 8),
 
     // Waves.
     row("WaveGetLaneIndex",         kNone,     Uint,  {},            whole(Op::WaveLaneIndex)),

@@ -66,8 +66,10 @@ struct Pattern {
     Sampler,
     ComparisonSampler,
     AnySampler,
-    PairedTexture,  // A texture of the receiver's shape.
-    WritableResource,
+    PairedTexture,     // A texture of the receiver's shape.
+    WritableResource,  // Or records.
+    ThreadRecords,     // Of the receiver's element, as are the next.
+    GroupRecords,
     Scene,
     Ray,
     Query,
@@ -159,6 +161,9 @@ enum class Lowering : uint8_t {
   HandOver,  // The last argument goes to another shader.
   RayValue,  // The constant is the ir::RayValue.
 
+  // Work graphs.
+  OnNodeOutput,  // The constant is the ir::RecordScope.
+  Record,        // The checker makes it an index.
   // Methods.
   Append,
   BufferSize,
@@ -212,8 +217,8 @@ struct Action {
   ir::Op unsigned_op;
 };
 
-using ObjectSet = Flags<ObjectKind, uint64_t>;
-static_assert(std::size(kObjects) <= 64);
+using ObjectSet = Flags<ObjectKind, __uint128_t>;
+static_assert(std::size(kObjects) <= 128);
 
 struct Intrinsic {
   std::string_view name;

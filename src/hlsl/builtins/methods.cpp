@@ -83,8 +83,13 @@ constexpr ObjectSet kCounted = kStructured & kWritable;
 constexpr ObjectSet kStreams = family(ObjectFamily::Stream);
 constexpr ObjectSet kFeedback = family(ObjectFamily::Feedback);
 constexpr ObjectSet kQuery = ObjectKind::RayQuery;
+constexpr ObjectSet kOutputRecords = family(ObjectFamily::OutputRecords);
+constexpr ObjectSet kGroupInputs{ObjectKind::GroupNodeInputRecords, ObjectKind::RWGroupNodeInputRecords};
+constexpr ObjectSet kCountedInputs = kGroupInputs | ObjectKind::EmptyNodeInput;
+constexpr ObjectSet kOneRecord = without(family(ObjectFamily::NodeInput), kCountedInputs);
 
 constexpr Action on_receiver(Op op) { return {Lowering::OnReceiver, op}; }
+constexpr Action on_output(Op op, ir::RecordScope scope = {}) { return Action{Lowering::OnNodeOutput, op}.with(scope); }
 constexpr Action kSample{Lowering::Sample, Op::Sample};
 constexpr Action kSampleExplicit{Lowering::Sample, Op::SampleExplicit};
 constexpr Action kGather{Lowering::Gather, Op::Gather};
@@ -274,6 +279,22 @@ constexpr Intrinsic kMethods[] = {
     of_hit("GetPrimitiveIndex",     Uint,     HitProperty::PrimitiveIndex),
     of_hit("GetHitKind",            Uint,     HitProperty::HitKind),
     of_hit("GetShaderTableIndex",   Uint,     HitProperty::Record),
+
+    // Work graphs.
+    row("Get",            kOneRecord,                       Element, {},            Lowering::Record, 8),
+    row("Get",            kGroupInputs | kOutputRecords,    Element, {maybe(Uint)}, Lowering::Record, 8),
+    row("Count",          kCountedInputs,                   Uint,    {}, on_receiver(Op::RecordCount), 8),
+    row("OutputComplete", kOutputRecords,                   Void,    {}, on_receiver(Op::CompleteRecords), 8),
+    row("IsValid",        family(ObjectFamily::NodeOutput), Bool,    {}, on_output(Op::OutputExists), 8),
+    row("FinishedCrossGroupSharing", ObjectKind::RWDispatchNodeInputRecord, Bool, {}, on_receiver(Op::FinishSharing), 8),
+    row("GetThreadNodeOutputRecords", ObjectKind::NodeOutput, {Kind::ThreadRecords}, {Uint},
+        on_output(Op::AllocateRecords, ir::RecordScope::Thread), 8),
+    row("GetGroupNodeOutputRecords",  ObjectKind::NodeOutput, {Kind::GroupRecords},  {Uint},
+        on_output(Op::AllocateRecords, ir::RecordScope::Group), 8),
+    row("ThreadIncrementOutputCount", ObjectKind::EmptyNodeOutput, Void, {Uint},
+        on_output(Op::CountOutputs, ir::RecordScope::Thread), 8),
+    row("GroupIncrementOutputCount",  ObjectKind::EmptyNodeOutput, Void, {Uint},
+        on_output(Op::CountOutputs, ir::RecordScope::Group), 8),
 
     // A raw buffer's atomics.
     raw("InterlockedAdd", {Uint, Uint, maybe(out(Uint))}, atomic(Op::AtomicAdd)),

@@ -61,6 +61,7 @@ constexpr BuiltinName vulkan(std::string_view name, uint32_t value) { return {na
 constexpr BuiltinName kNames[] = {
 #define RESOURCE(name, ...) {#name, Kind::Object, ObjectKind::name},
 #define COMBINED(name, ...) {#name, Kind::Object, ObjectKind::name},
+#define NODE(name, ...) {#name, Kind::Object, ObjectKind::name},
 #define OBJECT(id, name, ...) {name, Kind::Object, ObjectKind::id},
 #include "hlsl/builtins/objects.def"
     {"sampler", Kind::Object, ObjectKind::SamplerState},
@@ -143,21 +144,7 @@ constexpr BuiltinName kNames[] = {
     constant("RAYTRACING_PIPELINE_FLAG_SKIP_PROCEDURAL_PRIMITIVES", 0x200),
     constant("RAYTRACING_PIPELINE_FLAG_ALLOW_OPACITY_MICROMAPS", 0x400, 9),
 
-    // Work graphs and Shader Model 6.9.
-    {"DispatchNodeInputRecord", Kind::NotYet},
-    {"RWDispatchNodeInputRecord", Kind::NotYet},
-    {"GroupNodeInputRecords", Kind::NotYet},
-    {"RWGroupNodeInputRecords", Kind::NotYet},
-    {"ThreadNodeInputRecord", Kind::NotYet},
-    {"RWThreadNodeInputRecord", Kind::NotYet},
-    {"EmptyNodeInput", Kind::NotYet},
-    {"NodeOutput", Kind::NotYet},
-    {"NodeOutputArray", Kind::NotYet},
-    {"EmptyNodeOutput", Kind::NotYet},
-    {"EmptyNodeOutputArray", Kind::NotYet},
-    {"ThreadNodeOutputRecords", Kind::NotYet},
-    {"GroupNodeOutputRecords", Kind::NotYet},
-    {"GetRemainingRecursionLevels", Kind::NotYet},
+    // Shader Model 6.9.
     
     // In `vk`.
     {"BufferPointer", Kind::NotYet},

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "hlsl/syntax/types.h"
+#include "ir/nodes.h"
 #include "ir/types.h"
 
 namespace sheen::hlsl {
@@ -12,6 +13,7 @@ namespace sheen::hlsl {
 enum class ObjectKind : uint8_t {
 #define RESOURCE(name, ...) name,
 #define COMBINED(name, ...) name,
+#define NODE(name, ...) name,
 #define OBJECT(id, ...) id,
 #include "hlsl/builtins/objects.def"
 };
@@ -27,6 +29,10 @@ enum class ObjectFamily : uint8_t {
   Feedback,
   Subpass,  // Vulkan only.
   Scene,    // An acceleration structure.
+  NodeInput,
+  NodeOutput,
+  NodeOutputArray,
+  OutputRecords,
   Patch,
   Stream,
   RayQuery,
@@ -40,6 +46,7 @@ enum class ObjectFamily : uint8_t {
 enum class ObjectParameters : uint8_t {
   None,
   Element,          // <T>
+  Record,           // <a struct of numbers>
   ElementAndCount,  // <T, control points>
   Texel,            // <T>, or <T = float4> if it is read-only
   TexelAndSamples,  // <T, samples = 0>
@@ -54,6 +61,7 @@ struct ObjectInfo {
   ir::ResourceKind resource = ir::ResourceKind::Sampler;  // These two mean something only for a resource.
   ir::ResourceAccess access = ir::ResourceAccess::ReadOnly;
   bool has_own_sampler = false;
+  ir::RecordScope scope = ir::RecordScope::None;  // None unless it holds records.
 
   constexpr bool is_resource() const { return family <= ObjectFamily::Scene; }
   constexpr bool is_writable() const { return access != ir::ResourceAccess::ReadOnly; }
@@ -72,6 +80,9 @@ inline constexpr ObjectInfo kObjects[] = {
   {#name, ObjectFamily::family, ObjectParameters::parameters, ir::ResourceKind::kind, ir::ResourceAccess::access},
 #define COMBINED(name, kind, parameters) \
   {"vk::" #name, ObjectFamily::Texels, ObjectParameters::parameters, ir::ResourceKind::kind, {}, true},
+#define NODE(name, family, sharers, writes, parameters)                                          \
+  {#name, ObjectFamily::family,    ObjectParameters::parameters, {}, ir::ResourceAccess::writes, \
+   false, ir::RecordScope::sharers},
 #define OBJECT(id, name, family, parameters) {name, ObjectFamily::family, ObjectParameters::parameters},
 #include "hlsl/builtins/objects.def"
 };
@@ -79,6 +90,17 @@ constexpr const ObjectInfo& info(ObjectKind kind) { return kObjects[static_cast<
 
 inline bool is_object(const Type* type, ObjectFamily family) {
   return type->is(TypeKind::Object) && info(type->object).family == family;
+}
+
+inline bool is_node_output(const Type* type) {
+  return is_object(type, ObjectFamily::NodeOutput) || is_object(type, ObjectFamily::NodeOutputArray);
+}
+inline bool is_node_object(const Type* type) {
+  return is_node_output(type) || is_object(type, ObjectFamily::NodeInput) ||
+         is_object(type, ObjectFamily::OutputRecords);
+}
+inline bool holds_records(const Type* type) {
+  return type->is(TypeKind::Object) && info(type->object).scope != ir::RecordScope::None;
 }
 
 }  // namespace sheen::hlsl

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "hlsl/check/constants.h"
+#include "hlsl/check/nodes.h"
 
 namespace sheen::hlsl {
 namespace {
@@ -77,6 +78,7 @@ std::optional<Attribute> check_attribute(Context& context, AttributeKind kind, E
       attribute.real = convert_number(*number, argument->type->scalar, ScalarKind::Double).real;
     }
   }
+  check_node_attribute(context, attribute, arguments);
   return attribute;
 }
 

@@ -32,6 +32,14 @@ Expression* index_levels(Context& context, const Expression* levels, Expression*
                                                 partial->resource, nullptr, level);
 }
 
+Expression* index_outputs(Context& context, Expression* array, Expression* index, SourceLoc loc) {
+  index = unsigned_index(context, index);
+  if (index->type->is_error()) return index;
+  const Type* record = array->type->element;
+  const Type* output = context.types.object(record ? ObjectKind::NodeOutput : ObjectKind::EmptyNodeOutput, record);
+  return context.value<ResourceIndexExpression>(loc, output, array, index, nullptr);
+}
+
 Expression* index_patch(Context& context, Expression* patch, Expression* index, SourceLoc loc) {
   index = unsigned_index(context, index);
   if (index->type->is_error()) return index;
@@ -47,6 +55,11 @@ Expression* index_heap(Context& context, ObjectKind heap, Expression* index, Sou
 
 }  // namespace
 
+Expression* get_record(Context& context, Expression* records, Expression* index, SourceLoc loc) {
+  if (!index) index = context.value<ConstantExpression>(loc, context.types.scalar(ScalarKind::Uint), Number{0});
+  return index_resource(context, records, index, nullptr, loc);
+}
+
 Expression* index_object(Context& context, Expression* object, Expression* index, SourceLoc loc) {
   const ObjectInfo& row = info(object->type->object);
   switch (row.family) {
@@ -54,6 +67,11 @@ Expression* index_object(Context& context, Expression* object, Expression* index
       if (row.shape().is_cube) break;
       [[fallthrough]];
     case ObjectFamily::StructuredBuffer: return index_resource(context, object, index, nullptr, loc);
+    case ObjectFamily::NodeInput:
+      if (row.scope != ir::RecordScope::Group) break;
+      [[fallthrough]];
+    case ObjectFamily::OutputRecords: return get_record(context, object, index, loc);
+    case ObjectFamily::NodeOutputArray: return index_outputs(context, object, index, loc);
     case ObjectFamily::Levels: return index_levels(context, object, index, loc);
     case ObjectFamily::Patch: return index_patch(context, object, index, loc);
     case ObjectFamily::Heap: return index_heap(context, object->type->object, index, loc);

@@ -3,6 +3,7 @@
 #include "hlsl/builtins/objects.h"
 #include "hlsl/check/builtins.h"
 #include "hlsl/check/interface_types.h"
+#include "hlsl/check/nodes.h"
 #include "hlsl/check/type_facts.h"
 
 namespace sheen::hlsl {
@@ -126,6 +127,11 @@ class Instantiation {
     switch (row.parameters) {
       case ObjectParameters::None: break;
       case ObjectParameters::Element: type = element(row.family); break;
+      case ObjectParameters::Record:
+        type = take_type();
+        if (const std::string fault = type->is_error() ? "" : explain_bad_record(type); !fault.empty())
+          fail("{}", fault);
+        break;
       case ObjectParameters::ElementAndCount:
         type = element(row.family);
         value = take_value("a patch's count of control points", 0, kMostControlPoints);

@@ -37,6 +37,8 @@ Expression* call_intrinsic(Context& context, const IntrinsicUse& use);
 
 // `object[index]`: a resource, a patch, a heap, or what `.mips` and `.sample` gave.
 Expression* index_object(Context& context, Expression* object, Expression* index, SourceLoc loc);
+// `records.Get(index)`; the index may be none.
+Expression* get_record(Context& context, Expression* records, Expression* index, SourceLoc loc);
 // `object.name` without a call, unless the object has contents.
 Expression* object_member(Context& context, Expression* object, const Identifier* name, SourceLoc loc);
 // The T of a ConstantBuffer<T> or TextureBuffer<T>; none for any other type.

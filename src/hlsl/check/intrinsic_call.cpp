@@ -163,6 +163,11 @@ Expression* call_intrinsic(Context& context, const IntrinsicUse& use) {
     has_failed = has_failed || argument->type->is_error();
   }
   if (has_failed) return context.invalid(use.loc);
+  const Action& action = match->intrinsic->action;
+  if (action.lowering == Lowering::Record)
+    return get_record(context, use.receiver, use.arguments.empty() ? nullptr : use.arguments[0], use.loc);
+  if (action.float_op == ir::Op::FinishSharing && !use.receiver->type->element->structure().tracks_sharing)
+    return context.error(use.loc, "'{}' needs a record with [NodeTrackRWInputSharing]", use.name->text);
 
   Expression* call =
       context.value<IntrinsicCallExpression>(use.loc, signature->result, signature, use.receiver, use.arguments);

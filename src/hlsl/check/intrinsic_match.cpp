@@ -99,7 +99,8 @@ class Matcher {
       case Kind::PairedTexture:
         return type->is(TypeKind::Object) &&
                type->object == (receiver_shape().is_arrayed ? ObjectKind::Texture2DArray : ObjectKind::Texture2D);
-      case Kind::WritableResource: return is_resource(type) && info(type->object).is_writable();
+      case Kind::WritableResource:
+        return holds_records(type) || (is_resource(type) && info(type->object).is_writable());
       case Kind::Ray:
         return type->is(TypeKind::Struct) && !type->declaration->loc && type->declaration->text() == kRayStructName;
       case Kind::AnyStruct: return type->is(TypeKind::Struct);
@@ -173,6 +174,8 @@ class Matcher {
       case Kind::Given:
         if (given_) return is_result ? given_->plain : given_;
         return is_result ? types_.scalar(ScalarKind::Uint) : concrete(argument, ScalarKind::Uint);
+      case Kind::ThreadRecords: return types_.object(ObjectKind::ThreadNodeOutputRecords, receiver_->element);
+      case Kind::GroupRecords: return types_.object(ObjectKind::GroupNodeOutputRecords, receiver_->element);
       case Kind::Void: return types_.void_type();
       case Kind::HitObject: return types_.object(ObjectKind::HitObject);
       case Kind::Sampler: return types_.object(ObjectKind::SamplerState);

@@ -89,7 +89,8 @@ void check_modifiers(Context& context, Site site, Modifiers modifiers, const Typ
   } else if (modifiers.has(ReorderCoherent) && modifiers.has(GloballyCoherent)) {
     context.warning(Warning::IgnoredAttributes, loc, "'globallycoherent' implies 'reordercoherent'");
   }
-  if (modifiers.has(GloballyCoherent) && !is_uav && !part->is_error()) {
+  if (modifiers.has(GloballyCoherent) && !is_uav &&
+      !(part->is(TypeKind::Object) && part->object == ObjectKind::RWDispatchNodeInputRecord) && !part->is_error()) {
     context.error(loc, "only a writable resource can be 'globallycoherent', not '{}'", describe(type));
   }
 }

@@ -8,6 +8,7 @@
 #include "hlsl/lower/library.h"
 #include "hlsl/lower/mesh.h"
 #include "hlsl/lower/model_rules.h"
+#include "hlsl/lower/nodes.h"
 #include "hlsl/lower/passing.h"
 #include "hlsl/lower/stage_settings.h"
 #include "hlsl/lower/varyings.h"
@@ -79,6 +80,7 @@ struct Signature {
     Port input;
     Port output;
     std::optional<uint32_t> stream;
+    ValueId node_port;
   };
 
   const FunctionDeclaration& function;
@@ -148,6 +150,7 @@ class EntryLowering {
       mesh_.declare(parameter);
       return {};
     }
+    if (is_node_object(parameter.type)) return {.node_port = declare_node_port(shader_, main_.function, parameter)};
     if (is_object(parameter.type, ObjectFamily::Stream)) return {.stream = declare_stream(parameter)};
     if (is_object(parameter.type, ObjectFamily::Patch)) return {.input = declare_patch(signature, parameter)};
     for (const InputPrimitive& primitive : kInputPrimitives) {
@@ -265,7 +268,7 @@ class EntryLowering {
     const Located located(function, declaration.loc);
     if (has_mesh_role(declaration)) return mesh_.argument(function, declaration);
     const Type* type = declaration.type->plain;
-    ValueId input;
+    ValueId input = ports.node_port;
     if (ports.stream) input = function.module.u32(*ports.stream);
     if (ports.input.type) input = load_port(function, ports.input);
     if (direction_of(declaration) == Direction::In) return value_place(type, input);
@@ -337,7 +340,7 @@ void lower_roots(Shader& shader, std::span<const Root> roots) {
     shader.diagnostics.fatal(functions[0]->loc, "a hull shader and its patch-constant function cannot call each other");
   }
   if (shader.usage.has_precise || shader.options.is_ieee_strict) shader.module.forms.add(ir::Form::PreciseMarkers);
-  check_exported_statics(shader, roots);
+  find_persistent_statics(shader, roots);
 
   declare_uniforms(shader);
   for (size_t i = 0; i < roots.size(); ++i) {

@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "hlsl/lower/calls.h"
+#include "hlsl/lower/nodes.h"
 #include "hlsl/lower/passing.h"
 
 namespace sheen::hlsl::lowering {
@@ -199,6 +200,9 @@ ValueId dispatch(const Invocation& call) {
     case Lowering::HitObject: return lower_hit_object(call);
     case Lowering::HandOver: return lower_hand_over(call);
     case Lowering::RayValue: return read_ray(call, Op::RayGet, {call.module.u32(action.constant)});
+
+    case Lowering::OnNodeOutput: return lower_on_node_output(call);
+    case Lowering::Record: break;
 
     case Lowering::Append: lower_append(call); break;
     case Lowering::BufferSize: lower_buffer_size(call); break;

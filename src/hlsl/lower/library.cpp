@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "hlsl/check/constants.h"
+#include "hlsl/check/type_facts.h"
 #include "hlsl/lower/mangle.h"
 #include "hlsl/lower/passing.h"
 #include "hlsl/lower/varyings.h"
@@ -22,13 +23,9 @@ ir::Stage stage_named(Shader& shader, const Attribute& attribute) {
   for (const ir::StageInfo& row : ir::kStages) {
     const auto stage = static_cast<ir::Stage>(&row - ir::kStages);
     if (stage == ir::Stage::Library || !equal_ignoring_case(row.name, attribute.text)) continue;
-    if (ir::is_mesh_pipeline(stage) && !shader.options.is_vulkan)
-      shader.diagnostics.fatal(attribute.loc, "{} shaders in a DXIL library are not supported yet", row.name);
     return stage;
   }
-  shader.diagnostics.fatal(attribute.loc,
-                           attribute.text == "node" ? "{} shaders are not supported yet" : "'{}' is not a shader stage",
-                           attribute.text);
+  shader.diagnostics.fatal(attribute.loc, "'{}' is not a shader stage", attribute.text);
 }
 
 bool is_exported(const LanguageOptions& options, const FunctionDeclaration& function) {
@@ -37,6 +34,13 @@ bool is_exported(const LanguageOptions& options, const FunctionDeclaration& func
   const bool is_free = function.scope->kind != ScopeKind::Struct && function.template_arguments.empty();
   return is_free && !function.modifiers.has_any({Modifier::Static, Modifier::Inline}) &&
          (options.exports_by_default || !options.exports.empty());
+}
+
+// As in DXC, a shader with external linkage can also be called, under its mangled name.
+bool is_callable_shader(const LanguageOptions& options, const Root& root) {
+  const auto takes_object = [](const VariableDeclaration* parameter) { return has_objects(parameter->type); };
+  return links_later(options) && root.stage < ir::Stage::Library && is_exported(options, *root.function) &&
+         std::ranges::none_of(root.function->parameters, takes_object);
 }
 
 std::string_view take_until(std::string_view& text, char separator) {
@@ -87,6 +91,8 @@ std::vector<Root> find_library_roots(Shader& shader) {
     if (!function->body) continue;
     if (const Attribute* attribute = find_attribute(function->annotations->attributes, AttributeKind::Shader)) {
       roots.push_back({function, stage_named(shader, *attribute), function->text()});
+      if (is_callable_shader(shader.options, roots.back()))
+        roots.push_back({function, ir::Stage::Library, function->text()});
     } else if (is_exported(shader.options, *function)) {
       roots.push_back({function, ir::Stage::Library, function->text()});
     }
@@ -105,21 +111,31 @@ std::vector<Root> find_library_roots(Shader& shader) {
   return roots;
 }
 
-void check_exported_statics(Shader& shader, std::span<const Root> roots) {
+void find_persistent_statics(Shader& shader, std::span<const Root> roots) {
   SmallVector<const FunctionDeclaration*> exported;
   for (const Root& root : roots) {
     if (root.stage == ir::Stage::Library) exported.push_back(root.function);
   }
   if (exported.empty() || shader.options.is_kernel) return;
   const Usage usage = find_usage(shader.program, exported, shader.arena, shader.diagnostics);
+  SmallVector<const VariableDeclaration*> numbers;
+  bool any_changes = false;
   for (const Declaration* global : shader.program.globals) {
     const auto* variable = as<VariableDeclaration>(global);
     if (!variable || variable->storage != Storage::Static || !usage.globals[variable->index].is_used) continue;
     const GlobalUsage& overall = shader.usage.globals[variable->index];
-    if (!overall.is_written && !overall.is_initialized_in_place) continue;
-    shader.diagnostics.fatal(variable->loc, "'{}' changes and an exported function uses it, which is not supported yet",
-                             variable->text());
+    const bool changes = overall.is_written || overall.is_initialized_in_place;
+    const bool can_persist = links_later(shader.options) && !has_objects(variable->type);
+    if (changes && !can_persist) {
+      shader.diagnostics.fatal(variable->loc,
+                               "'{}' changes and an exported function uses it, which is not supported yet {}",
+                               variable->text(), shader.options.is_vulkan ? "in SPIR-V" : "for an object");
+    }
+    if (can_persist) numbers.push_back(variable);
+    any_changes |= changes;
   }
+  // One that never changes may have been computed from one that does.
+  for (const VariableDeclaration* variable : numbers) shader.homes[variable->index].is_persistent = any_changes;
 }
 
 void add_to_library(Shader& shader, const Root& root, const FunctionDeclaration* patch_constant_function,

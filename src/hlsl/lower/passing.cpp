@@ -34,13 +34,13 @@ void check_ray_data(Shader& shader, const Type* type, Passing passing, SourceLoc
     shader.diagnostics.fatal(loc, "the {} must be a struct of nothing but numbers", noun_of(passing));
   }
   require_expandable(shader.diagnostics, loc, type);
-  if (passing != Passing::Payload || !shader.options.has_payload_qualifiers) return;
   const StructDeclaration& structure = type->structure();
-  if (!structure.is_payload) {
-    shader.diagnostics.fatal(loc,
-                             "'{}' is used as a payload, so it needs [raypayload] and qualifiers on its fields, or "
-                             "else -disable-payload-qualifiers",
-                             structure.text());
+  if (!structure.is_payload || !links_later(shader.options)) return;
+  if (!shader.options.has_payload_qualifiers) {
+    if (std::exchange(shader.has_ignored_qualifiers, true)) return;
+    return shader.diagnostics.warning(
+        Warning::PayloadQualifier, structure.loc,
+        "payload qualifiers are ignored without lib_6_7, or lib_6_6 and -enable-payload-qualifiers");
   }
   for (const VariableDeclaration* field : structure.fields) {
     const bool has_own = field->type->is(TypeKind::Struct) && field->type->structure().is_payload;

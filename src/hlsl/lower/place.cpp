@@ -3,6 +3,7 @@
 #include "hlsl/builtins/objects.h"
 #include "hlsl/lower/convert.h"
 #include "hlsl/lower/globals.h"
+#include "hlsl/lower/nodes.h"
 #include "hlsl/lower/operators.h"
 #include "hlsl/lower/shader.h"
 
@@ -92,6 +93,7 @@ Place resource_place(Function& function, const ResourceIndexExpression& expressi
   const ValueId handle = value(function, *expression.resource);
   const ValueId level = expression.level ? value(function, *expression.level) : ValueId{};
   const ValueId index = value(function, *expression.index);
+  if (is_node_object(expression.resource->type)) return index_node_object(function, expression.type, handle, index);
   if (is_object(expression.resource->type, ObjectFamily::StructuredBuffer)) {
     return pointer_place(expression.type, function.builder.access(contents(function, handle), index));
   }
@@ -123,8 +125,8 @@ ValueId load_swizzle(Function& function, const Place& swizzle) {
   const Place& whole = *swizzle.whole;
   const std::optional<ir::Space> space = space_of(function, whole);
   // Other invocations may be writing the rest.
-  if (swizzle.type->count == 1 &&
-      (space == ir::Space::Buffer || space == ir::Space::Workgroup || space == ir::Space::MeshOutput)) {
+  if (swizzle.type->count == 1 && (space == ir::Space::Buffer || space == ir::Space::Record ||
+                                   space == ir::Space::Workgroup || space == ir::Space::MeshOutput)) {
     return builder.load(component_pointer(function, swizzle, whole.value, 0));
   }
   const ValueId loaded = load(function, whole);

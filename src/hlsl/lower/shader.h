@@ -18,8 +18,9 @@ struct Home {
   ir::GlobalId block;             // The constant buffer that holds it...
   std::optional<uint32_t> field;  // ...as this field, or else as its whole contents.
   ir::GlobalId first_resource;    // Resources inside a struct or a cbuffer are consecutive globals.
-  ir::GlobalId is_initialized;    // For a static that is initialised in place.
+  ir::GlobalId is_initialized;    // For a static that is initialised in place, or is persistent.
   bool is_being_initialized = false;
+  bool is_persistent = false;  // A static that keeps its value between the calls of exported functions.
 };
 
 // A function is lowered once for each list of IR types that it is called with. They differ in the space that `this` or
@@ -57,6 +58,7 @@ struct Shader {
   Table<ir::FunctionId, Instance> instances;  // As Module::functions. An entry point's wrapper has no declaration.
   HashIndex<ir::FunctionId> instance_index;
   ir::FunctionId next_to_lower{0};
+  bool has_ignored_qualifiers = false;
 
   // Of the entry point at hand. What several call is lowered for each, since its meaning can depend on these.
   ir::Stage stage = options.profile.stage;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "hlsl/lower/nodes.h"
 #include "hlsl/lower/varyings.h"
 
 namespace sheen::hlsl::lowering {
@@ -10,13 +11,6 @@ namespace {
 
 using ir::Stage;
 using Stages = Flags<Stage>;
-
-constexpr std::string_view kAttributeNames[] = {
-#define ATTRIBUTE(id, name, ...) name,
-#include "hlsl/syntax/attributes.def"
-#undef ATTRIBUTE
-};
-std::string_view name_of(AttributeKind kind) { return kAttributeNames[static_cast<size_t>(kind)]; }
 
 struct StageAttribute {
   AttributeKind kind;
@@ -28,8 +22,8 @@ struct StageAttribute {
 constexpr Stages kGroupStages{Stage::Compute, Stage::Mesh, Stage::Amplification};
 
 constexpr StageAttribute kStageAttributes[] = {
-    {AttributeKind::NumThreads, kGroupStages, kGroupStages},
-    {AttributeKind::WaveSize, Stage::Compute, {}},
+    {AttributeKind::NumThreads, kGroupStages | Stage::Node, kGroupStages},
+    {AttributeKind::WaveSize, {Stage::Compute, Stage::Node}, {}},
     {AttributeKind::EarlyDepthStencil, Stage::Pixel, {}},
     {AttributeKind::WaveOpsIncludeHelperLanes, Stage::Pixel, {}, true},
     {AttributeKind::MaxVertexCount, Stage::Geometry, Stage::Geometry},
@@ -40,6 +34,14 @@ constexpr StageAttribute kStageAttributes[] = {
     {AttributeKind::OutputControlPoints, Stage::Hull, Stage::Hull},
     {AttributeKind::PatchConstantFunc, Stage::Hull, Stage::Hull},
     {AttributeKind::MaxTessFactor, Stage::Hull, {}},
+    {AttributeKind::NodeLaunch, Stage::Node, {}},
+    {AttributeKind::NodeIsProgramEntry, Stage::Node, {}},
+    {AttributeKind::NodeId, Stage::Node, {}},
+    {AttributeKind::NodeRootTableIndex, Stage::Node, {}},
+    {AttributeKind::NodeShareInputOf, Stage::Node, {}},
+    {AttributeKind::NodeDispatchGrid, Stage::Node, {}},
+    {AttributeKind::NodeMaxDispatchGrid, Stage::Node, {}},
+    {AttributeKind::NodeMaxRecursionDepth, Stage::Node, {}},
 };
 
 // In the order of their enumerators, after `None`.
@@ -57,7 +59,7 @@ void read_choice(Diagnostics& diagnostics, const Attribute& attribute, std::span
   if (choice != Enum::None) return;
   std::string listed;
   for (const std::string_view name : names) listed += format("{}\"{}\"", listed.empty() ? "" : ", ", name);
-  diagnostics.error(attribute.loc, "attribute '{}' takes one of {}", name_of(attribute.kind), listed);
+  diagnostics.error(attribute.loc, "attribute '{}' takes one of {}", attribute_name(attribute.kind), listed);
 }
 
 std::array<uint32_t, 3> read_integers(const Attribute& attribute) {
@@ -152,15 +154,17 @@ ir::StageSettings read_stage_attributes(Shader& shader, const FunctionDeclaratio
 
   ir::StageSettings settings;
   if (stage == Stage::Hull) settings.input_control_points = 1;  // Unless it takes a patch.
+  if (stage == Stage::Node) settings = {.threads{1, 1, 1}, .node = read_node_settings(shader, entry)};
   for (const StageAttribute& row : kStageAttributes) {
     const Attribute* attribute = find_attribute(entry.annotations->attributes, row.kind);
-    const std::string_view name = name_of(row.kind);
+    const std::string_view name = attribute_name(row.kind);
     if (!attribute) {
       if (row.required.has(stage))
         diagnostics.error(entry.loc, "a {} shader needs the attribute '{}'", stage_name, name);
     } else if (row.allowed.has(stage)) {
       read(shader, *attribute, settings);
-    } else if (row.is_harmless_elsewhere || (shader.options.is_vulkan && row.kind != AttributeKind::WaveSize)) {
+    } else if (row.is_harmless_elsewhere ||
+               (shader.options.is_vulkan && row.kind != AttributeKind::WaveSize && row.allowed != Stage::Node)) {
       diagnostics.warning(Warning::IgnoredAttributes, attribute->loc, "a {} shader ignores attribute '{}'", stage_name,
                           name);
     } else {

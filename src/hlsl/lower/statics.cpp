@@ -33,7 +33,10 @@ ValueId construct_object(Function& function, const Type* type) {
 
 ir::GlobalId add_global(Function& function, const VariableDeclaration& variable, ir::Space space, TypeId type) {
   const std::string_view name = function.module.arena.copy_text(variable.text());
-  return function.module.globals.add({.name = name, .space = space, .type = type, .loc = variable.loc});
+  const ir::GlobalId id =
+      function.module.globals.add({.name = name, .space = space, .type = type, .loc = variable.loc});
+  function.module.globals[id].is_persistent = function.shader.homes[variable.index].is_persistent;
+  return id;
 }
 
 Place own_place(Function& function, const VariableDeclaration& variable, ir::Space space) {
@@ -73,6 +76,28 @@ void declare_specialization_constant(Function& function, const VariableDeclarati
   function.shader.homes[variable.index].global = global;
 }
 
+// Such a static starts as zero. Whichever of the library's functions runs first gives it any other first value.
+void initialize_once(Function& function, const VariableDeclaration& variable) {
+  ir::Builder& builder = function.builder;
+  Home& home = function.shader.homes[variable.index];
+  const GlobalUsage& usage = function.shader.usage.globals[variable.index];
+  if (!home.is_initialized) home.is_initialized = add_global(function, variable, ir::Space::Private, ir::kBool);
+  if (!usage.is_initialized_in_place && variable.initializer) {
+    const ValueId is_initialized = function.module.address(home.is_initialized);
+    builder.begin_if(builder.load(is_initialized));
+    builder.begin_else();
+    const ValueId first = first_value(function, variable);
+    if (ir::is_constant(first) && !usage.is_written) {
+      home.constant = first;
+    } else if (first != function.module.zero(builder.type_of(first))) {
+      builder.store(is_initialized, function.module.boolean(true));
+      store(function, own_place(function, variable, ir::Space::Private), first);
+    }
+    builder.end();
+  }
+  if (!home.constant) own_place(function, variable, ir::Space::Private);
+}
+
 void initialize(Function& function, const VariableDeclaration& variable) {
   ir::Module& module = function.module;
   Home& home = function.shader.homes[variable.index];
@@ -82,6 +107,8 @@ void initialize(Function& function, const VariableDeclaration& variable) {
     if (!home.global) declare_specialization_constant(function, variable, *id);
   } else if (variable.storage == Storage::GroupShared) {
     own_place(function, variable, ir::Space::Workgroup);
+  } else if (home.is_persistent) {
+    initialize_once(function, variable);
   } else if (usage.is_initialized_in_place) {
     if (!home.is_initialized) home.is_initialized = add_global(function, variable, ir::Space::Private, ir::kBool);
     function.builder.store(module.address(home.is_initialized), module.boolean(false));
@@ -111,7 +138,7 @@ void initialize_statics(Function& function) {
 
 void pass_static(Function& function, const VariableDeclaration& variable) {
   const ir::GlobalId flag = function.shader.homes[variable.index].is_initialized;
-  if (!flag) return;
+  if (!flag || !function.shader.usage.globals[variable.index].is_initialized_in_place) return;
   ir::Builder& builder = function.builder;
   const ValueId is_initialized = function.module.address(flag);
   builder.begin_if(builder.load(is_initialized));

@@ -2,6 +2,7 @@
 
 #include "hlsl/builtins/objects.h"
 #include "hlsl/check/type_facts.h"
+#include "hlsl/syntax/nodes.h"
 
 namespace sheen::hlsl::lowering {
 namespace {
@@ -48,6 +49,7 @@ ir::Field TypeMap::field(const VariableDeclaration& variable) {
                   .loc = variable.loc,
                   .is_base = variable.is_base,
                   .packed_offset = variable.annotations->packed_offset};
+  field.is_dispatch_grid = variable.annotations->semantic == kDispatchGridSemantic;
   if (options_.has_payload_qualifiers) field.payload_access = variable.annotations->payload_access;
   if (const Attribute* offset = find_attribute(variable.annotations->attributes, AttributeKind::VkOffset)) {
     field.vulkan_offset = static_cast<uint32_t>(offset->integers[0]);
@@ -111,6 +113,8 @@ ir::TypeId TypeMap::object(const Type* type) {
   }
   switch (object.family) {
     case ObjectFamily::Patch: return types.array(declared(type->element), type->count);
+    case ObjectFamily::NodeOutput:
+    case ObjectFamily::NodeOutputArray: return types.numeric(ir::Scalar::U32, 2);
     case ObjectFamily::RayQuery: return types.ray_query();
     case ObjectFamily::HitObject: return types.hit_object();
     default: return ir::kU32;

@@ -5,50 +5,12 @@
 #include "base/override.h"
 #include "hlsl/builtins/intrinsics.h"
 #include "hlsl/syntax/scope.h"
+#include "hlsl/syntax/walk.h"
 
 namespace sheen::hlsl::lowering {
 namespace {
 
 constexpr uint32_t kDeepestWalk = 5120;
-
-template <class Visit>
-void for_each_operand(const Expression& expression, Visit visit) {
-  const auto each = [&](const auto*... operands) { ((operands ? visit(*operands) : void()), ...); };
-  const auto all = [&](Expressions operands) {
-    for (const Expression* operand : operands) visit(*operand);
-  };
-  switch (expression.kind) {
-    case ExpressionKind::Member: return each(cast<MemberExpression>(expression).base);
-    case ExpressionKind::Swizzle: return each(cast<SwizzleExpression>(expression).base);
-    case ExpressionKind::Index:
-      return each(cast<IndexExpression>(expression).base, cast<IndexExpression>(expression).index);
-    case ExpressionKind::Contents: return each(cast<ContentsExpression>(expression).buffer);
-    case ExpressionKind::ResourceIndex: {
-      const auto& node = cast<ResourceIndexExpression>(expression);
-      return each(node.resource, node.level, node.index);
-    }
-    case ExpressionKind::HeapIndex: return each(cast<HeapIndexExpression>(expression).index);
-    case ExpressionKind::Unary: return each(cast<UnaryExpression>(expression).operand);
-    case ExpressionKind::Step: return each(cast<StepExpression>(expression).target);
-    case ExpressionKind::Binary:
-      return each(cast<BinaryExpression>(expression).left, cast<BinaryExpression>(expression).right);
-    case ExpressionKind::Assign:
-      return each(cast<AssignExpression>(expression).target, cast<AssignExpression>(expression).value);
-    case ExpressionKind::Conditional: {
-      const auto& node = cast<ConditionalExpression>(expression);
-      return each(node.condition, node.then, node.otherwise);
-    }
-    case ExpressionKind::Convert: return each(cast<ConvertExpression>(expression).operand);
-    case ExpressionKind::Construct: return all(cast<ConstructExpression>(expression).arguments);
-    case ExpressionKind::Call:
-      each(cast<CallExpression>(expression).receiver);
-      return all(cast<CallExpression>(expression).arguments);
-    case ExpressionKind::IntrinsicCall:
-      each(cast<IntrinsicCallExpression>(expression).receiver);
-      return all(cast<IntrinsicCallExpression>(expression).arguments);
-    default: return;
-  }
-}
 
 template <class Predicate>
 bool contains(const Expression& expression, Predicate holds) {

@@ -4,6 +4,7 @@
 
 #include "hlsl/check/attributes.h"
 #include "hlsl/check/constants.h"
+#include "hlsl/check/payloads.h"
 #include "hlsl/parse/parser.h"
 
 namespace sheen::hlsl {
@@ -52,6 +53,12 @@ std::optional<Attribute> Parser::parse_attribute() {
     cursor_.advance();
   } while (accept(TokenKind::ColonColon));
   const std::optional<AttributeKind> known = find_attribute_kind(context_, name, start);
+  if (known == AttributeKind::MaxRecordsSharedWith) {
+    expect(TokenKind::LeftParen);
+    const Attribute attribute{.kind = *known, .loc = start, .count = 1, .text = expect_name("an output's name")->text};
+    expect(TokenKind::RightParen);
+    return attribute;
+  }
   if (known)
     return check_attribute(context_, *known, at(TokenKind::LeftParen) ? parse_arguments() : Expressions{}, start);
   if (at(TokenKind::LeftParen)) skip_brackets();
@@ -147,19 +154,22 @@ void Parser::parse_packoffset(Annotations& annotations) {
 
 // access := ('read' | 'write') '(' stage (',' stage)* ')'
 void Parser::parse_payload_access(Annotations& annotations) {
-  constexpr std::string_view kAccessors[] = {"caller", "closesthit", "miss", "anyhit"};
-  const uint32_t access = cursor_.token().text() == "read" ? 1 : 2;
+  const uint32_t access = cursor_.token().text() == "read" ? kReadsPayload : kWritesPayload;
+  const SourceLoc keyword = loc();
   cursor_.advance();
   expect(TokenKind::LeftParen);
   uint32_t mask = annotations.payload_access.value_or(0);
-  for (bool more = true; more; more = accept(TokenKind::Comma)) {
+  if ((mask & access * 0x1111U) != 0) context_.error(keyword, "a field has only one 'read' and one 'write'");
+  for (bool more = !at(TokenKind::RightParen); more; more = accept(TokenKind::Comma)) {
     const SourceLoc start = loc();
-    const auto* found = std::ranges::find(kAccessors, expect_name("a stage")->text);
-    if (found == std::end(kAccessors)) fail(start, "a payload qualifier names caller, closesthit, miss or anyhit");
-    mask |= access << (4 * (found - kAccessors));
+    const auto* found = std::ranges::find(kPayloadStages, expect_name("a stage")->text);
+    if (found == std::end(kPayloadStages)) fail(start, "a payload qualifier names caller, closesthit, miss or anyhit");
+    mask |= access << (4 * (found - kPayloadStages));
   }
   expect(TokenKind::RightParen);
   annotations.payload_access = mask;
+  const bool has_more = at(TokenKind::Colon) && next_is(TokenKind::Identifier);
+  if (!has_more) check_payload_qualifiers(context_, mask, keyword);
 }
 
 // After a variable: `<annotations>`, `{ states }` or `= sampler_state { states }`.

@@ -1,6 +1,7 @@
 // Functions and methods.
 #include "hlsl/check/attributes.h"
 #include "hlsl/check/flow.h"
+#include "hlsl/check/nodes.h"
 #include "hlsl/parse/parser.h"
 
 namespace sheen::hlsl {
@@ -41,6 +42,7 @@ FunctionDeclaration* Parser::parse_signature(const Specifiers& specifiers, const
   check_modifiers(context_, owner ? Site::Method : Site::Function, specifiers.modifiers, function->type,
                   specifiers.loc);
   check_attribute_sites(context_, specifiers.attributes, {AttributeSite::Function, AttributeSite::Varying});
+  check_node_shader(context_, *function);
   return function;
 }
 

@@ -42,6 +42,7 @@ const Type* Parser::parse_struct(Specifiers& specifiers) {
   if (is_definition) {
     structure->is_interface = is_interface;
     structure->is_payload = find_attribute(attributes, AttributeKind::RayPayload) != nullptr;
+    structure->tracks_sharing = find_attribute(attributes, AttributeKind::NodeTrackRWInputSharing) != nullptr;
     specifiers.defines_type = true;
     parse_struct_definition(*structure);
   }

@@ -40,6 +40,13 @@ enum class AttributeKind : uint8_t {
 
 enum class AttributeSite : uint8_t { Loop, Selection, Function, Variable, Varying, Struct };
 
+inline constexpr std::string_view kAttributeNames[] = {
+#define ATTRIBUTE(id, name, ...) name,
+#include "hlsl/syntax/attributes.def"
+#undef ATTRIBUTE
+};
+constexpr std::string_view attribute_name(AttributeKind kind) { return kAttributeNames[static_cast<size_t>(kind)]; }
+
 // Already checked against its row. Only a Vulkan compile keeps those of `vk::`.
 struct Attribute {
   AttributeKind kind;
@@ -163,7 +170,8 @@ struct StructDeclaration : Declaration {
   bool is_complete = false;
   bool is_interface = false;
   bool is_final = false;
-  bool is_payload = false;  // `[raypayload]`
+  bool is_payload = false;      // `[raypayload]`
+  bool tracks_sharing = false;  // `[NodeTrackRWInputSharing]`
   std::optional<ir::SubobjectKind> subobject;
   bool has_objects = false;                // At any depth.
   uint64_t leaf_count = 0;                 // Of scalars and objects, at any depth.

@@ -41,7 +41,7 @@ inline constexpr auto kWords<SystemValue> = std::to_array(kSystemValueNames);
 template <>
 inline constexpr auto kWords<Space> = listed("local", "private", "workgroup", "constant", "mesh_payload",
                                              "specialization", "input", "output", "mesh_output", "resource", "uniform",
-                                             "readonly_buffer", "buffer", "passed", "texel");
+                                             "readonly_buffer", "buffer", "passed", "record", "texel");
 template <>
 inline constexpr auto kWords<ResourceAccess> = listed("", "rw_", "ordered_");
 template <>
@@ -94,9 +94,15 @@ inline constexpr auto kWords<SubobjectKind> = listed("state_object_config", "glo
                                                      "pipeline_config", "pipeline_config1", "triangle_hit_group",
                                                      "procedural_hit_group");
 
+template <>
+inline constexpr auto kWords<Launch> = std::to_array(kLaunchNames);
+template <>
+inline constexpr auto kWords<RecordScope> = listed("none", "thread", "group", "dispatch");
+
 // The words that stand for an operand's constants, if it is an enumerator.
 constexpr Words operand_words(Op op, uint32_t operand) {
   if (op == Op::RayGet) return kWords<RayValue>;
+  if (operand == 3 && (op == Op::AllocateRecords || op == Op::CountOutputs)) return kWords<RecordScope>;
   if (operand != 1) return {};
   if (op == Op::WaveReduce || op == Op::WavePrefix || op == Op::WaveMultiPrefix) return kWords<Reduction>;
   return op == Op::RayQueryGet ? kWords<RayProperty> : Words{};
@@ -148,6 +154,7 @@ inline constexpr auto kAttributes<Field> = attributes(
     Attribute{"vulkan_offset", &Field::vulkan_offset},
     Attribute{"payload_access", &Field::payload_access},
     Attribute{"bit_fields", &Field::bit_fields},
+    Attribute{"dispatch_grid", &Field::is_dispatch_grid},
     Attribute{"at", &Field::loc});
 
 template <>
@@ -190,11 +197,42 @@ inline constexpr auto kAttributes<Binding> = attributes(
     Attribute{"image_format", &Binding::image_format});
 
 template <>
+inline constexpr auto kAttributes<NodePort> = attributes(
+    Attribute{"output", &NodePort::is_output},
+    Attribute{"array", &NodePort::is_array},
+    Attribute{"empty", &NodePort::is_empty},
+    Attribute{"writable", &NodePort::is_writable},
+    Attribute{"coherent_record", &NodePort::is_coherent},
+    Attribute{"sparse", &NodePort::is_sparse},
+    Attribute{"tracks_sharing", &NodePort::tracks_sharing},
+    Attribute{"scope", &NodePort::scope},
+    Attribute{"max_records", &NodePort::max_records},
+    Attribute{"array_size", &NodePort::array_size},
+    Attribute{"shares_limit_with", &NodePort::shares_limit_with},
+    Attribute{"node", &NodePort::node},
+    Attribute{"node_index", &NodePort::node_index});
+
+template <>
+inline constexpr auto kAttributes<NodeSettings> = attributes(
+    Attribute{"launch", &NodeSettings::launch},
+    Attribute{"program_entry", &NodeSettings::is_program_entry},
+    Attribute{"node", &NodeSettings::name},
+    Attribute{"node_index", &NodeSettings::index},
+    Attribute{"shared_input", &NodeSettings::shared_input},
+    Attribute{"shared_input_index", &NodeSettings::shared_input_index},
+    Attribute{"root_table_index", &NodeSettings::root_table_index},
+    Attribute{"max_recursion", &NodeSettings::max_recursion},
+    Attribute{"grid", &NodeSettings::grid},
+    Attribute{"max_grid", &NodeSettings::max_grid});
+
+template <>
 inline constexpr auto kAttributes<Global> = attributes(
     Attribute{"specialization_id", &Global::specialization_id},
     Attribute{"", &Global::varying},
     Attribute{"", &Global::binding},
     Attribute{"passing", &Global::passing},
+    Attribute{"", &Global::port},
+    Attribute{"persistent", &Global::is_persistent},
     Attribute{"entry", &Global::entry},
     Attribute{"at", &Global::loc});
 
@@ -238,6 +276,7 @@ inline constexpr auto kAttributes<StageSettings> = attributes(
     Attribute{"tessellator_output", &StageSettings::tessellator_output},
     Attribute{"input_control_points", &StageSettings::input_control_points},
     Attribute{"output_control_points", &StageSettings::output_control_points},
+    Attribute{"", &StageSettings::node},
     Attribute{"max_tess_factor", &StageSettings::max_tess_factor});
 
 template <>

@@ -217,6 +217,15 @@ constexpr Signature kSignatures[] = {
     {IgnoreHit, AcceptHit, kNothing, {}},
     {RayGet, RayGet, kAny, {kImmediate}},
     {CallExternal, CallExternal, kNothing, {kImmediate, many(kPointer)}},
+    {AllocateRecords, AllocateRecords, kWord, {kWord, kWord, kWord, kImmediate}},
+    {CountOutputs, CountOutputs, kNothing, {kWord, kWord, kWord, kImmediate}},
+    {OutputExists, OutputExists, kFlag, {kWord, kWord}},
+    {RecordPointer, RecordPointer, kPointer, {kWord, kWord}},
+    {RecordCount, RecordCount, kWord, {kWord}},
+    {FinishSharing, FinishSharing, kFlag, {kWord}},
+    {CompleteRecords, CompleteRecords, kNothing, {kWord}},
+    {RecordBarrier, RecordBarrier, kNothing, {kWord, kImmediate}},
+    {RecursionLevels, RecursionLevels, kWord, {}},
     {TargetPure, TargetWrite, kAny, {kImmediate, many(optional(kAny))}},
 };
 
@@ -394,6 +403,7 @@ class TypeChecker {
         if (shape(0).kind == Resource) return resource(0).kind == ResourceKind::RawBuffer;
         return shape(0).space == result_.space &&
                (result_.space == Space::Buffer || result_.space == Space::ReadOnlyBuffer);
+      case RecordPointer: return result_.space == Space::Record && types_[result_.element].kind == Struct;
       case TexelPointer: return result_.space == Space::Texel && has_coordinate(1);
       case TexelLoad: return has_coordinate(1) && has_offset(3);
       case TexelStore: return has_coordinate(1) && resource(0).access != ResourceAccess::ReadOnly;

@@ -181,7 +181,7 @@ Fault check_global(const Module& module, const Global& global) {
   if (global.type.index >= module.types.size()) return "the type does not exist";
   if ((global.space == Space::Passed) != (global.passing != Passing::None)) return "only a passed global has a passing";
   if (global.entry && *global.entry >= module.entry_points.size()) return "its entry point does not exist";
-  if (global.space == Space::Passed) return {};
+  if (global.space == Space::Passed || global.space == Space::Record) return {};
   if (global.space == Space::Local || global.space > Space::Resource) return "no global lives in this space";
   const bool is_resource = module.types[module.types.innermost(global.type)].kind == TypeKind::Resource;
   if (global.space == Space::Resource && !is_resource) return "the type is not a resource";

@@ -1,4 +1,5 @@
 #include "spirv/binary/assembler.h"
+#include "spirv/binary/enumerants.h"
 
 namespace sheen::spirv {
 
@@ -63,6 +64,19 @@ Word Assembler::struct_type(Operands members) {
 
 Word Assembler::declare(spv::Op op, Operands type_and_operands, Word id) {
   declarations_.add_value(op, id, type_and_operands);
+  return id;
+}
+
+Word Assembler::distinct_type(spv::Op op, Operands operands) {
+  OperandList all{new_id()};
+  all.append(operands);
+  declarations_.add(op, all);
+  return all[0].bits;
+}
+
+Word Assembler::constant_string(std::string_view text) {
+  const Word id = new_id();
+  declarations_.add(amdx::kOpConstantString, {id}, text);
   return id;
 }
 

@@ -26,6 +26,8 @@ class Assembler {
   Word u32(Operand value);
   // Each gives a new id.
   Word struct_type(Operands members);
+  Word distinct_type(spv::Op op, Operands operands);
+  Word constant_string(std::string_view text);
   Word declare(spv::Op op, Operands type_and_operands) { return declare(op, type_and_operands, new_id()); }
   Word string(std::string_view text);
   // With an id that was taken earlier.

@@ -68,6 +68,7 @@ constexpr Requirement kRequirements[] = {
     {Capability::FragmentShaderShadingRateInterlockEXT, kInterlock, Extension::Interlock},
     {Capability::MeshShadingEXT, kMeshes, Extension::MeshShader, Environment::Vulkan11Spirv14},
     {Capability::MeshShadingNV, kMeshes, Extension::NvMeshShader},
+    {amdx::kShaderEnqueue, "node shaders", Extension::ShaderEnqueue, Environment::Vulkan13},
     {Capability::RayQueryKHR, "ray queries", Extension::RayQuery},
     {Capability::RayTracingKHR, "ray tracing", Extension::RayTracing, Environment::Vulkan11Spirv14},
     {Capability::RayTracingNV, "ray tracing", Extension::NvRayTracing},

@@ -45,6 +45,7 @@ ExecutionModel model_of(Stage stage, const Features& features) {
   const bool is_nv = features.has_nv_meshes();
   if (stage == Stage::Mesh) return is_nv ? ExecutionModel::MeshNV : ExecutionModel::MeshEXT;
   if (stage == Stage::Amplification) return is_nv ? ExecutionModel::TaskNV : ExecutionModel::TaskEXT;
+  if (stage == Stage::Node) return ExecutionModel::GLCompute;
   return kStages[static_cast<size_t>(stage)];
 }
 
@@ -68,6 +69,7 @@ class ModeWriter {
       case Stage::Mesh: mesh(); [[fallthrough]];
       case Stage::Amplification:
       case Stage::Compute: compute(); break;
+      case Stage::Node: node(); break;
       default: break;
     }
     const Options& options = context_.options;
@@ -155,6 +157,27 @@ class ModeWriter {
     add(kMeshPrimitives[static_cast<size_t>(settings_.output_primitive)]);
     add(Mode::OutputVertices, {settings_.max_vertices});
     add(Mode::OutputPrimitivesEXT, {settings_.max_primitives});
+  }
+
+  void add_with_ids(Mode mode, Operands ids) {
+    OperandList operands{function_, mode};
+    operands.append(ids);
+    out_.execution_modes.add(spv::Op::OpExecutionModeId, operands);
+  }
+
+  void node() {
+    const ir::NodeSettings& node = settings_.node;
+    compute();
+    if (node.launch != ir::Launch::Broadcasting) add(amdx::kCoalescing);
+    add_with_ids(amdx::kShaderIndex, {out_.u32(node.index)});
+    if (node.max_recursion != 0) add_with_ids(amdx::kMaxRecursion, {out_.u32(node.max_recursion)});
+    if (!node.shared_input.empty())
+      add_with_ids(amdx::kSharesInputWith,
+                   {out_.constant_string(node.shared_input), out_.u32(node.shared_input_index)});
+    for (const auto& [mode, grid] :
+         {std::pair{amdx::kStaticGroups, node.grid}, std::pair{amdx::kMaxGroups, node.max_grid}}) {
+      if (grid[0] != 0) add_with_ids(mode, {out_.u32(grid[0]), out_.u32(grid[1]), out_.u32(grid[2])});
+    }
   }
 
   void compute() {

@@ -62,7 +62,7 @@ class FunctionWriter {
     std::array<Word, 2> ids{};  // By Sign; zero until it is written.
     uint32_t position = 0;      // In the body, just after its definition.
     ValueId alias;
-    Word status = 0;             // Of a sparse read.
+    Word status = 0;             // Of a sparse read; or the pointer to allocated records.
     Sign sign = Sign::Unsigned;  // The one that needs no cast. Before it is written, the one that a store wants.
     bool is_deferred = false;
     bool is_non_uniform = false;
@@ -164,6 +164,12 @@ class FunctionWriter {
   ir::ResourceType resource_of(ValueId handle) const { return module_.types.resource_of(definition(handle).type); }
   Sign texel_sign(ValueId handle) const;
   bool has_format(ValueId handle) const;
+
+  // nodes.cpp
+  void write_node_operation(ValueId id, const Instruction& it);
+  Word records_pointer(ValueId records);
+  Word output_type(ValueId port);
+  Word allocate_records(const Instruction& it);
 
   // waves.cpp
   Word wave_operation(const Instruction& it);

@@ -1,4 +1,5 @@
 // Addresses, loads, stores, atomic operations and barriers.
+#include "spirv/binary/enumerants.h"
 #include "spirv/emit/function_writer.h"
 
 namespace sheen::spirv {
@@ -55,6 +56,8 @@ FunctionWriter::Address FunctionWriter::address_of(ValueId pointer) {
     step_into(address, it);
     return address;
   }
+  if (it.op == Op::RecordPointer)
+    return {{}, records_pointer(it[0]), amdx::kPayloadStorage, Packing::Scalar, {any_sign(it[1])}};
   if (it.op == Op::Variable) return {.base = value(pointer)};
   const ir::GlobalId global = it.op == Op::Contents ? root_of(pointer) : ir::GlobalId{};
   if (!global) {
@@ -214,6 +217,7 @@ void FunctionWriter::write_atomic(ValueId id, const Instruction& it) {
   if (scalar.is_float && it.op == Op::AtomicCompareExchange) {
     context_.error("Vulkan can compare and exchange a float only in a byte-address buffer");
   }
+  if (space == Space::Record) context_.error("SPIR-V has no atomic operations on a node's records");
   if (scalar.bits == 64) out_.features.require(Capability::Int64Atomics);
   const Sign sign = memory_sign(it[0]);
   const Word scope = space == Space::Workgroup ? out_.u32(spv::Scope::Workgroup) : device_scope();
@@ -244,6 +248,7 @@ void FunctionWriter::write_barrier(const Instruction& it) {
   if (has(ir::BarrierFlag::DeviceMemory) || has(ir::BarrierFlag::DeviceMemoryInGroup)) {
     semantics = semantics | Semantics::UniformMemory | Semantics::ImageMemory;
   }
+  if (has(ir::BarrierFlag::RecordMemory)) semantics = semantics | Semantics::OutputMemory;
   const bool has_group = ir::has_thread_groups(context_.entry.stage);
   const bool is_control = has(ir::BarrierFlag::SyncGroup) && has_group;
   if (semantics == Semantics::MaskNone && !is_control) return;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "spirv/binary/enumerants.h"
 #include "spirv/interface/images.h"
 
 namespace sheen::spirv {
@@ -127,6 +128,8 @@ Word TypeWriter::structure(TypeId id, Packing packing, std::string_view name) {
       out_.decorate_member(made, member, Decoration::Offset, placements[i].offset);
       decorate_member(made, member, field.type, packing);
     }
+    if (field.is_dispatch_grid && packing == Packing::Scalar && context_.entry.stage == ir::Stage::Node)
+      out_.decorate_member(made, member, amdx::kDispatchIndirect);
     ++member;
   }
   return made;

@@ -74,6 +74,7 @@ void FunctionWriter::write(ValueId id) {
   if (it.op >= Op::AtomicAdd && it.op <= Op::AtomicCompareExchange) return write_atomic(id, it);
   if (it.op >= Op::WaveIsFirstLane && it.op <= Op::QuadSwap)
     return finish_operation(id, it, wave_operation(it), Sign::Unsigned);
+  if (ir::is_node_operation(it.op)) return write_node_operation(id, it);
   if (it.op >= Op::TargetPure) return write_target(id, it);
   switch (it.op) {
     case Op::Nop:

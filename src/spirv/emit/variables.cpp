@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "spirv/binary/enumerants.h"
 #include "spirv/emit/reflection.h"
 
 namespace sheen::spirv {
@@ -67,6 +68,10 @@ void VariableWriter::declare(GlobalId id) {
     case Space::Output: declare_varying(id, variable); break;
     case Space::Resource: declare_resource(global, variable); break;
     case Space::Passed: declare_passed(global, variable); break;
+    case Space::Record:
+      variable.storage = amdx::kPayloadStorage;
+      variable.id = add_variable(variable.storage, port_type(id));
+      break;
     case Space::Specialization:
       variable.id = types_.specialization_constant(global);
       out_.decorate(variable.id, Decoration::SpecId, global.specialization_id);
@@ -233,6 +238,7 @@ void VariableWriter::decorate_string(Word id, Decoration decoration, std::string
 }
 
 void VariableWriter::declare_unused() {
+  if (context_.entry.stage == ir::Stage::Node) declare_ports();
   // The next stage may read any output, and an input can make a pixel shader run for each sample.
   for (const StageVariable& variable : varyings_->variables()) {
     const bool matters = ir::is_output(module_.globals[variable.global].space) ||

@@ -39,6 +39,7 @@ class VariableWriter {
   // Zero if nothing has needed it.
   Word declared(ir::GlobalId global) const { return variables_[global].id; }
   Word counter_of(ir::GlobalId buffer);
+  Word port_type(ir::GlobalId port);
 
   // Declares what the interface has even if it is unused. Gives OpEntryPoint's list.
   OperandList end_entry();
@@ -55,6 +56,8 @@ class VariableWriter {
   void declare_payload(const PayloadVariable& payload, Variable& variable);
   void declare_resource(const ir::Global& global, Variable& variable);
   void declare_unused();
+  void declare_ports();
+  ir::GlobalId limit_owner(ir::GlobalId output) const;
   void bind(ir::GlobalId id, const ResourceBinding& binding);
   void check_combined_samplers(const Table<ir::GlobalId, ResourceBinding>& bindings) const;
   void decorate_string(Word id, spv::Decoration decoration, std::string_view text);
@@ -69,6 +72,7 @@ class VariableWriter {
   Table<ir::GlobalId, Variable> variables_;
   std::vector<ir::GlobalId> counted_;
   OperandList interface_;
+  std::vector<Word> tracked_records_;
   uint32_t payload_count_ = 0;
   uint32_t callable_data_count_ = 0;
 };

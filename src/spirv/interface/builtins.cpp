@@ -13,7 +13,7 @@ using Sv = ir::SystemValue;
 constexpr Stages kTakesVertices{Hull, Domain, Geometry};
 constexpr Stages kMakesVertices{Vertex, Hull, Domain, Geometry, Mesh};
 constexpr Stages kFeedsRasterizer{Vertex, Domain, Geometry, Mesh};
-constexpr Stages kGroups{Compute, Mesh, Amplification};
+constexpr Stages kGroups{Compute, Mesh, Amplification, Node};
 constexpr Stages kGraphics = kMakesVertices | Pixel;
 
 // clang-format off

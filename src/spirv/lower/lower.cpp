@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "spirv/binary/enumerants.h"
 #include "spirv/interface/layout.h"
 #include "spirv/lower/lowering.h"
 
@@ -109,6 +110,7 @@ ValueId Lowering::rewrite(const Instruction& it) {
   if (it.op >= Op::WaveLaneIndex && it.op <= Op::QuadAll) return wave(it);
   if (it.op >= Op::RayQueryTrace && it.op <= Op::RayQueryGet) return ray_query(it);
   if (it.op >= Op::TraceRay && it.op <= Op::CallExternal) return ray_stage(it);
+  if (ir::is_node_operation(it.op) && it.op != Op::RecursionLevels) return keep(it);
   switch (it.op) {
     case Op::HeapHandle: return heap_handle(it);
     case Op::Stride: {
@@ -134,6 +136,9 @@ ValueId Lowering::rewrite(const Instruction& it) {
       return keep(it);
     case Op::SetMeshCounts: set_mesh_counts(it); return {};
     case Op::DispatchMesh: dispatch_mesh(it); return {};
+    case Op::RecursionLevels:
+      if (context_.entry.stage != ir::Stage::Node) context_.error("only a node shader has levels of recursion");
+      return load_builtin(amdx::kRecursionLevels, amdx::kShaderEnqueue);
     case Op::IsHelperLane: return is_helper_lane();
     case Op::EvaluateCentroid:
     case Op::EvaluateSample:
@@ -154,6 +159,7 @@ ValueId Lowering::memory_access(const Instruction& it) {
       return {};
     case Space::Resource: return context_.options.flatten_resource_arrays ? flattened_handle(it) : keep(it);
     case Space::Uniform:
+    case Space::Record:
     case Space::ReadOnlyBuffer:
     case Space::Buffer: return buffer_access(it);
     default: return keep(it);

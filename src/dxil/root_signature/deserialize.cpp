@@ -1,0 +1,92 @@
+// Reads what serialize.cpp writes, as far as the rules and the bindings need it.
+#include <bit>
+#include <utility>
+
+#include "dxil/read/input.h"
+#include "dxil/root_signature/root_signature.h"
+
+namespace sheen::dxil {
+namespace {
+
+class WordReader {
+ public:
+  WordReader(const Input& part, size_t offset) : part_(part), offset_(offset) {}
+  uint32_t next() { return part_.word(std::exchange(offset_, offset_ + 4)); }
+  // An enumerator, which is below `limit`.
+  uint32_t next_below(uint32_t limit, std::string_view what) {
+    if (part_.word(offset_) >= limit) part_.fail(offset_, "there is no {} {}", what, part_.word(offset_));
+    return next();
+  }
+
+ private:
+  const Input& part_;
+  size_t offset_;
+};
+
+void read_ranges(const Input& part, WordReader details, bool has_flags, RootClause& table) {
+  const uint32_t count = details.next();
+  WordReader words(part, details.next());
+  for (uint32_t i = 0; i < count; ++i) {
+    RootClause range{.kind = RootClause::Kind::Range, .text = "a range", .visibility = table.visibility};
+    range.register_class = "tubs"[words.next_below(4, "type of range")];
+    range.register_count = words.next();
+    range.first_register = words.next();
+    range.space = words.next();
+    if (has_flags) range.flags = words.next();
+    range.offset = words.next();
+    table.ranges.push_back(range);
+  }
+}
+
+RootClause read_parameter(const Input& part, WordReader& row, bool has_flags) {
+  constexpr std::string_view kNames[] = {"DescriptorTable", "RootConstants", "CBV", "SRV", "UAV"};
+  const uint32_t type = row.next_below(std::size(kNames), "type of parameter");
+  RootClause clause{
+      .kind = static_cast<RootClause::Kind>(type), .text = kNames[type], .visibility = row.next_below(8, "visibility")};
+  WordReader details(part, row.next());
+  if (clause.kind == RootClause::Kind::Table) {
+    read_ranges(part, details, has_flags, clause);
+    return clause;
+  }
+  clause.register_class = " bbtu"[type];
+  clause.first_register = details.next();
+  clause.space = details.next();
+  if (clause.kind == RootClause::Kind::Constants) {
+    clause.constant_count = details.next();
+  } else if (has_flags) {
+    clause.flags = details.next();
+  }
+  return clause;
+}
+
+RootClause read_static_sampler(WordReader& words) {
+  RootClause sampler{.kind = RootClause::Kind::StaticSampler, .text = "StaticSampler", .register_class = 's'};
+  for (uint32_t* field : {&sampler.filter, &sampler.address_u, &sampler.address_v, &sampler.address_w})
+    *field = words.next();
+  sampler.mip_lod_bias = std::bit_cast<float>(words.next());
+  for (uint32_t* field : {&sampler.max_anisotropy, &sampler.comparison, &sampler.border_color}) *field = words.next();
+  for (float* field : {&sampler.min_lod, &sampler.max_lod}) *field = std::bit_cast<float>(words.next());
+  sampler.first_register = words.next();
+  sampler.space = words.next();
+  sampler.visibility = words.next_below(8, "visibility");
+  return sampler;
+}
+
+}  // namespace
+
+RootSignature deserialize(const Input& part) {
+  WordReader header(part, 0);
+  RootSignature signature{.minor = header.next() - 1};
+  if (signature.minor > 1) part.refuse(0, "a root signature of a version other than 1.0 and 1.1");
+  const uint32_t parameter_count = header.next();
+  WordReader parameters(part, header.next());
+  const uint32_t sampler_count = header.next();
+  WordReader samplers(part, header.next());
+  signature.flags = header.next();
+  for (uint32_t i = 0; i < parameter_count; ++i)
+    signature.parameters.push_back(read_parameter(part, parameters, signature.minor >= 1));
+  for (uint32_t i = 0; i < sampler_count; ++i) signature.static_samplers.push_back(read_static_sampler(samplers));
+  return signature;
+}
+
+}  // namespace sheen::dxil

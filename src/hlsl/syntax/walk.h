@@ -1,0 +1,74 @@
+// Visits the parts of a checked tree.
+#pragma once
+
+#include "hlsl/syntax/tree.h"
+
+namespace sheen::hlsl {
+
+template <class Visit>
+void for_each_operand(const Expression& expression, Visit visit) {
+  const auto each = [&](const auto*... operands) { ((operands ? visit(*operands) : void()), ...); };
+  const auto all = [&](Expressions operands) {
+    for (const Expression* operand : operands) visit(*operand);
+  };
+  switch (expression.kind) {
+    case ExpressionKind::Member: return each(cast<MemberExpression>(expression).base);
+    case ExpressionKind::Swizzle: return each(cast<SwizzleExpression>(expression).base);
+    case ExpressionKind::Index:
+      return each(cast<IndexExpression>(expression).base, cast<IndexExpression>(expression).index);
+    case ExpressionKind::Contents: return each(cast<ContentsExpression>(expression).buffer);
+    case ExpressionKind::ResourceIndex: {
+      const auto& node = cast<ResourceIndexExpression>(expression);
+      return each(node.resource, node.level, node.index);
+    }
+    case ExpressionKind::HeapIndex: return each(cast<HeapIndexExpression>(expression).index);
+    case ExpressionKind::Unary: return each(cast<UnaryExpression>(expression).operand);
+    case ExpressionKind::Step: return each(cast<StepExpression>(expression).target);
+    case ExpressionKind::Binary:
+      return each(cast<BinaryExpression>(expression).left, cast<BinaryExpression>(expression).right);
+    case ExpressionKind::Assign:
+      return each(cast<AssignExpression>(expression).target, cast<AssignExpression>(expression).value);
+    case ExpressionKind::Conditional: {
+      const auto& node = cast<ConditionalExpression>(expression);
+      return each(node.condition, node.then, node.otherwise);
+    }
+    case ExpressionKind::Convert: return each(cast<ConvertExpression>(expression).operand);
+    case ExpressionKind::Construct: return all(cast<ConstructExpression>(expression).arguments);
+    case ExpressionKind::Call:
+      each(cast<CallExpression>(expression).receiver);
+      return all(cast<CallExpression>(expression).arguments);
+    case ExpressionKind::IntrinsicCall:
+      each(cast<IntrinsicCallExpression>(expression).receiver);
+      return all(cast<IntrinsicCallExpression>(expression).arguments);
+    default: return;
+  }
+}
+
+// Each whole expression, at any depth of statements.
+template <class Visit>
+void for_each_expression(const Statement& statement, const Visit& visit) {
+  const auto expressions = [&](const auto*... each) { ((each ? visit(*each) : void()), ...); };
+  const auto statements = [&](const auto*... each) { ((each ? for_each_expression(*each, visit) : void()), ...); };
+  if (const auto* block = as<BlockStatement>(&statement)) {
+    for (const Statement* inner : block->statements) statements(inner);
+  } else if (const auto* plain = as<ExpressionStatement>(&statement)) {
+    expressions(plain->expression);
+  } else if (const auto* declared = as<VariableStatement>(&statement)) {
+    expressions(declared->variable->initializer);
+  } else if (const auto* choice = as<IfStatement>(&statement)) {
+    expressions(choice->condition);
+    statements(choice->then, choice->otherwise);
+  } else if (const auto* loop = as<LoopStatement>(&statement)) {
+    expressions(loop->condition, loop->step);
+    statements(loop->setup, loop->body);
+  } else if (const auto* cases = as<SwitchStatement>(&statement)) {
+    expressions(cases->selector);
+    for (const SwitchSection& section : cases->sections) {
+      for (const Statement* inner : section.statements) statements(inner);
+    }
+  } else if (const auto* exit = as<ReturnStatement>(&statement)) {
+    expressions(exit->value);
+  }
+}
+
+}  // namespace sheen::hlsl
