@@ -57,6 +57,9 @@ ValueId Builder::emit(Op op, TypeId type, Values operands, InstructionFlags flag
   switch (info(op).effect) {
     case Effect::Pure:
       if (const ValueId folded = fold(*this, candidate)) return folded;
+      // Tracing a ray or reordering may move a thread to another lane.
+      if (op == Op::WaveLaneIndex && module_.profile.stage == Stage::Library)
+        return number(candidate, last_writes_[static_cast<size_t>(Space::Buffer)]);
       return number(candidate, 0);
     case Effect::Loads: return emit_load(candidate);
     case Effect::Writes: return emit_write(candidate);

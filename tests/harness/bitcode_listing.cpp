@@ -285,6 +285,12 @@ class Lister {
       case InstructionCode::Cast: return format("{} {} to {}", kCasts[fields[2]], at(0), types_[fields[1]]);
       case InstructionCode::Select: return format("select {}, {}, {}", at(2), at(0), at(1));
       case InstructionCode::ExtractValue: return format("{}.{}", at(0), fields[1]);
+      case InstructionCode::ExtractElement: return format("{}[{}]", at(0), at(1));
+      case InstructionCode::InsertElement:
+      case InstructionCode::Shuffle: {
+        const char* name = code == InstructionCode::Shuffle ? "shuffle" : "insert";
+        return format("{} {}, {}, {}", name, at(0), at(1), at(2));
+      }
       case InstructionCode::Allocate: return format("alloca {}", types_[fields[0]]);
       case InstructionCode::Element: {
         std::string text = format("&{}", at(2));

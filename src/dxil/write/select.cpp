@@ -68,7 +68,7 @@ void trim_buffer_loads(ir::Module& module, ir::Code& code) {
   };
   for (const ValueId id : code.ids()) {
     const ir::Instruction& instruction = code[id];
-    if (instruction.op == Op::Extract && read[instruction[0]] != 0) {
+    if (instruction.op == Op::Extract && ir::is_local(instruction[0]) && read[instruction[0]] != 0) {
       const auto field = static_cast<uint32_t>(module.bits(instruction[1]).value_or(0));
       instruction.operands()[1] = module.u32(field - skipped(instruction[0]));
     } else if (read[id] != 0 && (read[id] >> kStatus) == 0) {
@@ -226,6 +226,7 @@ ValueId Selector::call(DxOp op, TypeId type, ir::Values arguments) {
   Op carrier = Op::TargetPure;
   if (facts.traits.has_any({DxTrait::Wave, DxTrait::Derivative})) {
     if (op != DxOp::WaveLaneIndex && op != DxOp::WaveLaneCount) carrier = Op::TargetConvergent;
+    if (op == DxOp::WaveLaneIndex && module_.profile.stage == ir::Stage::Library) carrier = Op::TargetRead;
   } else if (facts.memory >= Memory::Writes) {
     carrier = Op::TargetWrite;
   } else if (facts.memory == Memory::Reads && reads_changing_state(op, arguments)) {
