@@ -33,6 +33,16 @@ TEST(tiers, change_over_in_a_dispatch_and_run_each_group_once) {
   EXPECT_EQ(std::ranges::count(words, 1), 64 * kGroups);
 }
 
+TEST(tiers, start_a_slow_group_again_as_machine_code) {
+  const Shader shader(kLongKernel, {"--jit", "auto"});
+  Words words(1 + 64);
+  words[0] = 50'000;
+  const kernel::Descriptor arguments[] = {view(words)};
+  EXPECT_EQ(shader.kernel().dispatch({{}, arguments, 1, std::chrono::minutes(5)}).error, "");
+  EXPECT_TRUE(shader.kernel().is_compiled());
+  EXPECT_EQ(std::ranges::count(words, 1), 64);
+}
+
 TEST(tiers, stop_an_interpreted_kernel_that_never_ends) {
   const Shader shader(kLongKernel, {"--jit", "never"});
   Words words{UINT32_MAX};

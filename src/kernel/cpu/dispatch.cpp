@@ -52,21 +52,25 @@ struct Queue {
   uint64_t waiting() const { return alarm.has_rung() == 0 ? groups - std::min(next.load(), groups) : 0; }
 };
 
-// Until there is machine code, or no group is left.
-void interpret(Tiers& tiers, const Launch& launch, Queue& queue, size_t worker_count) {
+// Until there is machine code, or no group is left. Gives a group that was begun, but is still to be run.
+std::optional<uint64_t> interpret(Tiers& tiers, const Launch& launch, Queue& queue, size_t worker_count) {
   Interpreter interpreter(tiers.script(), tiers.program());
   std::chrono::duration<double> spent{};
   for (double done = 0; queue.waiting() != 0; ++done) {
     const auto share = static_cast<double>(queue.waiting()) / static_cast<double>(worker_count);
     tiers.consider_compiling(spent / std::max(done, 1.0) * share);
     const std::optional<uint64_t> group = tiers.native_code() == nullptr ? queue.take(1) : std::nullopt;
-    if (!group) return;
+    if (!group) break;
     const auto start = Watchdog::Clock::now();
-    interpreter.run_group(launch, *group);
+    if (!interpreter.run_group(launch, *group, tiers.deadline())) {
+      tiers.wait_for_compiling();
+      return group;
+    }
     const auto time = Watchdog::Clock::now() - start;
     spent += time;
     tiers.add_interpreted(time);
   }
+  return std::nullopt;
 }
 
 std::string objection(const Program& program, const Dispatch& dispatch) {
@@ -116,10 +120,12 @@ DispatchResult run_groups(Tiers& tiers, Watchdog& watchdog, const Dispatch& disp
   const auto work = [&](size_t index) {
     Worker& worker = workers[index];
     const Launch launch{dispatch.arguments.data(), &alarm.has_rung(), Worker::print, &worker, dispatch.grid};
-    if (tiers.native_code() == nullptr) interpret(tiers, launch, queue, workers.size());
+    const std::optional<uint64_t> abandoned =
+        tiers.native_code() == nullptr ? interpret(tiers, launch, queue, workers.size()) : std::nullopt;
     const NativeCode* code = tiers.native_code();
     if (code == nullptr) return;
     Scratch scratch(code->scratch_size);
+    if (abandoned) code->entry(&launch, scratch.data(), *abandoned, *abandoned + 1);
     while (const std::optional<uint64_t> first = queue.take(batch))
       code->entry(&launch, scratch.data(), *first, std::min(*first + batch, groups));
   };

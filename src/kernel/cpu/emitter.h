@@ -4,7 +4,7 @@
 #include <array>
 #include <vector>
 
-#include "dxil/layout.h"
+#include "base/numbers.h"
 #include "kernel/cpu/arithmetic.h"
 #include "kernel/ops.h"
 #include "kernel/packet/schedule.h"
@@ -31,7 +31,7 @@ struct Implicit {
 };
 
 // The scratch memory holds the group's own, a spare word, and the frames.
-inline uint32_t spare_word(const Program& program) { return dxil::round_up(program.shared_size, kMemoryAlignment); }
+inline uint32_t spare_word(const Program& program) { return round_up(program.shared_size, kMemoryAlignment); }
 inline uint32_t first_frame(const Program& program) { return spare_word(program) + kMemoryAlignment; }
 
 LLVMTypeRef entry_type(const CodeWriter& code);

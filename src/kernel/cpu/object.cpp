@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "dxil/layout.h"
+#include "base/numbers.h"
 #include "kernel/cpu/c_types.h"
 #include "kernel/cpu/emitter.h"
 #include "kernel/cpu/launch.h"
@@ -86,7 +86,7 @@ uint64_t emit_module(const ir::Module& module, Program& program, CodeWriter& cod
     has_phases |= std::ranges::any_of(function.code.instructions,
                                       [&](const ir::Instruction& it) { return ends_phase(module, program, it); });
   }
-  const uint32_t frame_size = dxil::round_up(program.frame_size, kMemoryAlignment);
+  const uint32_t frame_size = round_up(program.frame_size, kMemoryAlignment);
   Unit unit{module, program, code, maths, add_tables(code, program), frame_size, arrays_size, has_phases};
   unit.constants.resize(module.constant_count());
   unit.functions.resize(module.functions.size());

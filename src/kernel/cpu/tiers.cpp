@@ -3,7 +3,7 @@
 namespace sheen::kernel::cpu {
 namespace {
 
-// A group that has begun in the interpreter ends there, however long it takes. So what compiles quickly does so first.
+// What compiles this quickly is never interpreted.
 constexpr std::chrono::milliseconds kUnnoticedWait{30};
 
 }  // namespace
@@ -27,7 +27,21 @@ void Tiers::compile(Diagnostics& diagnostics) {
 }
 
 void Tiers::consider_compiling(std::chrono::duration<double> yet_to_interpret) {
-  if (options_.jit == Jit::Never || std::chrono::nanoseconds(interpreted_) + yet_to_interpret < compile_time_) return;
+  const auto all_told = std::chrono::nanoseconds(interpreted_) + yet_to_interpret;
+  if (options_.jit != Jit::Never && all_told >= compile_time_) compile_once();
+}
+
+std::chrono::steady_clock::time_point Tiers::deadline() const {
+  using Clock = std::chrono::steady_clock;
+  return options_.jit == Jit::Never ? Clock::time_point::max() : Clock::now() + compile_time_;
+}
+
+void Tiers::wait_for_compiling() {
+  compile_once();
+  state_.wait(State::Compiling);
+}
+
+void Tiers::compile_once() {
   if (State expected = State::Interpreted; !state_.compare_exchange_strong(expected, State::Compiling)) return;
   Diagnostics diagnostics;
   try {
@@ -36,6 +50,7 @@ void Tiers::consider_compiling(std::chrono::duration<double> yet_to_interpret) {
     fault_ = diagnostics.list()[0].message;
     state_ = State::Failed;
   }
+  state_.notify_all();
 }
 
 }  // namespace sheen::kernel::cpu

@@ -25,11 +25,16 @@ class Tiers {
   // Any thread may call these. One compiles, once interpreting looks the slower way, and the others carry on.
   void add_interpreted(std::chrono::nanoseconds time) { interpreted_ += time.count(); }
   void consider_compiling(std::chrono::duration<double> yet_to_interpret);
+  // When a group that begins now should stop being interpreted.
+  std::chrono::steady_clock::time_point deadline() const;
+  // Returns when there is native code, or a fault.
+  void wait_for_compiling();
 
  private:
   enum class State : uint8_t { Interpreted, Compiling, Compiled, Failed };
 
   void compile(Diagnostics& diagnostics);
+  void compile_once();
 
   const ir::Module& module_;
   Options options_;

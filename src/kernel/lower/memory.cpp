@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstddef>
 
+#include "base/numbers.h"
 #include "kernel/ops.h"
 
 namespace sheen::kernel {
@@ -34,7 +35,7 @@ uint32_t GlobalStorage::slot_count() const { return std::max(std::bit_ceil(progr
 
 uint32_t GlobalStorage::reserve(const Global& global, uint32_t& size) {
   const uint32_t bytes = layouts.natural.size(global.type);
-  const uint32_t offset = dxil::round_up(size, bytes < kMemoryAlignment ? sizeof(uint64_t) : kMemoryAlignment);
+  const uint32_t offset = round_up(size, bytes < kMemoryAlignment ? sizeof(uint64_t) : kMemoryAlignment);
   size = offset + bytes;
   if (size > kMostMemory) diagnostics_.fatal(global.loc, "'{}' is too large for a kernel", global.name);
   return offset;

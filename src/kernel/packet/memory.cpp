@@ -1,6 +1,7 @@
 // An access is as cheap as the shape of its offset allows: one scalar, whole vectors, or a gather.
 #include <algorithm>
 
+#include "base/numbers.h"
 #include "dxil/layout.h"
 #include "kernel/packet/packetizer.h"
 
@@ -36,7 +37,7 @@ std::optional<Op> combining_op(Op atomic) {
 uint32_t Frame::reserve(TypeId type, SourceLoc loc) {
   const Types& types = module_.types;
   const uint32_t row = program_.lanes * dxil::bytes_of(types[types.innermost(type)].scalar);
-  const uint32_t offset = dxil::round_up(program_.frame_size, std::min(row, kMemoryAlignment));
+  const uint32_t offset = round_up(program_.frame_size, std::min(row, kMemoryAlignment));
   const uint64_t end = offset + uint64_t{row} * types[type].count;
   if (end * program_.packet_count() > kMostMemory) {
     diagnostics_.fatal(loc, "a group's threads need more than {} MB for their arrays", kMostMemory >> 20);

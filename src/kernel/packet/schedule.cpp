@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/numbers.h"
 #include "dxil/layout.h"
 #include "kernel/ops.h"
 
@@ -55,7 +56,7 @@ Table<ValueId, uint8_t> loops_with_barriers(const Module& module, const Program&
 uint32_t reserve_slot(const Types& types, const Instruction& it, Program& program) {
   const Type type = types[it.op == Op::Variable ? types[it.type].element : it.type];
   const uint32_t size = type.count * dxil::bytes_of(type.scalar);
-  const uint32_t slot = dxil::round_up(program.frame_size, std::min(size, kMemoryAlignment));
+  const uint32_t slot = round_up(program.frame_size, std::min(size, kMemoryAlignment));
   program.frame_size = slot + size;
   return slot;
 }

@@ -1,13 +1,13 @@
 #include "run/file/read.h"
 
 #include "base/numbers.h"
+#include "kernel/abi.h"
 #include "run/file/sections.h"
 
 namespace sheen::run {
 namespace file {
 namespace {
 
-constexpr uint32_t kMostGroups = 65535;
 constexpr uint32_t kLastPushOffset = 4096;
 
 struct StageName {
@@ -88,7 +88,7 @@ void read_dispatch(const Node& root, Pipeline& pipeline) {
   if (!parameters) return;
   parameters->allow_keys({"DispatchGroupCount"});
   std::ranges::transform((*parameters)["DispatchGroupCount"].items(3), pipeline.groups.begin(),
-                         [](const Node& count) { return count.integer(0, kMostGroups); });
+                         [](const Node& count) { return count.integer(0, kernel::kMostGroups); });
 }
 
 Result read_result(const Node& node, const Pipeline& pipeline) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/numbers.h"
 #include "base/small_vector.h"
 #include "dxil/layout.h"
 #include "kernel/program.h"
@@ -53,8 +54,7 @@ Cell Cells::operator[](ValueId value) {
 Cell Cells::temporary(uint32_t size) { return temporaries_.emplace_back(take(size)).cell; }
 
 Cell Cells::reserve(uint32_t size) {
-  const Cell cell =
-      dxil::round_up(static_cast<uint32_t>(bytes_.size()), std::min(std::bit_ceil(size), kMemoryAlignment));
+  const Cell cell = round_up(static_cast<uint32_t>(bytes_.size()), std::min(std::bit_ceil(size), kMemoryAlignment));
   bytes_.resize(cell + size);
   return cell;
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cfenv>
 
-#include "dxil/layout.h"
+#include "base/numbers.h"
 
 namespace sheen::kernel::cpu {
 namespace {
@@ -30,7 +30,7 @@ class FloatMode {
 };
 
 uint32_t frame_offset(const Script& script) {
-  return dxil::round_up(static_cast<uint32_t>(script.cells.size()), kMemoryAlignment);
+  return round_up(static_cast<uint32_t>(script.cells.size()), kMemoryAlignment);
 }
 
 }  // namespace
@@ -39,7 +39,7 @@ Interpreter::Interpreter(const Script& script, const Program& program)
     : script_(script),
       program_(program),
       packets_(script.has_phases ? program.packet_count() : 1),
-      packet_size_(frame_offset(script) + dxil::round_up(program.frame_size, kMemoryAlignment)),
+      packet_size_(frame_offset(script) + round_up(program.frame_size, kMemoryAlignment)),
       shared_(program.shared_size),
       memory_(packets_.size() * packet_size_) {
   for (uint32_t i = 0; i < packets_.size(); ++i) std::ranges::copy(script.cells, memory_of(i));
@@ -57,19 +57,24 @@ void Interpreter::start(uint32_t packet, const Launch& launch, uint64_t group) {
     implicit.group_id[axis] = static_cast<uint32_t>(rest % launch.grid.groups[axis]);
   set_component(cells, 0, implicit);
   const Step* steps = script_.steps.data();
-  packets_[packet % packets_.size()] = {cells, steps, &launch, group, steps + script_.entry};
+  packets_[packet % packets_.size()] = {cells, steps, &launch, &attempt_, group, steps + script_.entry};
 }
 
-void Interpreter::run_group(const Launch& launch, uint64_t group) {
+bool Interpreter::run_group(const Launch& launch, uint64_t group, std::chrono::steady_clock::time_point deadline) {
   const FloatMode mode(program_.flushes_denormals);
+  attempt_ = {deadline};
   std::fill_n(shared_.data(), program_.shared_size, std::byte{});
-  const auto go_on = [](Packet& packet) { run_from(std::exchange(packet.resume, nullptr), packet); };
+  const auto go_on = [&](Packet& packet) {
+    const Step* next = std::exchange(packet.resume, nullptr);
+    if (!attempt_.is_abandoned) run_from(next, packet);
+  };
   for (uint32_t i = 0; i < program_.packet_count(); ++i) {
     start(i, launch, group);
     go_on(packets_[i % packets_.size()]);
   }
   while (std::ranges::any_of(packets_, [](const Packet& packet) { return packet.resume != nullptr; }))
     std::ranges::for_each(packets_, go_on);
+  return !attempt_.is_abandoned;
 }
 
 }  // namespace sheen::kernel::cpu

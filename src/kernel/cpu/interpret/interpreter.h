@@ -12,7 +12,8 @@ class Interpreter {
  public:
   Interpreter(const Script& script, const Program& program);
 
-  void run_group(const Launch& launch, uint64_t group);
+  // Gives false if it gave up at the deadline, having had no effect.
+  bool run_group(const Launch& launch, uint64_t group, std::chrono::steady_clock::time_point deadline);
 
  private:
   void start(uint32_t packet, const Launch& launch, uint64_t group);
@@ -22,6 +23,7 @@ class Interpreter {
   const Program& program_;
   std::vector<Packet> packets_;  // Without barriers, they take turns with one.
   size_t packet_size_;           // Its cells, then its frame.
+  Attempt attempt_;
   Scratch shared_;
   Scratch memory_;
 };

@@ -28,12 +28,21 @@ const Step* go_if_equal(const Step& step, Packet& packet) {
 }
 
 const Step* go_round(const Step& step, Packet& packet) {
+  constexpr uint32_t kTurnsPerLook = 256;
+  Attempt& attempt = *packet.attempt;
+  if (!attempt.is_visible && ++attempt.turns % kTurnsPerLook == 0)
+    attempt.is_abandoned = std::chrono::steady_clock::now() > attempt.deadline;
   const auto* stop = static_cast<const std::atomic<uint32_t>*>(packet.launch->stop);
-  return stop->load(std::memory_order_relaxed) == 0 ? go(step, packet) : nullptr;
+  return stop->load(std::memory_order_relaxed) == 0 && !attempt.is_abandoned ? go(step, packet) : nullptr;
 }
 
 const Step* call_routine(const Step& step, Packet& packet) {
   run_from(go(step, packet), packet);
+  return packet.attempt->is_abandoned ? nullptr : &step + 1;
+}
+
+const Step* become_visible(const Step& step, Packet& packet) {
+  packet.attempt->is_visible = true;
   return &step + 1;
 }
 
@@ -251,10 +260,16 @@ class ScriptWriter {
     }
   }
 
+  bool is_groups_own(ValueId address) const {
+    const std::optional<KernelOp> base = kernel_op(module_, module_.definition(*code_, address));
+    return base == KernelOp::Frame || base == KernelOp::Shared;
+  }
+
   void access(ValueId id, const Instruction& it, KernelOp op) {
     const bool stores = op == KernelOp::Store || op == KernelOp::Scatter;
     const bool is_scattered = op == KernelOp::Gather || op == KernelOp::Scatter;
     const Vector moved = vector_of(stores ? it[MemoryOperand::Value] : id);
+    if ((stores || op == KernelOp::Atomic) && !is_groups_own(it[MemoryOperand::Address])) add(become_visible, 0, 0);
     const auto cell = [&](uint32_t i) { return i < it.count && it[i] ? cells_[it[i]] : zeros_; };
     Action* action = op == KernelOp::Atomic ? atomic_action(moved.scalar)
                      : stores               ? store_action(moved.scalar, is_scattered)
@@ -270,6 +285,7 @@ class ScriptWriter {
     SmallVector<Cell> arguments;
     for (const ValueId argument : it.operands().subspan(4)) arguments.push_back(cells_[argument]);
     const Cell list = cells_.keep(arguments.data(), arguments.size() * sizeof(Cell));
+    add(become_visible, 0, 0);
     add(print_lanes, program_.lanes, 0,
         {cells_[it[1]], cells_[it[2]], list, arguments.size(), immediate(module_, it[3])});
   }

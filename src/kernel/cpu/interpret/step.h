@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -16,10 +17,19 @@ struct Step;
 // Where a value lies among its packet's bytes. A bool takes 32 bits, which are all set if it is true.
 using Cell = uint32_t;
 
+// A group that takes too long is abandoned, to be run again as machine code, unless others may have seen its work.
+struct Attempt {
+  std::chrono::steady_clock::time_point deadline;
+  uint32_t turns = 0;  // Of loops.
+  bool is_visible = false;
+  bool is_abandoned = false;
+};
+
 struct Packet {
   std::byte* cells = nullptr;
   const Step* steps = nullptr;
   const Launch* launch = nullptr;
+  Attempt* attempt = nullptr;
   uint64_t group = 0;
   const Step* resume = nullptr;  // After the barrier that it waits at.
 };
