@@ -87,7 +87,7 @@ ValueId Module::zero(TypeId type) {
     case TypeKind::Matrix: return filled(*this, type, 0);
     case TypeKind::Array:
     case TypeKind::Struct: return intern(Op::Zero, types.value_type(type), 0, {});
-    default: return undefined(type);
+    default: return types.spirv_of(type).is_buffer_pointer() ? intern(Op::Zero, type, 0, {}) : undefined(type);
   }
 }
 

@@ -36,6 +36,9 @@ struct Global {
   // without one is handed on by whoever uses it.
   std::optional<uint32_t> entry;
 
+  std::optional<uint32_t> storage_class;  // SPIR-V's, if the source names it. It is then Passed, but has no passing.
+  SpirvDecorations decorations;
+
   bool belongs_to(uint32_t index) const { return entry.value_or(index) == index; }
   bool is_varying_of(uint32_t index) const { return is_varying(space) && belongs_to(index); }
 };
@@ -139,6 +142,9 @@ class Module {
   std::vector<EntryPoint> entry_points;
   std::vector<Subobject> subobjects;
   std::vector<std::string_view> strings;
+  // Those of SPIR-V that the source asks for.
+  std::vector<uint32_t> capabilities;
+  std::vector<std::string_view> extensions;
   std::vector<InlinedLocation> inlined_locations;
   Table<ScopeId, DebugScope> debug_scopes;
   Table<VariableId, DebugVariable> debug_variables;

@@ -93,6 +93,13 @@ TypeId Types::add_struct(const StructType& type) {
   return types_.add({.kind = TypeKind::Struct, .count = count, .detail = detail, .value = TypeId{size()}});
 }
 
+TypeId Types::add_spirv() {
+  const auto detail = static_cast<uint32_t>(spirv_.size());
+  spirv_.emplace_back();
+  // Its scalar says only that it is no bool.
+  return types_.add({.kind = TypeKind::Spirv, .scalar = Scalar::U32, .detail = detail, .value = TypeId{size()}});
+}
+
 TypeId Types::part(TypeId id, uint32_t index) const {
   const Type& type = types_[id];
   return type.kind == TypeKind::Struct ? structs_[type.detail].fields[index].type : type.element;

@@ -14,10 +14,9 @@
 #include "base/hash_index.h"
 #include "base/id.h"
 #include "base/source.h"
+#include "ir/inline_spirv.h"
 
 namespace sheen::ir {
-
-using TypeId = Id<struct Type>;
 
 // Minimum-precision constants are held and folded in 32 bits; a back end may narrow them.
 enum class Scalar : uint8_t { Bool, U16, U32, U64, MinU16, F16, F32, F64, MinF16, I16, I32, I64, MinI16 };
@@ -129,6 +128,7 @@ struct Field {
   std::optional<uint32_t> vulkan_offset;  // From `[[vk::offset]]`.
   std::optional<uint32_t>
       payload_access;  // Four bits each for the caller, closesthit, miss and anyhit: 1 reads, 2 writes.
+  SpirvDecorations decorations;
   std::span<const BitField> bit_fields;  // If any, the field is their storage unit.
   bool is_dispatch_grid = false;
 };
@@ -141,7 +141,19 @@ struct StructType {
 
 inline constexpr uint32_t kLongestShortVector = 4;
 
-enum class TypeKind : uint8_t { Void, Scalar, Vector, Matrix, Array, Struct, Pointer, Resource, RayQuery, HitObject };
+enum class TypeKind : uint8_t {
+  Void,
+  Scalar,
+  Vector,
+  Matrix,
+  Array,
+  Struct,
+  Pointer,
+  Resource,
+  RayQuery,
+  Spirv,
+  HitObject
+};
 
 struct Type {
   TypeKind kind = TypeKind::Void;
@@ -150,7 +162,7 @@ struct Type {
   bool is_row_major = false;     // Matrix: whether memory holds a row's components together.
   uint32_t count = 0;            // Parts: 1 for a scalar; components, rows, elements (0: unbounded) or fields.
   TypeId element;                // A vector's scalar, a matrix's row (a scalar if one column), an element, a pointee.
-  uint32_t detail = 0;           // Struct, Resource: an index that is private to Types.
+  uint32_t detail = 0;           // Struct, Resource, Spirv: an index that is private to Types.
   TypeId value;                  // The value type.
 
   bool is_numeric() const { return kind == TypeKind::Scalar || kind == TypeKind::Vector; }
@@ -173,6 +185,11 @@ class Types {
   uint32_t size() const { return types_.size(); }
   const StructType& struct_of(TypeId id) const { return structs_[types_[id].detail]; }
   ResourceType resource_of(TypeId id) const { return resources_[types_[id].detail]; }
+  // An undefined one, if the type is of another kind.
+  SpirvType spirv_of(TypeId id) const {
+    return types_[id].kind == TypeKind::Spirv ? spirv_[types_[id].detail] : SpirvType{};
+  }
+  bool has_spirv() const { return !spirv_.empty(); }
 
   // The scalar itself when `count` is one.
   TypeId numeric(Scalar scalar, uint32_t count);
@@ -185,6 +202,9 @@ class Types {
   TypeId hit_object();
   // Structs are nominal: each call makes a new type.
   TypeId add_struct(const StructType& type);
+  // So are inline SPIR-V's types, which are defined later, because a struct may hold a pointer to itself.
+  TypeId add_spirv();
+  void define_spirv(TypeId id, const SpirvType& type) { spirv_[types_[id].detail] = type; }
 
   TypeId value_type(TypeId id) const { return types_[id].value; }
   uint32_t columns(TypeId matrix) const { return types_[types_[matrix].element].count; }
@@ -202,6 +222,7 @@ class Types {
   HashIndex<TypeId> index_;
   std::vector<StructType> structs_;
   std::vector<ResourceType> resources_;
+  std::vector<SpirvType> spirv_;
 };
 
 }  // namespace sheen::ir

@@ -57,11 +57,12 @@ class Legalizer {
     return it.op == Op::HeapHandle || it.op == Op::RayQueryAllocate ||
            (it.op == Op::Load && type_of(it[0]).space == Space::Resource);
   }
+  static bool is_inline(const Instruction& it) { return it.op == Op::Inline || it.op == Op::InlinePure; }
   bool is_handle_store(const Instruction& it) const { return it.op == Op::Store && is_handle(type_of(it[1])); }
   static bool uses_handles(const Instruction& it) { return it.op > Op::HeapHandle; }
 
   bool needs_work(const Instruction& it) const {
-    if (is_handle(types_[it.type])) return !is_source(it);
+    if (is_handle(types_[it.type])) return !is_source(it) && !is_inline(it);
     return is_handle_store(it) ||
            (uses_handles(it) && std::ranges::any_of(it.operands(), [&](ValueId value) { return is_missing(value); }));
   }
@@ -155,7 +156,7 @@ class Legalizer {
     for (const Slot& slot : slots_) make_web(node_of(&slot)).outlives_iteration = true;
     for (const ValueId id : code_.ids()) {
       const Instruction& it = code_[id];
-      if (!is_handle(types_[it.type]) || is_source(it)) continue;
+      if (!is_handle(types_[it.type]) || is_source(it) || is_inline(it)) continue;
       make_web(id.index).is_untraceable |= it.op == Op::Load && type_of(it[0]).space != Space::Local;
     }
     uint32_t loop_depth = 0;
@@ -167,6 +168,7 @@ class Legalizer {
       if (web == nullptr) continue;
       if (is_source(it)) add_source(*web, id);
       web->outlives_iteration |= it.op == Op::Parameter;
+      web->is_untraceable |= is_inline(it);
       // Every round's query would be the same one.
       web->is_untraceable |= it.op == Op::RayQueryAllocate && loop_depth != 0 && web->outlives_iteration;
     }

@@ -37,6 +37,7 @@ bool may_be_written(const Module& module, const Code& code, ValueId pointer, IdR
   for (const ValueId id : range) {
     const Instruction& it = code[id];
     if (info(it.op).effect != Effect::Writes) continue;
+    if (it.op == Op::Inline) return true;
     const bool is_barrier = it.op == Op::Barrier || it.op == Op::ScopedBarrier;
     if (is_barrier ? space == Space::Workgroup : it.count != 0 && root_of(code, it[0]) == root) return true;
   }

@@ -14,7 +14,12 @@ namespace {
 
 void check_stage(const Context& context, Features& features) {
   const ir::Stage stage = context.entry.stage;
-  if (stage == ir::Stage::Library) context.error("exported functions are not supported yet in SPIR-V");
+  if (stage == ir::Stage::Library) {
+    if (context.options.environment != Environment::Universal15)
+      context.error(
+          "Vulkan cannot link to an exported function; -fspv-target-env=universal1.5 makes a module that can");
+    features.require(spv::Capability::Linkage);
+  }
   if (stage == ir::Stage::Node) features.require(amdx::kShaderEnqueue);
   if (ir::is_ray_stage(stage)) features.require(features.ray_tracing());
   if (ir::is_mesh_pipeline(stage))
@@ -53,6 +58,12 @@ std::vector<uint32_t> write(ir::Module& module, const Options& options, Diagnost
     Options with_model = options;
     with_model.vulkan_memory_model = true;
     return write(module, with_model, diagnostics);
+  }
+  if (!options.vulkan_memory_model &&
+      std::ranges::count(module.capabilities, Operand(spv::Capability::VulkanMemoryModel).bits) != 0) {
+    Options upgraded = options;
+    upgraded.vulkan_memory_model = true;
+    return write(module, upgraded, diagnostics);
   }
   Context context{module, options, diagnostics};
   Assembler out(context);

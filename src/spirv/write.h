@@ -88,6 +88,7 @@ struct Options {
   bool auto_shift_bindings = false;         // -fvk-auto-shift-bindings
   bool flatten_resource_arrays = false;     // -fspv-flatten-resource-arrays
   bool preserve_bindings = false;           // -fspv-preserve-bindings
+  bool native_heaps = false;                // -fspv-use-descriptor-heap
   bool unknown_image_format = false;        // -fspv-use-unknown-image-format
 
   bool invert_y = false;                // -fvk-invert-y

@@ -28,8 +28,9 @@ class Parser : Scanner {
       : Scanner(text, start, diagnostics), module_(module), types_(module.types) {}
 
   void whole_module() {
-    // Calls may come before their functions.
+    // Calls may come before their functions, and pointers before their types.
     for (; next_line(); skip_line()) {
+      if (accept("spirv_type")) define(structs_, name("$"), types_.add_spirv());
       if (!accept("function")) continue;
       const Name function = name("@");
       define(functions_, function, module_.functions.add({.name = keep(function.text), .loc = function.loc}));
@@ -44,6 +45,9 @@ class Parser : Scanner {
     if (accept("function")) return function();
     if (accept("entry")) return entry_point();
     if (accept("subobject")) return subobject();
+    if (accept("spirv_type")) return spirv_type();
+    if (accept("capability")) return module_.capabilities.push_back(number<uint32_t>());
+    if (accept("extension")) return module_.extensions.push_back(keep(string()));
     if (accept("string")) return module_.strings.push_back(keep(string()));
     if (accept("inlined")) return inlined_location();
     if (accept("scope")) return debug_scope();
@@ -113,8 +117,12 @@ class Parser : Scanner {
     list("(", ")", [&] { read(items.emplace_back()); });
     numbers = module_.arena.copy(items);
   }
-  void read(std::span<const BitField>& fields) {
-    std::vector<BitField> items;
+  void read(uint64_t& value) { value = number<uint64_t>(); }
+  void read(TypeId& id) { id = type(); }
+
+  template <Described Record>
+  void read(std::span<const Record>& fields) {
+    std::vector<Record> items;
     list("(", ")", [&] { attributes(items.emplace_back()); });
     fields = module_.arena.copy(items);
   }
@@ -446,6 +454,13 @@ class Parser : Scanner {
     }
     expect("}");
     define(structs_, defined, types_.add_struct({keep(defined.text), module_.arena.copy(fields)}));
+  }
+
+  void spirv_type() {
+    const TypeId id = look_up(structs_, "$");
+    SpirvType defined;
+    attributes(defined);
+    types_.define_spirv(id, defined);
   }
 
   void global(Space space) {

@@ -71,6 +71,7 @@ class Printer {
       : module_(module), types_(module.types), options_(options) {
     for (TypeId id{0}; id.index < types_.size(); ++id.index) {
       if (types_[id].kind == TypeKind::Struct) structs_.add(id.index, types_.struct_of(id).name);
+      if (types_[id].kind == TypeKind::Spirv) structs_.add(id.index, "spirv");
     }
     for (const GlobalId id : module.globals.ids()) globals_.add(id.index, module.globals[id].name);
     for (const FunctionId id : module.functions.ids()) functions_.add(id.index, module.functions[id].name);
@@ -85,6 +86,7 @@ class Printer {
     for (TypeId id{0}; id.index < types_.size(); ++id.index) {
       if (types_[id].kind == TypeKind::Struct) add_paragraph(struct_definition(id));
     }
+    add_paragraph(inline_spirv());
     add_paragraph(globals());
     add_paragraph(debug_tables());
     add_paragraph(side_tables());
@@ -111,6 +113,7 @@ class Printer {
         return format("{}{}x{}x{}", row.is_row_major ? "row_major " : "", value(row.scalar), row.count,
                       types_.columns(id));
       case TypeKind::Array: return format("array<{}{}>", type(row.element), row.count ? ", " + value(row.count) : "");
+      case TypeKind::Spirv:
       case TypeKind::Struct: return structs_[id.index];
       case TypeKind::Pointer: return format("ptr<{}, {}>", value(row.space), type(row.element));
       case TypeKind::Resource: return resource(types_.resource_of(id));
@@ -171,7 +174,12 @@ class Printer {
   }
   std::string value(FunctionId id) const { return functions_[id.index]; }
   std::string value(ScopeId id) const { return scopes_[id.index]; }
-  std::string value(const BitField& field) const { return attribute_list(field).between("[", "]"); }
+  static std::string value(uint64_t number) { return std::to_string(number); }
+  std::string value(TypeId id) const { return type(id); }
+  template <Described Record>
+  std::string value(const Record& record) const {
+    return "[" + attribute_list(record).text + "]";
+  }
   template <class Enum>
   requires std::is_enum_v<Enum>
   static std::string value(Enum enumerator) { return std::string(kWords<Enum>[static_cast<size_t>(enumerator)]); }
@@ -302,6 +310,17 @@ class Printer {
       text += format("  {}: {}{}\n", value(field.name), type(field.type), attributes(field));
     }
     return text + "}\n";
+  }
+
+  std::string inline_spirv() const {
+    std::string text;
+    for (TypeId id{0}; id.index < types_.size(); ++id.index) {
+      if (types_[id].kind == TypeKind::Spirv)
+        text += format("spirv_type {}{}\n", type(id), attributes(types_.spirv_of(id)));
+    }
+    for (const uint32_t capability : module_.capabilities) text += format("capability {}\n", capability);
+    for (const std::string_view extension : module_.extensions) text += format("extension {}\n", quoted(extension));
+    return text;
   }
 
   std::string globals() const {

@@ -99,6 +99,9 @@ inline constexpr auto kWords<Launch> = std::to_array(kLaunchNames);
 template <>
 inline constexpr auto kWords<RecordScope> = listed("none", "thread", "group", "dispatch");
 
+template <>
+inline constexpr auto kWords<SpirvTypeOperand::Kind> = listed("type", "constant", "literal");
+
 // The words that stand for an operand's constants, if it is an enumerator.
 constexpr Words operand_words(Op op, uint32_t operand) {
   if (op == Op::RayGet) return kWords<RayValue>;
@@ -141,6 +144,26 @@ inline constexpr auto kAttributes<Module> = attributes(
     Attribute{"forms", &Module::forms});
 
 template <>
+inline constexpr auto kAttributes<SpirvTypeOperand> = attributes(
+    Attribute{"kind", &SpirvTypeOperand::kind},
+    Attribute{"type", &SpirvTypeOperand::type},
+    Attribute{"bits", &SpirvTypeOperand::bits});
+
+template <>
+inline constexpr auto kAttributes<SpirvType> = attributes(
+    Attribute{"opcode", &SpirvType::opcode},
+    Attribute{"size", &SpirvType::size},
+    Attribute{"alignment", &SpirvType::alignment},
+    Attribute{"operands", &SpirvType::operands});
+
+template <>
+inline constexpr auto kAttributes<SpirvDecoration> = attributes(
+    Attribute{"kind", &SpirvDecoration::kind},
+    Attribute{"numbers", &SpirvDecoration::numbers},
+    Attribute{"ids", &SpirvDecoration::are_ids},
+    Attribute{"strings", &SpirvDecoration::strings});
+
+template <>
 inline constexpr auto kAttributes<BitField> = attributes(
     Attribute{"name", &BitField::name},
     Attribute{"scalar", &BitField::scalar},
@@ -153,6 +176,7 @@ inline constexpr auto kAttributes<Field> = attributes(
     Attribute{"packed_offset", &Field::packed_offset},
     Attribute{"vulkan_offset", &Field::vulkan_offset},
     Attribute{"payload_access", &Field::payload_access},
+    Attribute{"decorations", &Field::decorations},
     Attribute{"bit_fields", &Field::bit_fields},
     Attribute{"dispatch_grid", &Field::is_dispatch_grid},
     Attribute{"at", &Field::loc});
@@ -234,6 +258,8 @@ inline constexpr auto kAttributes<Global> = attributes(
     Attribute{"", &Global::port},
     Attribute{"persistent", &Global::is_persistent},
     Attribute{"entry", &Global::entry},
+    Attribute{"storage_class", &Global::storage_class},
+    Attribute{"decorations", &Global::decorations},
     Attribute{"at", &Global::loc});
 
 template <>

@@ -226,6 +226,8 @@ constexpr Signature kSignatures[] = {
     {CompleteRecords, CompleteRecords, kNothing, {kWord}},
     {RecordBarrier, RecordBarrier, kNothing, {kWord, kImmediate}},
     {RecursionLevels, RecursionLevels, kWord, {}},
+    {Dereference, Dereference, kPointer, {{{"a buffer pointer", TypeKind::Spirv}, kImmediate}}},
+    {InlinePure, Inline, kAny, {kImmediate, optional(kImmediate), kImmediate, many(kAny)}},
     {TargetPure, TargetWrite, kAny, {kImmediate, many(optional(kAny))}},
 };
 

@@ -179,7 +179,8 @@ class FunctionVerifier {
 
 Fault check_global(const Module& module, const Global& global) {
   if (global.type.index >= module.types.size()) return "the type does not exist";
-  if ((global.space == Space::Passed) != (global.passing != Passing::None)) return "only a passed global has a passing";
+  if ((global.space == Space::Passed) != (global.passing != Passing::None || global.storage_class))
+    return "only a passed global has a passing";
   if (global.entry && *global.entry >= module.entry_points.size()) return "its entry point does not exist";
   if (global.space == Space::Passed || global.space == Space::Record) return {};
   if (global.space == Space::Local || global.space > Space::Resource) return "no global lives in this space";

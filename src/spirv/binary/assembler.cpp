@@ -1,4 +1,5 @@
 #include "spirv/binary/assembler.h"
+#include <algorithm>
 #include "spirv/binary/enumerants.h"
 
 namespace sheen::spirv {
@@ -11,7 +12,7 @@ Assembler::Assembler(const Context& context) : features(context), context_(conte
 }
 
 // The result comes after the type, if there is one.
-Word Assembler::intern(spv::Op op, Operands operands, bool has_type, uint32_t stride) {
+Word Assembler::intern(spv::Op op, Operands operands, bool has_type, uint32_t stride, Word promised) {
   const Word head = static_cast<Word>(operands.size() + 2) << spv::WordCountShift | static_cast<Word>(op);
   const uint32_t result_at = has_type ? 1 : 0;
   uint64_t hash = hash_mix(head, uint64_t{stride} << 32);
@@ -27,7 +28,7 @@ Word Assembler::intern(spv::Op op, Operands operands, bool has_type, uint32_t st
   };
   const InternedId row = index_.intern(hash, matches, [&] {
     const InternedId made = interned_.add({declarations_.size(), stride});
-    const Word id = new_id();
+    const Word id = promised != 0 ? promised : new_id();
     if (has_type) {
       declarations_.add_value(op, id, operands);
     } else {
@@ -53,6 +54,16 @@ Word Assembler::constant(spv::Op op, Operands type_and_operands) { return intern
 Word Assembler::u32(Operand value) {
   if (u32_type_ == 0) u32_type_ = type(OpTypeInt, {32, 0});
   return constant(OpConstant, {u32_type_, value});
+}
+
+Word Assembler::pointer_type(spv::StorageClass storage, Word pointee, Word promised) {
+  return intern(OpTypePointer, {storage, pointee}, false, 0, promised);
+}
+
+Word Assembler::forward_pointer(spv::StorageClass storage) {
+  const Word id = new_id();
+  declarations_.add(OpTypeForwardPointer, {id, storage});
+  return id;
 }
 
 Word Assembler::struct_type(Operands members) {
@@ -98,6 +109,25 @@ Word Assembler::printf_instructions() {
   return import(printf_, "NonSemantic.DebugPrintf");
 }
 
+Word Assembler::instructions(std::string_view set) {
+  if (set == "GLSL.std.450") return glsl_instructions();
+  if (set.starts_with("NonSemantic.")) features.require(Extension::NonSemanticInfo, set);
+  auto known = std::ranges::find_if(other_sets_, [&](const auto& old) { return old.first == set; });
+  if (known == other_sets_.end()) known = other_sets_.insert(known, {set, 0});
+  return import(known->second, set);
+}
+
+void Assembler::add_execution_mode(spv::Op op, Word function, Operands mode_and_operands) {
+  OperandList all{function};
+  all.append(mode_and_operands);
+  for (std::span<const Word> rest = execution_modes.words(); !rest.empty() && !execution_modes.has_overflowed();) {
+    const std::span<const Word> old = rest.first(rest[0] >> spv::WordCountShift);
+    if (std::ranges::equal(old.subspan(1), all, {}, {}, &Operand::bits)) return;
+    rest = rest.subspan(old.size());
+  }
+  execution_modes.add(op, all);
+}
+
 void Assembler::name(Word id, std::string_view text) {
   if (!text.empty()) names_.add(OpName, {id}, text);
 }
@@ -124,8 +154,10 @@ std::vector<Word> Assembler::finish() {
   Words requirements;
   requirements.reserve(64);
   features.write(requirements);
+  const bool has_addresses = features.has(spv::Capability::PhysicalStorageBufferAddresses);
   imports_.add(OpMemoryModel,
-               {spv::AddressingModel::Logical, is_vulkan_model ? spv::MemoryModel::Vulkan : spv::MemoryModel::GLSL450});
+               {has_addresses ? spv::AddressingModel::PhysicalStorageBuffer64 : spv::AddressingModel::Logical,
+                is_vulkan_model ? spv::MemoryModel::Vulkan : spv::MemoryModel::GLSL450});
   if (sources.size() == 0) sources.add(OpSource, {spv::SourceLanguage::HLSL, source_version()});
 
   constexpr Word kUnregisteredGenerator = 0;

@@ -24,7 +24,10 @@ class Assembler {
   Word array_type(Word element, Word length, uint32_t stride);  // No length if unbounded, and no stride if opaque.
   Word constant(spv::Op op, Operands type_and_operands);
   Word u32(Operand value);
+  // `promised` is zero, or what `forward_pointer` gave.
+  Word pointer_type(spv::StorageClass storage, Word pointee, Word promised);
   // Each gives a new id.
+  Word forward_pointer(spv::StorageClass storage);
   Word struct_type(Operands members);
   Word distinct_type(spv::Op op, Operands operands);
   Word constant_string(std::string_view text);
@@ -37,6 +40,9 @@ class Assembler {
   Word import(Word& id, std::string_view set);
   Word glsl_instructions();
   Word printf_instructions();
+  Word instructions(std::string_view set);
+  // A second that is the same as the first is dropped.
+  void add_execution_mode(spv::Op op, Word function, Operands mode_and_operands);
 
   void name(Word id, std::string_view text);
   void name_member(Word id, uint32_t member, std::string_view text);
@@ -63,13 +69,14 @@ class Assembler {
   };
   using InternedId = Id<Interned>;
 
-  Word intern(spv::Op op, Operands operands, bool has_type, uint32_t stride);
+  Word intern(spv::Op op, Operands operands, bool has_type, uint32_t stride, Word promised = 0);
 
   const Context& context_;
   Word next_id_ = 1;
   Word u32_type_ = 0;
   Word glsl_ = 0;
   Word printf_ = 0;
+  std::vector<std::pair<std::string_view, Word>> other_sets_;
   Words imports_;
   Words strings_;
   Words names_;

@@ -16,6 +16,19 @@ inline constexpr auto kRequireFullQuads = static_cast<spv::ExecutionMode>(5089);
 inline constexpr auto kOpQuadAll = static_cast<spv::Op>(5110);
 inline constexpr auto kOpQuadAny = static_cast<spv::Op>(5111);
 
+// SPV_KHR_untyped_pointers
+inline constexpr auto kOpTypeUntypedPointer = static_cast<spv::Op>(4417);
+inline constexpr auto kOpUntypedVariable = static_cast<spv::Op>(4418);
+inline constexpr auto kOpUntypedAccessChain = static_cast<spv::Op>(4419);
+
+// SPV_EXT_descriptor_heap
+inline constexpr auto kDescriptorHeap = static_cast<spv::Capability>(5128);
+inline constexpr auto kSamplerHeap = static_cast<spv::BuiltIn>(5122);
+inline constexpr auto kResourceHeap = static_cast<spv::BuiltIn>(5123);
+inline constexpr auto kArrayStrideId = static_cast<spv::Decoration>(5124);
+inline constexpr auto kOpUntypedImageTexelPointer = static_cast<spv::Op>(5126);
+inline constexpr auto kOpConstantSizeOf = static_cast<spv::Op>(5129);
+
 // SPV_AMDX_shader_enqueue
 namespace amdx {
 inline constexpr auto kShaderEnqueue = static_cast<spv::Capability>(5067);

@@ -72,6 +72,9 @@ constexpr Requirement kRequirements[] = {
     {Capability::RayQueryKHR, "ray queries", Extension::RayQuery},
     {Capability::RayTracingKHR, "ray tracing", Extension::RayTracing, Environment::Vulkan11Spirv14},
     {Capability::RayTracingNV, "ray tracing", Extension::NvRayTracing},
+    {Capability::PhysicalStorageBufferAddresses, "buffer addresses", Extension::PhysicalStorageBuffer},
+    {Capability::ShaderClockKHR, "vk::ReadClock", Extension::ShaderClock},
+    {kDescriptorHeap, "native heaps", Extension::DescriptorHeap, Environment::Vulkan11},
     {Capability::DenormPreserve, "-denorm", Extension::FloatControls},
     {Capability::DenormFlushToZero, "-denorm", Extension::FloatControls},
     {Capability::SignedZeroInfNanPreserve, "-Gis", Extension::FloatControls},
@@ -102,10 +105,16 @@ constexpr OpcodeRange kOpcodeRanges[] = {
     {OpGroupNonUniformBroadcast, OpGroupNonUniformBallotFindMSB, Capability::GroupNonUniformBallot},
     {OpGroupNonUniformShuffle, OpGroupNonUniformShuffleXor, Capability::GroupNonUniformShuffle},
     {OpGroupNonUniformQuadBroadcast, OpGroupNonUniformQuadSwap, Capability::GroupNonUniformQuad},
+    {OpReadClockKHR, OpReadClockKHR, Capability::ShaderClockKHR},
     {kOpQuadAll, kOpQuadAny, kQuadControl},
     {OpGroupNonUniformPartitionNV, OpGroupNonUniformPartitionNV, Capability::GroupNonUniformPartitionedNV},
     {OpDemoteToHelperInvocation, OpIsHelperInvocationEXT, Capability::DemoteToHelperInvocation},
 };
+
+// Whatever needs one of these says so, even in inline SPIR-V. To ask for one adds nothing.
+constexpr Capability kInferred[] = {Capability::Int16,          Capability::Int64,
+                                    Capability::Float16,        Capability::Float64,
+                                    Capability::ShaderClockKHR, Capability::PhysicalStorageBufferAddresses};
 
 }  // namespace
 
@@ -121,6 +130,29 @@ Features::Features(const Context& context) : context_(context) {
   }
   if (context.options.vulkan_memory_model) listed_.add(Extension::VulkanMemoryModel);
   capabilities_.push_back(Capability::Shader);
+  add_requested();
+}
+
+void Features::add_requested() {
+  for (const std::string_view name : context_.module.extensions) {
+    const auto* known = std::ranges::find(kExtensions, name, &ExtensionInfo::name);
+    known != std::end(kExtensions) ? extensions_.add(known->id) : other_extensions_.push_back(name);
+  }
+  for (const uint32_t number : context_.module.capabilities) {
+    const auto capability = static_cast<Capability>(number);
+    if (std::ranges::count(kInferred, capability) == 0) require(capability);
+  }
+}
+
+bool Features::has(Capability capability) const {
+  return std::ranges::find(capabilities_, capability) != capabilities_.end();
+}
+
+void Features::require_for_width(spv::Op op, Word bits) {
+  if (op != OpTypeInt && op != OpTypeFloat) return;
+  if (bits == 8 && op == OpTypeInt) require(Capability::Int8);
+  if (bits == 16) require(op == OpTypeFloat ? Capability::Float16 : Capability::Int16);
+  if (bits == 64) require(op == OpTypeFloat ? Capability::Float64 : Capability::Int64);
 }
 
 bool Features::has_nv_meshes() const {
@@ -140,7 +172,7 @@ Extension Features::provider(Extension extension) const {
 }
 
 void Features::check(Extension extension, std::string_view purpose) const {
-  if (is_built_in(extension) || is_permitted(extension)) return;
+  if (is_built_in(extension) || is_permitted(extension) || extensions_.has(extension)) return;
   context_.error("SPIR-V extension '{}' is required for {} but not permitted", info(extension).name, purpose);
   context_.diagnostics.note({}, "permit it with -fspv-extension={}", info(extension).name);
 }
@@ -162,7 +194,7 @@ void Features::require(Extension extension, std::string_view purpose) {
 }
 
 void Features::require(Capability capability) {
-  if (std::ranges::find(capabilities_, capability) != capabilities_.end()) return;
+  if (has(capability)) return;
   check(capability);
   capabilities_.push_back(capability);
   const Requirement* requirement = requirement_of(capability);
@@ -178,6 +210,7 @@ void Features::require_for(spv::Op op) {
 
 void Features::write(Words& out) const {
   for (const Capability capability : capabilities_) out.add(OpCapability, {capability});
+  for (const std::string_view name : other_extensions_) out.add(OpExtension, {}, name);
   for (const ExtensionInfo& extension : kExtensions) {
     if (extensions_.has(extension.id) && !is_built_in(extension.id)) out.add(OpExtension, {}, extension.name);
   }

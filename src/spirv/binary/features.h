@@ -38,10 +38,14 @@ class Features {
   void check(spv::Capability capability) const;
   // What the instruction needs, whatever its operands.
   void require_for(spv::Op op);
+  // For a type's instruction, whose first operand is its width if it is a number.
+  void require_for_width(spv::Op op, Word bits);
+  bool has(spv::Capability capability) const;
 
   void write(Words& out) const;
 
  private:
+  void add_requested();
   bool is_built_in(Extension extension) const;
   void check(Extension extension, std::string_view purpose) const;
   Extension provider(Extension extension) const;
@@ -50,6 +54,7 @@ class Features {
   Flags<Extension, uint64_t> listed_;
   Flags<Extension, uint64_t> extensions_;
   SmallVector<spv::Capability, 32> capabilities_;
+  SmallVector<std::string_view, 2> other_extensions_;  // That the source names.
 };
 
 }  // namespace sheen::spirv

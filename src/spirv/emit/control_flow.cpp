@@ -103,7 +103,7 @@ class ControlFlowWriter {
         if (const ValueId rest = follow_inline(at); rest != at) return rest;
         jump(jump_of(it));
         return {};
-      case Op::Return: return end_block(OpReturn);
+      case Op::Return: return write_return();
       case Op::Unreachable: return end_block(OpUnreachable);
       case Op::Discard: return write_discard(at);
       case Op::DispatchMesh: return write_dispatch(it);
@@ -111,6 +111,11 @@ class ControlFlowWriter {
       case Op::AcceptHit: return end_search(OpTerminateRayKHR, OpTerminateRayNV);
       default: writer_.write(at); return next(at);
     }
+  }
+
+  ValueId write_return() {
+    const Word result = writer_.result();
+    return result != 0 ? end_block(OpReturnValue, {result}) : end_block(OpReturn);
   }
 
   // NVIDIA's instruction ends the shader too, but not its block.
@@ -143,9 +148,9 @@ class ControlFlowWriter {
     begin_block(body);
   }
 
-  ValueId end_block(spv::Op op) {
+  ValueId end_block(spv::Op op, Operands operands = {}) {
     leave_header();
-    out_.code.add(op);
+    out_.code.add(op, operands);
     return {};
   }
 

@@ -85,9 +85,9 @@ class ModeWriter {
  private:
   void add(Mode mode, Operands literals = {}) {
     if (mode == kNoMode) return;
-    OperandList operands{function_, mode};
+    OperandList operands{mode};
     operands.append(literals);
-    out_.execution_modes.add(spv::Op::OpExecutionMode, operands);
+    out_.add_execution_mode(spv::Op::OpExecutionMode, function_, operands);
   }
   void add(Capability capability, Mode mode, Operands literals = {}) {
     out_.features.require(capability);
@@ -210,9 +210,14 @@ class ModeWriter {
 void write_entry_point(Context& context, Assembler& out, const Varyings& varyings, const Lowered& lowered,
                        Word function, Operands interface) {
   const std::string_view chosen = context.options.entry_point_name;
-  const std::string_view name = chosen.empty() ? context.entry.name : chosen;
+  const bool is_renamed = !chosen.empty() && (context.module.entry_points.size() == 1 || context.entry.name == "main");
+  const std::string_view name = is_renamed ? chosen : context.entry.name;
   context.point_to(context.entry.loc);
   out.name(function, context.entry.name);
+  if (context.entry.stage == Stage::Library) {
+    return out.decorations.add(spv::Op::OpDecorate, {function, spv::Decoration::LinkageAttributes}, context.entry.name,
+                               {spv::LinkageType::Export});
+  }
   out.entry_points.add(spv::Op::OpEntryPoint, {model_of(context.entry.stage, out.features), function}, name, interface);
   ModeWriter(context, out, varyings, lowered, function).run();
 }

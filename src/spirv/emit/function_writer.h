@@ -25,6 +25,8 @@ class FunctionWriter {
   Word begin_function();
   void begin_block(Word label);
   Word block() const { return block_; }
+  // What an exported function returns from here; zero for any other.
+  Word result();
 
   void write(ir::ValueId id);
 
@@ -102,6 +104,7 @@ class FunctionWriter {
   uint32_t immediate(ValueId constant) const { return static_cast<uint32_t>(module_.bits(constant).value_or(0)); }
   Sign sign_of(ValueId id) const;
   void look_ahead();
+  Word begin_export();
   void defer(ValueId id, Sign sign = Sign::Unsigned);
   Word write_deferred(ValueId id, Sign sign);
   Word compute(spv::Op op, Operands type_and_operands);
@@ -145,7 +148,7 @@ class FunctionWriter {
   Word buffer_length(ValueId handle);
   Sign memory_sign(ValueId pointer) const;
   bool holds_bools_as_words(ValueId pointer) const;
-  void append_coherence(OperandList& operands, ValueId pointer, spv::MemoryAccessMask direction);
+  void append_access(OperandList& operands, ValueId pointer, spv::MemoryAccessMask direction);
   Word device_scope();
   void mark_non_uniform(Word id);
 
@@ -171,6 +174,12 @@ class FunctionWriter {
   Word output_type(ValueId port);
   Word allocate_records(const Instruction& it);
 
+  // inline_spirv.cpp
+  void write_inline(ValueId id, const Instruction& it);
+  Word inline_operand(ir::SpirvUse use, ValueId argument);
+  Word null_pointer(TypeId type);
+  uint32_t device_alignment(ValueId pointer) const;  // Zero unless it comes from a buffer pointer.
+
   // waves.cpp
   Word wave_operation(const Instruction& it);
   Word wave_arithmetic(const Instruction& it, spv::GroupOperation operation);
@@ -183,6 +192,9 @@ class FunctionWriter {
   const ir::Code& code_;
   Table<ValueId, Value> values_;
   Word block_ = 0;
+  Word function_ = 0;
+  uint32_t first_position_ = 0;  // In the body, after the variables.
+  ir::GlobalId result_;
   std::vector<Step> steps_;
   SmallVector<SampledImage, 8> sampled_images_;  // Those of this block, which no other may use.
 };

@@ -69,6 +69,12 @@ Word FunctionWriter::texel_pointer(const Instruction& it) {
     context_.error("in Vulkan, an atomic operation needs an image whose format is one 32-bit or 64-bit integer");
   }
   const Word texel = types_.of(module_.types.value_type(module_.types[it.type].element), texel_sign(it[0]));
+  if (variable.heap_array != 0) {
+    return compute(kOpUntypedImageTexelPointer,
+                   {out_.type(kOpTypeUntypedPointer, {spv::StorageClass::Image}), variable.image_type,
+                    access_chain(descriptor_address(it[0], variable.id), variable.descriptor_type), any_sign(it[1]),
+                    it[2] ? any_sign(it[2]) : out_.u32(0)});
+  }
   const Word pointer =
       compute(OpImageTexelPointer, {types_.pointer(spv::StorageClass::Image, texel),
                                     access_chain(descriptor_address(it[0], variable.id), variable.descriptor_type),

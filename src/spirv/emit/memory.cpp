@@ -41,7 +41,7 @@ Capability non_uniform_indexing(const ir::ResourceType& resource) {
 
 // The global that a pointer or a handle comes from, if any.
 ir::GlobalId FunctionWriter::root_of(ValueId id) const {
-  while (ir::is_local(id) && code_[id].count != 0) id = code_[id][0];
+  while (ir::is_local(id) && code_[id].count != 0 && code_[id].op != Op::Dereference) id = code_[id][0];
   return module_.global_of(id);
 }
 
@@ -59,6 +59,8 @@ FunctionWriter::Address FunctionWriter::address_of(ValueId pointer) {
   if (it.op == Op::RecordPointer)
     return {{}, records_pointer(it[0]), amdx::kPayloadStorage, Packing::Scalar, {any_sign(it[1])}};
   if (it.op == Op::Variable) return {.base = value(pointer)};
+  if (it.op == Op::Dereference)
+    return {.base = value(it[0]), .storage = StorageClass::PhysicalStorageBuffer, .packing = types_.device_packing()};
   const ir::GlobalId global = it.op == Op::Contents ? root_of(pointer) : ir::GlobalId{};
   if (!global) {
     context_.error("a resource must be known at compile time to be used in SPIR-V");
@@ -114,9 +116,13 @@ void FunctionWriter::step_into(Address& address, const Instruction& access) {
 
 Word FunctionWriter::access_chain(const Address& address, Word pointee) {
   if (address.indices.empty()) return address.base;
-  OperandList operands{types_.pointer(address.storage, pointee), address.base};
+  const Word heap_array =
+      address.global && context_.options.native_heaps ? variables_.of(address.global).heap_array : 0;
+  OperandList operands =
+      heap_array != 0 ? OperandList{out_.type(kOpTypeUntypedPointer, {address.storage}), heap_array, address.base}
+                      : OperandList{types_.pointer(address.storage, pointee), address.base};
   operands.append(address.indices);
-  const Word chain = compute(OpAccessChain, operands);
+  const Word chain = compute(heap_array != 0 ? kOpUntypedAccessChain : OpAccessChain, operands);
   if (address.is_non_uniform) mark_non_uniform(chain);
   return chain;
 }
@@ -155,8 +161,10 @@ void FunctionWriter::mark_non_uniform(Word id) {
 Sign FunctionWriter::memory_sign(ValueId pointer) const {
   const ir::Type type = shape_of(pointer);
   if (type.space == Space::Texel) return texel_sign(code_[pointer][0]);
-  return !is_hidden(type.space) && ir::info(module_.types[type.element].scalar).is_signed ? Sign::Signed
-                                                                                          : Sign::Unsigned;
+  // An export's parameters are seen by whoever links to it.
+  const bool is_seen = type.space == Space::Passed ? module_.globals[root_of(pointer)].passing >= ir::Passing::In
+                                                   : !is_hidden(type.space);
+  return is_seen && ir::info(module_.types[type.element].scalar).is_signed ? Sign::Signed : Sign::Unsigned;
 }
 
 bool FunctionWriter::holds_bools_as_words(ValueId pointer) const {
@@ -170,10 +178,14 @@ Word FunctionWriter::device_scope() {
   return out_.u32(context_.options.vulkan_memory_model ? spv::Scope::QueueFamily : spv::Scope::Device);
 }
 
-// In the Vulkan memory model, each access says what a decoration otherwise would.
-void FunctionWriter::append_coherence(OperandList& operands, ValueId pointer, Access direction) {
-  if (!context_.options.vulkan_memory_model) return;
+void FunctionWriter::append_access(OperandList& operands, ValueId pointer, Access direction) {
   const Space space = shape_of(pointer).space;
+  const bool is_explicit = context_.options.vulkan_memory_model;
+  if (const uint32_t alignment = space == Space::Buffer && module_.types.has_spirv() ? device_alignment(pointer) : 0) {
+    return operands.append({{is_explicit ? Access::Aligned | Access::NonPrivatePointer : Access::Aligned, alignment}});
+  }
+  // In the Vulkan memory model, each access says what a decoration otherwise would.
+  if (!is_explicit) return;
   if (space == Space::Workgroup || (space == Space::Buffer && module_.globals[root_of(pointer)].binding.is_coherent)) {
     operands.push_back(direction | Access::NonPrivatePointer);
     operands.push_back(space == Space::Buffer ? device_scope() : out_.u32(spv::Scope::Workgroup));
@@ -194,20 +206,21 @@ void FunctionWriter::write_load(ValueId id, const Instruction& it) {
   const bool is_word = holds_bools_as_words(it[0]);
   const TypeId stored = is_word ? module_.types.with_scalar(it.type, ir::Scalar::U32) : it.type;
   OperandList operands{types_.of(stored, sign), value(it[0])};
-  append_coherence(operands, it[0], Access::MakePointerVisible);
+  append_access(operands, it[0], Access::MakePointerVisible);
   Word loaded = compute(OpLoad, operands);
   if (is_word) loaded = compute(OpINotEqual, {types_.of(it.type), loaded, value(module_.zero(stored))});
   finish_operation(id, it, loaded, sign);
 }
 
 void FunctionWriter::write_store(const Instruction& it) {
+  if (shape_of(it[1]).kind == TypeKind::Spirv && definition(it[1]).op == Op::Undefined) return;
   OperandList operands{value(it[0]), value(it[1], memory_sign(it[0]))};
   if (holds_bools_as_words(it[0])) {
     const TypeId words = module_.types.with_scalar(definition(it[1]).type, ir::Scalar::U32);
     operands[1] = compute(
         OpSelect, {types_.of(words), operands[1], value(module_.integer(words, 1)), value(module_.zero(words))});
   }
-  append_coherence(operands, it[0], Access::MakePointerAvailable);
+  append_access(operands, it[0], Access::MakePointerAvailable);
   add(OpStore, operands);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "spirv/binary/enumerants.h"
+#include "spirv/emit/decorations.h"
 #include "spirv/interface/images.h"
 
 namespace sheen::spirv {
@@ -55,7 +56,9 @@ Word TypeWriter::of(TypeId value_type, Sign sign) {
 
 Word TypeWriter::declare(TypeId id, Packing packing) {
   const Word made = make(id, packing);
-  return slot(known_[static_cast<size_t>(packing)], id.index, types_.size()) = made;
+  // A struct that points to itself has been declared meanwhile.
+  Word& known = slot(known_[static_cast<size_t>(packing)], id.index, types_.size());
+  return known != 0 ? known : known = made;
 }
 
 Word TypeWriter::make(TypeId id, Packing packing) {
@@ -67,6 +70,8 @@ Word TypeWriter::make(TypeId id, Packing packing) {
     case TypeKind::Array: return array(of(type.element, packing), type.count, id, packing);
     case TypeKind::Struct: return structure(id, packing, types_.struct_of(id).name);
     case TypeKind::RayQuery: out_.features.require(Capability::RayQueryKHR); return out_.type(OpTypeRayQueryKHR);
+    case TypeKind::Spirv: return inline_type(id);
+    case TypeKind::Resource: return handle(id);
     case TypeKind::Void: return out_.type(OpTypeVoid);
     default: context_.error("a resource must be known at compile time to be used in SPIR-V"); return of(ir::kU32);
   }
@@ -75,8 +80,7 @@ Word TypeWriter::make(TypeId id, Packing packing) {
 Word TypeWriter::scalar(Scalar scalar, Packing packing) {
   if (scalar == Scalar::Bool && !has_offsets(packing)) return out_.type(OpTypeBool);
   const ir::ScalarInfo& info = ir::info(scalar);
-  if (info.bits == 16) out_.features.require(info.is_float ? Capability::Float16 : Capability::Int16);
-  if (info.bits == 64) out_.features.require(info.is_float ? Capability::Float64 : Capability::Int64);
+  out_.features.require_for_width(info.is_float ? OpTypeFloat : OpTypeInt, info.bits);
   if (info.is_float) return out_.type(OpTypeFloat, {info.bits});
   return out_.type(OpTypeInt, {info.bits, info.is_signed && packing != Packing::Hidden ? 1U : 0U});
 }
@@ -130,6 +134,9 @@ Word TypeWriter::structure(TypeId id, Packing packing, std::string_view name) {
     }
     if (field.is_dispatch_grid && packing == Packing::Scalar && context_.entry.stage == ir::Stage::Node)
       out_.decorate_member(made, member, amdx::kDispatchIndirect);
+    for (const ir::SpirvDecoration& decoration : field.decorations) {
+      if (has_offsets(packing)) write_decoration(out_, decoration, made, member);
+    }
     ++member;
   }
   return made;
@@ -156,8 +163,12 @@ void TypeWriter::check_overlaps(TypeId structure, const Placements& placements) 
   for (uint32_t i = 1; i < order.size(); ++i) {
     const Placement before = placements[order[i - 1]];
     if (before.offset + before.size <= placements[order[i]].offset) continue;
-    context_.diagnostics.error(fields[order[i]].loc, "'{}' overlaps '{}' in this Vulkan layout", fields[order[i]].name,
-                               fields[order[i - 1]].name);
+    // Of two loose globals in one register, DXC blames the first.
+    const bool blames_first =
+        before.offset == placements[order[i]].offset && types_.struct_of(structure).name == "$Globals";
+    const ir::Field& blamed = fields[order[blames_first ? i - 1 : i]];
+    context_.diagnostics.error(blamed.loc, "'{}' overlaps '{}' in this Vulkan layout", blamed.name,
+                               fields[order[blames_first ? i : i - 1]].name);
   }
 }
 
@@ -235,6 +246,7 @@ Word TypeWriter::image(const ir::Global& global) {
     return of(ir::kU32);
   }
 
+  if (types_[global.type].kind == TypeKind::Array) check_image_format(context_, global);
   const ImageFormat format = image_format(context_, global);
   Features& features = out_.features;
   if (dimension == spv::Dim::Dim1D) features.require(is_writable ? Capability::Image1D : Capability::Sampled1D);

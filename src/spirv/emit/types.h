@@ -27,6 +27,9 @@ class TypeWriter {
     return out_.type(spv::Op::OpTypePointer, {storage, pointee});
   }
 
+  // Of what a buffer pointer points to.
+  Packing device_packing() const { return packing_of(context_.options.layout, ir::ResourceKind::StructuredBuffer); }
+
   // The struct that a buffer's variable points to.
   Word block(ir::TypeId resource, Packing packing, spv::StorageClass storage, std::string_view name);
   Word counter_block(spv::StorageClass storage);
@@ -59,6 +62,11 @@ class TypeWriter {
   Word make_constant(ir::ValueId value, Sign sign);
   OperandList scalar_constant(ir::ValueId value, Word type, Sign sign) const;
 
+  // inline_spirv.cpp
+  Word inline_type(ir::TypeId id);
+  Word buffer_pointer(ir::TypeId id);
+  Word handle(ir::TypeId id);
+
   const Context& context_;
   ir::Module& module_;
   ir::Types& types_;
@@ -67,6 +75,7 @@ class TypeWriter {
   std::array<std::vector<Word>, 2> constants_;          // By Sign, then by the constant's row.
   std::vector<Known> blocks_;
   std::vector<Known> sparse_results_;
+  std::vector<Known> open_types_;  // Of inline SPIR-V: their operands are being declared.
   std::vector<ir::TypeId> structs_with_resources_;
   Word counter_block_ = 0;
 };

@@ -47,10 +47,13 @@ void FunctionWriter::look_ahead() {
 }
 
 Word FunctionWriter::begin_function() {
-  const Word result = types_.of(ir::kVoid);
-  const Word function =
-      compute(OpFunction, {result, spv::FunctionControlMask::MaskNone, out_.type(OpTypeFunction, {result})});
-  begin_block(out_.new_id());
+  if (context_.entry.stage == ir::Stage::Library) {
+    function_ = begin_export();
+  } else {
+    const Word result = types_.of(ir::kVoid);
+    function_ = compute(OpFunction, {result, spv::FunctionControlMask::MaskNone, out_.type(OpTypeFunction, {result})});
+    begin_block(out_.new_id());
+  }
   for (const ValueId id : code_.ids()) {
     const Instruction& it = code_[id];
     if (it.op != Op::Variable && it.op != Op::RayQueryAllocate) continue;
@@ -58,8 +61,42 @@ Word FunctionWriter::begin_function() {
     const Word pointee = types_.of(it.op == Op::Variable ? module_.types[it.type].element : it.type);
     define(id,
            compute(OpVariable, {types_.pointer(spv::StorageClass::Function, pointee), spv::StorageClass::Function}));
+    if (it.op == Op::Variable &&
+        module_.types.spirv_of(module_.types.innermost(module_.types[it.type].element)).is_buffer_pointer())
+      out_.decorate(value(id), spv::Decoration::AliasedPointer);
   }
+  first_position_ = out_.code.end();
+  return function_;
+}
+
+// As with DXC, each parameter is a pointer.
+Word FunctionWriter::begin_export() {
+  constexpr auto kStorage = spv::StorageClass::Function;
+  const auto declared = [&](ir::GlobalId id) { return types_.of(module_.globals[id].type, Packing::Varying); };
+  SmallVector<ir::GlobalId> parameters;
+  OperandList signature{types_.of(ir::kVoid)};
+  for (const ir::GlobalId id : module_.globals.ids()) {
+    const ir::Global& global = module_.globals[id];
+    if (global.space != ir::Space::Passed || global.entry != context_.entry_index) continue;
+    if (global.passing == ir::Passing::Result) {
+      signature[0] = declared(result_ = id);
+    } else {
+      parameters.push_back(id);
+      signature.push_back(types_.pointer(kStorage, declared(id)));
+    }
+  }
+  const Word function =
+      compute(OpFunction, {signature[0], spv::FunctionControlMask::MaskNone, out_.type(OpTypeFunction, signature)});
+  for (uint32_t i = 0; i < parameters.size(); ++i)
+    variables_.adopt(parameters[i], compute(OpFunctionParameter, {signature[i + 1]}));
+  begin_block(out_.new_id());
+  if (result_) variables_.adopt(result_, compute(OpVariable, {types_.pointer(kStorage, declared(result_)), kStorage}));
   return function;
+}
+
+Word FunctionWriter::result() {
+  if (!result_) return 0;
+  return compute(OpLoad, {types_.of(module_.globals[result_].type, Packing::Varying), variables_.of(result_).id});
 }
 
 void FunctionWriter::begin_block(Word label) {
@@ -86,10 +123,13 @@ void FunctionWriter::write(ValueId id) {
     case Op::NonUniform: return alias(id, it[0]);
     case Op::Access:
     case Op::Contents:
+    case Op::Dereference:
     case Op::RawPointer:
     case Op::TexelPointer: return defer(id);
     case Op::Load: return write_load(id, it);
     case Op::Store: return write_store(it);
+    case Op::InlinePure:
+    case Op::Inline: return write_inline(id, it);
     case Op::Barrier: return write_barrier(it);
     case Op::IncrementCounter:
     case Op::DecrementCounter: return write_counter(id, it);
@@ -111,6 +151,8 @@ Word FunctionWriter::value(ValueId id, Sign sign) {
   id = resolve(id);
   if (!ir::is_local(id)) {
     const ir::GlobalId global = module_.global_of(id);
+    if (module_.types.has_spirv() && definition(id).op == Op::Zero && shape_of(id).kind == ir::TypeKind::Spirv)
+      return null_pointer(definition(id).type);
     return global ? variables_.of(global).id : types_.constant(id, sign);
   }
   Value& value = values_[id];

@@ -4,6 +4,7 @@
 #include <iterator>
 
 #include "spirv/binary/enumerants.h"
+#include "spirv/emit/decorations.h"
 #include "spirv/emit/reflection.h"
 
 namespace sheen::spirv {
@@ -53,6 +54,7 @@ const Variable& VariableWriter::use(GlobalId id) {
   }
   const bool is_varying = variable.storage == StorageClass::Input || variable.storage == StorageClass::Output;
   const bool is_variable = module_.globals[id].space != Space::Specialization;
+  if (variable.heap_array != 0 && std::ranges::count(interface_, variable.id, &Operand::bits) != 0) return variable;
   if (is_varying || (is_variable && context_.has(Environment::Vulkan11Spirv14))) interface_.push_back(variable.id);
   return variable;
 }
@@ -66,8 +68,12 @@ void VariableWriter::declare(GlobalId id) {
     case Space::Input:
     case Space::MeshOutput:
     case Space::Output: declare_varying(id, variable); break;
-    case Space::Resource: declare_resource(global, variable); break;
-    case Space::Passed: declare_passed(global, variable); break;
+    case Space::Resource:
+      is_native_heap(id) ? view_native_heap(global, variable) : declare_resource(global, variable);
+      break;
+    case Space::Passed:
+      global.storage_class ? declare_inline(global, variable) : declare_passed(global, variable);
+      break;
     case Space::Record:
       variable.storage = amdx::kPayloadStorage;
       variable.id = add_variable(variable.storage, port_type(id));
@@ -86,8 +92,59 @@ void VariableWriter::declare(GlobalId id) {
       variable.id = add_variable(variable.storage, type, global.initializer ? types_.constant(global.initializer) : 0);
     }
   }
-  if (!ir::is_varying(global.space)) out_.name(variable.id, global.name);
+  if (!ir::is_varying(global.space) && variable.heap_array == 0) {
+    out_.name(variable.id, global.name);
+    for (const ir::SpirvDecoration& decoration : global.decorations) write_decoration(out_, decoration, variable.id);
+  }
   context_.location = user;
+}
+
+void VariableWriter::adopt(GlobalId global, Word pointer) {
+  variables_[global] = {
+      .id = pointer, .storage = StorageClass::Function, .packing = Packing::Varying, .user = context_.entry_index};
+}
+
+void VariableWriter::declare_inline(const ir::Global& global, Variable& variable) {
+  variable.storage = static_cast<StorageClass>(global.storage_class.value_or(0));
+  variable.id = add_variable(variable.storage, types_.of(global.type));
+  for (const ir::SpirvDecoration& decoration : global.decorations) {
+    if (decoration.kind != Operand(Decoration::BuiltIn).bits || decoration.numbers.empty()) continue;
+    const Space space = variable.storage == StorageClass::Input ? Space::Input : Space::Output;
+    out_.features.require(capability_of(context_, static_cast<spv::BuiltIn>(decoration.numbers[0]), space));
+  }
+}
+
+bool VariableWriter::is_native_heap(GlobalId id) const {
+  const auto derived = std::ranges::find(derived_, id, &DerivedResource::global);
+  return context_.options.native_heaps && derived != derived_.end() && !derived->array;
+}
+
+// SPV_EXT_descriptor_heap's heaps have no type. A view takes one to be an array of its own kind of descriptor.
+void VariableWriter::view_native_heap(const ir::Global& global, Variable& variable) {
+  out_.features.require(kDescriptorHeap);
+  out_.features.require(Extension::UntypedPointers, "native heaps");
+  const bool holds_samplers = is_sampler(module_.types, global);
+  variable.storage = StorageClass::UniformConstant;
+  Word& heap = native_heaps_[holds_samplers ? 1 : 0];
+  if (heap == 0) {
+    heap = out_.declare(kOpUntypedVariable, {out_.type(kOpTypeUntypedPointer, {variable.storage}), variable.storage});
+    out_.name(heap, holds_samplers ? "sampler_heap" : "resource_heap");
+    out_.decorate(heap, Decoration::BuiltIn, holds_samplers ? kSamplerHeap : kResourceHeap);
+  }
+  variable.id = heap;
+  variable.packing = Packing::Varying;
+  variable.image_type = variable.descriptor_type = types_.of(module_.types.innermost(global.type));
+  const auto twin = std::ranges::find_if(variables_, [&](const Variable& other) {
+    return other.heap_array != 0 && other.descriptor_type == variable.descriptor_type;
+  });
+  if (twin != variables_.end()) {
+    variable.heap_array = twin->heap_array;
+    return;
+  }
+  const Word stride = out_.constant(kOpConstantSizeOf, {types_.of(ir::kU32), variable.descriptor_type});
+  out_.features.require(Capability::RuntimeDescriptorArray);
+  variable.heap_array = out_.array_type(variable.descriptor_type, 0, 0);
+  out_.decorations.add(OpDecorateId, {variable.heap_array, kArrayStrideId, stride});
 }
 
 Word VariableWriter::add_variable(StorageClass storage, Word type, Word initializer) {
@@ -147,8 +204,12 @@ void VariableWriter::declare_varying(GlobalId id, Variable& variable) {
   }
   if (context_.options.reflect && !varying.is_implicit)
     decorate_string(variable.id, Decoration::UserSemantic, semantic_of(varying));
+  for (const ir::SpirvDecoration& decoration : module_.globals[stage.source].decorations) {
+    if (decoration.kind != Operand(Decoration::BuiltIn).bits) write_decoration(out_, decoration, variable.id);
+  }
   if (stage.builtin) return;
   out_.name(variable.id, (is_input ? "in.var." : "out.var.") + semantic_of(varying));
+  if (stage.is_inline) return;
   out_.decorate(variable.id, Decoration::Location, stage.location);
   if (stage.component) out_.decorate(variable.id, Decoration::Component, *stage.component);
   if (varying.vulkan_index) out_.decorate(variable.id, Decoration::Index, *varying.vulkan_index);
@@ -242,7 +303,8 @@ void VariableWriter::declare_unused() {
   // The next stage may read any output, and an input can make a pixel shader run for each sample.
   for (const StageVariable& variable : varyings_->variables()) {
     const bool matters = ir::is_output(module_.globals[variable.global].space) ||
-                         variable.builtin == spv::BuiltIn::SampleId || variable.qualifiers.has(Qualifier::Sample);
+                         (variable.builtin == spv::BuiltIn::SampleId && !variable.is_inline) ||
+                         variable.qualifiers.has(Qualifier::Sample);
     if (matters || (variable.source && context_.options.preserve_interface)) of(variable.global);
   }
   if (!context_.options.preserve_bindings) return;
@@ -290,7 +352,7 @@ OperandList VariableWriter::end_entry() {
 void VariableWriter::bind_resources() {
   const Table<GlobalId, ResourceBinding> bindings = assign_bindings(context_, derived_, counted_);
   for (const GlobalId id : module_.globals.ids()) {
-    if (needs_descriptor(module_.globals[id])) bind(id, bindings[id]);
+    if (needs_descriptor(module_.globals[id]) && variables_[id].heap_array == 0) bind(id, bindings[id]);
   }
   check_combined_samplers(bindings);
 }

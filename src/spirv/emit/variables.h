@@ -20,6 +20,7 @@ struct Variable {
   Word descriptor_type = 0;  // A resource's, inside its arrays: an opaque type or a block.
   Word image_type = 0;       // Differs from that in a combined image and sampler.
   Word counter = 0;
+  Word heap_array = 0;               // The type as which it sees a native heap, which is then its id.
   std::optional<uint32_t> location;  // Of an outgoing payload or callable data.
   // The last entry points that listed the two among their variables.
   std::optional<uint32_t> user;
@@ -38,6 +39,8 @@ class VariableWriter {
   }
   // Zero if nothing has needed it.
   Word declared(ir::GlobalId global) const { return variables_[global].id; }
+  // For an exported function's parameter or result.
+  void adopt(ir::GlobalId global, Word pointer);
   Word counter_of(ir::GlobalId buffer);
   Word port_type(ir::GlobalId port);
 
@@ -55,6 +58,9 @@ class VariableWriter {
   void declare_varying(ir::GlobalId id, Variable& variable);
   void declare_payload(const PayloadVariable& payload, Variable& variable);
   void declare_resource(const ir::Global& global, Variable& variable);
+  bool is_native_heap(ir::GlobalId id) const;
+  void view_native_heap(const ir::Global& global, Variable& variable);
+  void declare_inline(const ir::Global& global, Variable& variable);
   void declare_unused();
   void declare_ports();
   ir::GlobalId limit_owner(ir::GlobalId output) const;
@@ -72,6 +78,7 @@ class VariableWriter {
   Table<ir::GlobalId, Variable> variables_;
   std::vector<ir::GlobalId> counted_;
   OperandList interface_;
+  std::array<Word, 2> native_heaps_{};  // Of resources, and of samplers.
   std::vector<Word> tracked_records_;
   uint32_t payload_count_ = 0;
   uint32_t callable_data_count_ = 0;

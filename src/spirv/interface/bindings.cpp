@@ -17,6 +17,13 @@ char register_class_of(const ir::ResourceType& type) {
   return type.access == ir::ResourceAccess::ReadOnly ? 't' : 'u';
 }
 
+// One of inline SPIR-V counts as a texture.
+ir::ResourceType descriptor_type(const ir::Module& module, GlobalId id) {
+  const ir::Global& global = module.globals[id];
+  if (global.storage_class) return {.kind = ResourceKind::Texture2D};
+  return module.types.resource_of(module.types.innermost(global.type));
+}
+
 bool is_globals_block(const ir::Global& global) { return global.binding.is_block && global.name == "$Globals"; }
 
 // A resource or a counter that needs a descriptor.
@@ -54,9 +61,7 @@ class Binder {
   }
 
  private:
-  ir::ResourceType type_of(GlobalId id) const {
-    return module_.types.resource_of(module_.types.innermost(module_.globals[id].type));
-  }
+  ir::ResourceType type_of(GlobalId id) const { return descriptor_type(module_, id); }
   bool is_counted(GlobalId id) const { return std::ranges::find(counted_, id) != counted_.end(); }
 
   void list_requests() {
@@ -228,11 +233,12 @@ uint32_t resource_count(const ir::Types& types, ir::TypeId type) {
 }
 
 bool needs_descriptor(const ir::Global& global) {
+  if (global.storage_class) return global.storage_class == ir::spirv_number::kUniformConstantClass;
   return global.space == ir::Space::Resource && !global.binding.is_push_constant && !global.binding.is_shader_record;
 }
 
 bool always_has_counter(const ir::Module& module, GlobalId resource) {
-  const ResourceKind kind = module.types.resource_of(module.types.innermost(module.globals[resource].type)).kind;
+  const ResourceKind kind = descriptor_type(module, resource).kind;
   return kind == ResourceKind::AppendBuffer || kind == ResourceKind::ConsumeBuffer;
 }
 

@@ -115,6 +115,19 @@ const BuiltInRow* find_builtin(const Context& context, const Features& features,
   return nullptr;
 }
 
+Capability capability_of(const Context& context, BuiltIn builtin, ir::Space space) {
+  if (builtin == BuiltIn::SamplePosition) return Capability::SampleRateShading;
+  if (builtin >= BuiltIn::SubgroupEqMask && builtin <= BuiltIn::SubgroupLtMask)
+    return Capability::GroupNonUniformBallot;
+  if (builtin >= BuiltIn::SubgroupSize && builtin <= BuiltIn::SubgroupLocalInvocationId)
+    return Capability::GroupNonUniform;
+  for (const BuiltInRow& row : kBuiltIns) {
+    const Stages stages = space == ir::Space::Input ? row.read_by : row.written_by;
+    if (row.builtin == builtin && stages.has(context.entry.stage)) return capability_of(context, row);
+  }
+  return Capability::Shader;
+}
+
 bool is_volatile(BuiltIn builtin, ir::Stage stage) {
   switch (builtin) {
     case BuiltIn::HelperInvocation: return true;

@@ -26,6 +26,8 @@ struct BuiltInRow {
 
 // Nothing if the varying takes a location instead. Reports a misused `[[vk::builtin]]`.
 const BuiltInRow* find_builtin(const Context& context, const Features& features, const ir::Global& varying);
+// For a built-in that the source gives by number.
+spv::Capability capability_of(const Context& context, spv::BuiltIn builtin, ir::Space space);
 // Whether an input can change while the shader runs.
 bool is_volatile(spv::BuiltIn builtin, ir::Stage stage);
 spv::Capability capability_of(const Context& context, const BuiltInRow& row);

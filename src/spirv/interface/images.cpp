@@ -84,19 +84,24 @@ ImageFormat image_format(const Context& context, const ir::Global& image) {
   return {};
 }
 
-void check_image_formats(Context& context) {
+void check_image_format(const Context& context, const ir::Global& global) {
   const ir::Types& types = context.module.types;
+  const std::string_view name = global.binding.image_format;
+  if (name.empty() || name == "unknown") return;
+  const FormatRow* row = find_format(name);
+  const ir::TypeId element = resource_of(types, global).element;
+  if (row == nullptr) {
+    context.error("unknown image format '{}'", name);
+  } else if (!element || !have_one_texel_type(row->scalar, types[element].scalar)) {
+    context.error("the image format '{}' does not suit the elements of '{}'", name, global.name);
+  }
+}
+
+void check_image_formats(Context& context) {
   for (const ir::Global& global : context.module.globals) {
-    const std::string_view name = global.binding.image_format;
-    if (name.empty() || name == "unknown") continue;
+    if (context.module.types[global.type].kind == ir::TypeKind::Array) continue;
     context.point_to(global.loc);
-    const FormatRow* row = find_format(name);
-    const ir::TypeId element = resource_of(types, global).element;
-    if (row == nullptr) {
-      context.error("unknown image format '{}'", name);
-    } else if (!element || !have_one_texel_type(row->scalar, types[element].scalar)) {
-      context.error("the image format '{}' does not suit the elements of '{}'", name, global.name);
-    }
+    check_image_format(context, global);
   }
 }
 

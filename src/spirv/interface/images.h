@@ -18,7 +18,9 @@ struct ImageFormat {
 // The one that `[[vk::image_format]]` names, or else the one that the element's type suggests.
 ImageFormat image_format(const Context& context, const ir::Global& image);
 
-// Reports a format that does not suit the element, even in an image that is never used.
+// Reports a format that does not suit the element.
+void check_image_format(const Context& context, const ir::Global& image);
+// Likewise for every image that is no array, even if it is never used.
 void check_image_formats(Context& context);
 
 }  // namespace sheen::spirv

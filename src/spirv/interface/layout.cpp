@@ -85,6 +85,7 @@ Extent extent(const ir::Types& types, TypeId id, Packing packing) {
     case TypeKind::Vector: return vector_extent(scalar_size(type), type.count, packing);
     case TypeKind::Matrix: return matrix_extent(types, id, packing);
     case TypeKind::Array: return array_extent(extent(types, type.element, packing), type.count, packing);
+    case TypeKind::Spirv: return {types.spirv_of(id).alignment, types.spirv_of(id).size};
     case TypeKind::Struct: {
       Placements placements;
       return place_fields(types, id, packing, placements);

@@ -19,6 +19,7 @@ struct Footprint {
 
 Footprint footprint(const ir::Types& types, ir::TypeId id) {
   const ir::Type type = types[id];
+  if (type.kind == ir::TypeKind::Spirv) return {1, kComponents, 1};
   const bool is_one_column = type.kind == ir::TypeKind::Matrix && types.columns(id) == 1;
   if (type.is_numeric() || is_one_column) {
     const uint32_t width = ir::info(type.scalar).bits == 64 ? 2 : 1;
@@ -37,7 +38,7 @@ class Locator {
   void run(std::span<StageVariable> all) {
     std::vector<StageVariable*> variables;
     for (StageVariable& variable : all) {
-      if (!variable.builtin && source(variable).space == space_) variables.push_back(&variable);
+      if (!variable.builtin && !variable.is_inline && source(variable).space == space_) variables.push_back(&variable);
     }
     const auto is_explicit = [&](const StageVariable* each) {
       return source(*each).varying.vulkan_location.has_value();

@@ -39,9 +39,18 @@ void check_builtin_type(const Context& context, const ir::Global& varying, const
   if (row.builtin == spv::BuiltIn::Position && context.entry.stage == Stage::Vertex) {
     const bool is_float4 = innermost.kind == TypeKind::Vector && count == 4 && scalar.is_float && scalar.bits == 32;
     if (!is_float4) context.error("{} must be a vector of four 32-bit floats", semantic);
+  } else if (innermost.kind == TypeKind::Spirv) {
+    context.error("{} must hold numbers", semantic);
   } else if (innermost.kind == TypeKind::Matrix && types.columns(innermost.value) != count &&
              innermost.count != count) {
     context.error("{} cannot be a matrix", semantic);
+  } else if (row.builtin == spv::BuiltIn::FullyCoveredEXT && type != ir::kU32) {
+    context.error("{} must be a uint", semantic);
+  } else if (row.builtin == spv::BuiltIn::BaryCoordKHR &&
+             varying.varying.interpolation.has(Interpolation::NoInterpolation)) {
+    context.error("{} cannot be nointerpolation", semantic);
+  } else if (row.builtin == spv::BuiltIn::BaryCoordKHR && varying.varying.semantic_index > 1) {
+    context.error("the index of {} must be 0 or 1", varying.varying.semantic);
   } else if (row.count == 0 && !scalar.is_float) {
     context.error("{} must hold floats", semantic);
   } else if (row.count != 0 && count > row.count) {
@@ -63,6 +72,7 @@ TypeId vertex_type(const ir::Types& types, const ir::Global& varying) {
 
 uint32_t scalar_count(const ir::Types& types, TypeId id) {
   const ir::Type type = types[id];
+  if (type.kind == TypeKind::Spirv) return 1;
   return type.is_numeric() ? type.count : type.count * scalar_count(types, type.element);
 }
 
@@ -73,6 +83,7 @@ Varyings::Varyings(Context& context, const Features& features)
     const ir::Global& global = module_.globals[id];
     if (!global.is_varying_of(context.entry_index)) continue;
     context.point_to(global.loc);
+    if (!global.decorations.empty() && add_inline(id)) continue;
     if (const BuiltInRow* row = find_builtin(context, features, global)) {
       add_builtin(id, *row);
     } else if (can_have_location(global)) {
@@ -123,7 +134,8 @@ Flags<Qualifier, uint8_t> Varyings::qualifiers_of(const ir::Global& global) cons
   if (varying.mesh_array == ir::MeshArray::Primitives) return Qualifier::PerPrimitive;
   if (stage != (is_input ? Stage::Pixel : Stage::Vertex) && global.space != Space::MeshOutput) return {};
 
-  const ir::ScalarInfo& scalar = ir::info(module_.types[module_.types.innermost(global.type)].scalar);
+  const ir::Type element = module_.types[module_.types.innermost(global.type)];
+  const ir::ScalarInfo& scalar = ir::info(element.kind == TypeKind::Spirv ? ir::Scalar::F32 : element.scalar);
   const auto& modes = varying.interpolation;
   // Only an input must be flat. DXC marks some outputs too, which those who translate the module to GLSL rely on.
   const bool is_marked_output = !varying.is_parameter && module_.types[global.type].kind != TypeKind::Array;
@@ -199,6 +211,8 @@ void Varyings::add_builtin(GlobalId id, const BuiltInRow& row) {
   }
 
   std::optional<uint32_t> index = find(*variable.builtin, global.space);
+  if (index && row.builtin == spv::BuiltIn::BaryCoordKHR)
+    context_.error("of two SV_Barycentrics, one must be noperspective and the other not");
   if (!index) {
     ir::Types& types = module_.types;
     const TypeId type =
@@ -209,6 +223,36 @@ void Varyings::add_builtin(GlobalId id, const BuiltInRow& row) {
             is_flat ? types.array(ir::kU32, scalar_count(types, global.type)) : for_each_vertex(types, global, type));
   }
   places_[id].variable = *index;
+}
+
+// False unless a decoration places it.
+bool Varyings::add_inline(GlobalId id) {
+  const ir::Global global = module_.globals[id];
+  const auto number_of = [&](spv::Decoration kind) {
+    const auto found = std::ranges::find(global.decorations, Operand(kind).bits, &ir::SpirvDecoration::kind);
+    return found == global.decorations.end() || found->numbers.empty() ? std::nullopt
+                                                                       : std::optional{found->numbers[0]};
+  };
+  const std::optional<uint32_t> builtin = number_of(spv::Decoration::BuiltIn);
+  if (!builtin && !number_of(spv::Decoration::Location)) return false;
+  StageVariable variable{.global = id, .source = id, .qualifiers = qualifiers_of(global), .is_inline = true};
+  if (builtin) {
+    variable.builtin = static_cast<spv::BuiltIn>(*builtin);
+    if (const std::optional<uint32_t> old = find(*variable.builtin, global.space)) {
+      places_[id].variable = *old;
+      return true;
+    }
+    variable.capability = capability_of(context_, *variable.builtin, global.space);
+    // DXC marks neither of these as flat.
+    const ir::Type type = module_.types[global.type];
+    if (global.varying.is_implicit && (*variable.builtin == spv::BuiltIn::SampleMask ||
+                                       (type.scalar == ir::Scalar::Bool && module_.profile.stage == Stage::Library)))
+      variable.qualifiers = {};
+    if (is_volatile(*variable.builtin, context_.entry.stage)) variable.qualifiers.add(Qualifier::Volatile);
+  }
+  const uint32_t index = add(variable, global.space, builtin ? global.type : without_bools(module_.types, global.type));
+  places_[id].variable = index;
+  return true;
 }
 
 // All clip distances share one array, in the order of their semantics; likewise cull distances.

@@ -25,6 +25,7 @@ struct StageVariable {
   Flags<Qualifier, uint8_t> qualifiers;
   uint32_t location = 0;
   std::optional<uint32_t> component;
+  bool is_inline = false;  // A decoration in the source makes it a built-in, or gives its location.
 };
 
 // A varying has its variable's shape or, in a built-in, is a run of its scalars.
@@ -53,6 +54,7 @@ class Varyings {
   bool can_have_location(const ir::Global& global) const;
   void add_located(ir::GlobalId id, bool reads_vertices);
   void add_builtin(ir::GlobalId id, const BuiltInRow& row);
+  bool add_inline(ir::GlobalId id);
   void place_distances();
   uint32_t add(StageVariable variable, ir::Space space, ir::TypeId type);
   std::optional<uint32_t> find(spv::BuiltIn builtin, ir::Space space) const;

@@ -16,6 +16,9 @@ using ir::ValueId;
 ValueId Lowering::heap_handle(const Instruction& it) {
   ir::ResourceType declared = types_.resource_of(it.type);
   declared.normalization = ir::normalization_of(it.flags);
+  if (context_.options.native_heaps && declared.kind >= ir::ResourceKind::ConstantBuffer &&
+      declared.kind < ir::ResourceKind::TypedBuffer)
+    context_.error("with -fspv-use-descriptor-heap, a constant, structured or raw buffer is not supported yet");
   const TypeId array = types_.array(types_.resource(declared), 0);
   const bool is_coherent = it.flags.has(ir::InstructionFlag::Coherent);
   auto& derived = lowered_.derived_resources;
@@ -44,10 +47,7 @@ ValueId Lowering::flattened_handle(const Instruction& it) {
   std::string name(global.name);
   uint32_t element = 0;
   for (const ValueId index : path.indices) {
-    if (ir::is_local(index)) {
-      context_.error("with -fspv-flatten-resource-arrays, an index that is not constant is not supported yet");
-      return keep(it);
-    }
+    if (ir::is_local(index)) return keep(it);  // Each use is made again, for each element.
     element = element * types_[global.type].count + immediate(index);
     global.type = types_[global.type].element;
     name += format("[{}]", immediate(index));
@@ -60,6 +60,50 @@ ValueId Lowering::flattened_handle(const Instruction& it) {
     found = derived.insert(found, {module_.globals.add(global), array, element});
   }
   return builder_.load(module_.address(found->global));
+}
+
+// An `access` that picks from a flattened array by a varying index, if one leads to an operand.
+ValueId Lowering::varying_element(const Instruction& it) const {
+  for (const ValueId operand : it.operands()) {
+    if (!ir::is_local(operand) || !leads_to_resource(shape_of(operand))) continue;
+    const Instruction step = builder_[operand];
+    const bool picks = step.op == Op::Access && shape_of(operand).space == Space::Resource && ir::is_local(step[1]);
+    if (picks && resource_count(types_, shape_of(path_of(operand).root).element) != 0) return operand;
+    if (const ValueId found = varying_element(step)) return found;
+  }
+  return {};
+}
+
+ValueId Lowering::with_element(ValueId value, ValueId access, uint32_t element) {
+  if (!ir::is_local(value) || !leads_to_resource(shape_of(value))) return value;
+  Instruction step = builder_[value];
+  if (value == access) return builder_.access(step[0], element);
+  ValueList operands;
+  for (const ValueId operand : step.operands()) operands.push_back(with_element(operand, access, element));
+  if (std::ranges::equal(operands, step.operands())) return value;
+  step.first = operands.data();
+  return step.op == Op::Load ? flattened_handle(step) : keep(step);
+}
+
+ValueId Lowering::switch_on_element(const Instruction& it, ValueId access) {
+  const uint32_t count = types_[shape_of(builder_[access][0]).element].count;
+  ValueList cases;
+  for (uint32_t i = 1; i < count; ++i) cases.push_back(module_.u32(i));
+  const ValueId label = builder_.begin_switch(builder_[access][1], cases);
+  for (uint32_t i = 0; i < count; ++i) {
+    builder_.begin_case(i == 0 ? ir::Values{} : ir::Values{&cases[i - 1], 1});
+    ValueList operands;
+    for (const ValueId operand : it.operands()) operands.push_back(with_element(operand, access, i));
+    Instruction each = it;
+    each.first = operands.data();
+    last_raw_ = {};
+    const ValueId result = rewrite(each);
+    builder_.break_to(label, {&result, it.type == ir::kVoid ? 0U : 1U});
+  }
+  last_raw_ = {};
+  last_texels_ = {};
+  const ValueList results = builder_.end();
+  return results.empty() ? ValueId{} : results[0];
 }
 
 ValueId Lowering::buffer_access(const Instruction& it) {

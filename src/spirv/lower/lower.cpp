@@ -96,9 +96,12 @@ void Lowering::append_patch_constants() {
 }
 
 ValueId Lowering::rewrite(const Instruction& it) {
+  if (context_.options.flatten_resource_arrays && !leads_to_resource(types_[it.type])) {
+    if (const ValueId access = varying_element(it)) return switch_on_element(it, access);
+  }
   if (ir::has_trait(it.op, ir::Trait::Derivative)) {
     const ir::Stage stage = context_.entry.stage;
-    if (stage != ir::Stage::Pixel && !ir::has_thread_groups(stage)) {
+    if (stage != ir::Stage::Pixel && stage != ir::Stage::Library && !ir::has_thread_groups(stage)) {
       context_.error("derivatives, and sampling with an implicit level, need a pixel shader or thread groups");
     }
     if (ir::is_mesh_pipeline(stage) && features_.has_nv_meshes()) {
@@ -132,7 +135,8 @@ ValueId Lowering::rewrite(const Instruction& it) {
     case Op::GatherRaw: return unsupported(it, "GatherRaw");
     case Op::WriteFeedback: return unsupported(it, "sampler feedback");
     case Op::Discard:
-      if (context_.entry.stage != ir::Stage::Pixel) context_.error("only a pixel shader can discard");
+      if (context_.entry.stage != ir::Stage::Pixel && context_.entry.stage != ir::Stage::Library)
+        context_.error("only a pixel shader can discard");
       return keep(it);
     case Op::SetMeshCounts: set_mesh_counts(it); return {};
     case Op::DispatchMesh: dispatch_mesh(it); return {};

@@ -11,6 +11,10 @@
 
 namespace sheen::spirv {
 
+inline bool leads_to_resource(const ir::Type& type) {
+  return type.kind == ir::TypeKind::Pointer || type.kind == ir::TypeKind::Resource;
+}
+
 class Lowering {
  public:
   Lowering(Context& context, const Features& features, Varyings& varyings);
@@ -92,6 +96,9 @@ class Lowering {
   // buffers.cpp
   ValueId heap_handle(const Instruction& it);
   ValueId flattened_handle(const Instruction& it);
+  ValueId varying_element(const Instruction& it) const;
+  ValueId with_element(ValueId value, ValueId access, uint32_t element);
+  ValueId switch_on_element(const Instruction& it, ValueId access);
   ValueId buffer_access(const Instruction& it);
   ValueId access_row_by_component(const Instruction& it);
   ValueId raw_access(const Instruction& it, ValueId handle, ValueId offset);

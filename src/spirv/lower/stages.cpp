@@ -62,8 +62,8 @@ ValueId Lowering::read_varying(const Instruction& it) {
     context_.error("GetAttributeAtVertex needs a nointerpolation input that is not a system value");
     return module_.undefined(it.type);
   }
-  if (variable.builtin == BuiltIn::HelperInvocation) return is_helper_lane();
-  if (!variable.builtin) {
+  if (variable.builtin == BuiltIn::HelperInvocation && !variable.is_inline) return is_helper_lane();
+  if (!variable.builtin || variable.is_inline) {
     ValueId pointer = module_.address(variable.global);
     if (variable.qualifiers.has(Qualifier::PerVertex)) {
       pointer = builder_.access(pointer, it.op == Op::AttributeAtVertex ? it[1] : module_.u32(0));
@@ -113,7 +113,7 @@ void Lowering::write_varying(const Instruction& it) {
   const Scalar declared = types_[types_.innermost(module_.globals[varying].type)].scalar;
   const ValueId value =
       convert(it[1], declared, types_[types_.innermost(module_.globals[variable.global].type)].scalar);
-  if (!variable.builtin) {
+  if (!variable.builtin || variable.is_inline) {
     ValueId pointer = module_.address(variable.global);
     for (const ValueId index : path.indices) pointer = builder_.access(pointer, index);
     builder_.store(pointer, value);
