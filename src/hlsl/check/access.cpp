@@ -4,6 +4,7 @@
 #include "hlsl/check/calls.h"
 #include "hlsl/check/constants.h"
 #include "hlsl/check/conversions.h"
+#include "hlsl/check/templates.h"
 #include "hlsl/check/type_facts.h"
 
 namespace sheen::hlsl {
@@ -101,6 +102,7 @@ Binding* look_up(Context& context, const Scope* qualifier, Identifier* name) {
   if (!name->builtins_checked) {
     name->builtins_checked = true;
     declare_builtins(context, name);
+    if (name->text == "std") context.instantiator->declare_standard_names();
   }
   return qualifier ? context.names.find_member(qualifier, name) : context.names.find(context.at.scope, name);
 }
@@ -160,7 +162,7 @@ Expression* check_index(Context& context, Expression* base, Expression* index, S
   if (whole->is(TypeKind::Struct)) return call_operator(context, "[]", base, {&index, 1}, loc);
   const Type* part = part_type(context, whole);
   if (!part) return context.error(loc, "'{}' cannot be indexed", describe(whole));
-  if (index->type->kind > TypeKind::Enum || index->type->components() != 1) {
+  if (index->type->kind > TypeKind::Enum || is_scoped_enum(index->type) || index->type->components() != 1) {
     return context.error(index->loc, "an index must be a scalar, not '{}'", describe(index->type));
   }
   const bool is_signed = info(index->type->scalar).is_signed();

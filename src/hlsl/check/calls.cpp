@@ -1,6 +1,7 @@
 #include "hlsl/check/calls.h"
 
 #include <algorithm>
+#include <cctype>
 
 #include "base/small_vector.h"
 #include "hlsl/check/access.h"
@@ -13,6 +14,10 @@ namespace sheen::hlsl {
 namespace {
 
 using Candidates = SmallVector<Declaration*>;
+
+Identifier* operator_name(Context& context, std::string_view spelling) {
+  return context.identifiers.intern(format("operator{}", spelling));
+}
 
 void add_overloads(const Binding* binding, uint32_t horizon, Candidates& candidates) {
   for (; binding; binding = binding->overload) {
@@ -74,7 +79,7 @@ std::optional<uint64_t> call_cost(Context& context, const FunctionDeclaration& f
       return std::nullopt;
     }
     if (parameters[i]->modifiers.has(Modifier::GroupShared) &&
-        arguments[i]->type->plain != parameters[i]->type->plain) {
+        (arguments[i]->type->plain != parameters[i]->type->plain || arguments[i]->category == Category::Value)) {
       if (reason) *reason = format("argument {} is groupshared, so it cannot be converted", i + 1);
       return std::nullopt;
     }
@@ -99,20 +104,14 @@ struct Choice {
 
 Choice choose(Context& context, const Candidates& candidates, const Callee& callee, Expressions arguments) {
   Choice choice;
-  // Of equal matches, a plain function beats a template, and a narrower template a wider one.
-  std::pair<uint64_t, uint32_t> best;
+  uint64_t best = UINT64_MAX;
   for (Declaration* candidate : candidates) {
     FunctionDeclaration* function = function_of(context, candidate, callee, arguments);
     const std::optional<uint64_t> cost = function ? call_cost(context, *function, arguments) : std::nullopt;
-    if (!cost) continue;
-    const auto* generic = as<TemplateDeclaration>(candidate);
-    const std::pair rank{*cost, generic ? UINT32_MAX - specificity(*generic) : 0};
-    if (!choice.function || rank < best) {
-      choice = {function};
-      best = rank;
-    } else if (rank == best) {
-      choice.rival = function;
-    }
+    if (!cost || *cost > best) continue;
+    // Unlike in C++, nothing breaks a tie: a plain function does not beat a template.
+    choice = *cost < best ? Choice{function} : Choice{choice.function, function};
+    best = *cost;
   }
   return choice;
 }
@@ -154,11 +153,15 @@ Expression* build_call(Context& context, FunctionDeclaration& function, const Ca
       given.size() == parameters.size() ? given : context.arena.make_array<Expression*>(parameters.size());
   for (size_t i = 0; i < parameters.size(); ++i) {
     const VariableDeclaration& parameter = *parameters[i];
+    complete_instance(context, parameter.type, callee.loc);
+    if (i >= given.size() && parameter.initializer->type->is_error() && context.diagnostics.error_count() == 0)
+      return context.error(parameter.initializer->loc, "this default is not valid for the instance that is called");
     arguments[i] = i < given.size() ? pass_argument(context, given[i], parameter.type, direction_of(parameter))
                                     : parameter.initializer;
     check_coherence(context, parameter, arguments[i]);
   }
   want_body(context, function, callee.loc);
+  complete_instance(context, function.type, callee.loc);
   Expression* call = context.value<CallExpression>(callee.loc, function.type, &function, receiver, arguments);
   // The object before a static method is still evaluated.
   if (callee.receiver && !receiver)
@@ -170,16 +173,17 @@ Expression* build_call(Context& context, FunctionDeclaration& function, const Ca
 
 Expression* check_call(Context& context, const Callee& callee, Expressions arguments) {
   const auto is_error = [](const Expression* operand) { return operand && operand->type->is_error(); };
-  if (is_error(callee.receiver) || std::ranges::any_of(arguments, is_error) ||
+  if (context.at.is_trial || is_error(callee.receiver) || std::ranges::any_of(arguments, is_error) ||
       (callee.template_arguments && is_dependent(*callee.template_arguments))) {
     return context.invalid(callee.loc);
   }
-  const IntrinsicUse use{callee.qualifier,
-                         callee.name,
-                         callee.loc,
-                         callee.receiver,
-                         callee.template_arguments.value_or(TemplateArguments{}),
-                         arguments};
+  IntrinsicUse use{callee.qualifier,
+                   callee.name,
+                   callee.loc,
+                   callee.receiver,
+                   callee.template_arguments.value_or(TemplateArguments{}),
+                   arguments};
+  if (callee.overloads == nullptr) complete_instances(context, use.template_arguments, callee.loc);
   if (callee.receiver && callee.receiver->type->is(TypeKind::Object)) return call_intrinsic(context, use);
 
   const Candidates candidates = find_candidates(context, callee, arguments);
@@ -187,6 +191,7 @@ Expression* check_call(Context& context, const Callee& callee, Expressions argum
   // As in DXC, an intrinsic that takes the arguments hides every function of its name.
   if (!callee.receiver && !found_method && is_intrinsic(context, callee.qualifier, callee.name) &&
       (candidates.empty() || match_intrinsic(context, use))) {
+    if (!candidates.empty()) use.template_arguments = {};
     return call_intrinsic(context, use);
   }
   if (candidates.empty()) {
@@ -207,27 +212,34 @@ Expression* check_call(Context& context, const Callee& callee, Expressions argum
   return build_call(context, *choice.function, callee, arguments);
 }
 
+bool has_operator(Context& context, const Type* type, std::string_view spelling) {
+  return type->is(TypeKind::Struct) &&
+         context.names.find_member(type->structure().members, operator_name(context, spelling));
+}
+
 Expression* call_operator(Context& context, std::string_view spelling, Expression* first,
                           std::span<Expression* const> others, SourceLoc loc) {
-  Callee callee{context.identifiers.intern(format("operator{}", spelling)), loc};
-  if (first->type->is(TypeKind::Struct))
-    callee.overloads = context.names.find_member(first->type->structure().members, callee.name);
-  SmallVector<Expression*> arguments;
-  if (callee.overloads) {
-    callee.receiver = first;
-  } else {
-    arguments.push_back(first);
-    const Scope* outside = context.at.scope;
-    while (outside->kind != ScopeKind::Namespace && !outside->is_global()) outside = outside->parent;
-    callee.overloads = context.names.find(outside, callee.name);
+  if (!has_operator(context, first->type, spelling))
+    return context.error(loc, "'{}' has no operator '{}'", describe(first->type), spelling);
+  Callee callee{.name = operator_name(context, spelling), .loc = loc, .receiver = first};
+  callee.overloads = context.names.find_member(first->type->structure().members, callee.name);
+  return check_call(context, callee, context.arena.copy(SmallVector<Expression*>{others}));
+}
+
+void check_operator(Context& context, const FunctionDeclaration& function) {
+  constexpr std::string_view kPrefix = "operator";
+  const std::string_view name = function.text();
+  if (!name.starts_with(kPrefix)) return;
+  const std::string_view spelling = name.substr(kPrefix.size());
+  if (spelling.empty() || std::isalnum(static_cast<unsigned char>(spelling[0])) != 0 || spelling[0] == '_') return;
+  const bool is_only_unary = spelling == "!" || spelling == "~";
+  const bool may_be_unary = is_only_unary || spelling == "+" || spelling == "-" || spelling == "*" || spelling == "&";
+  const size_t count = function.parameters.size();
+  if (!function.receiver) {
+    context.error(function.loc, "'{}' must be a method, and not a static one", name);
+  } else if (spelling != "()" && (count == 0 ? !may_be_unary : count > 1 || is_only_unary)) {
+    context.error(function.loc, "'{}' cannot have {} parameters", name, count);
   }
-  arguments.append(others);
-  if (find_candidates(context, callee, arguments).empty()) {
-    const bool blames_first = others.empty() || !first->type->is_numeric();
-    return context.error(loc, "'{}' has no operator '{}'", describe(blames_first ? first->type : others[0]->type),
-                         spelling);
-  }
-  return check_call(context, callee, context.arena.copy(arguments));
 }
 
 }  // namespace sheen::hlsl

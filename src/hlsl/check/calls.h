@@ -19,7 +19,10 @@ struct Callee {
 // The arguments are in the arena.
 Expression* check_call(Context& context, const Callee& callee, Expressions arguments);
 
-// A method `operator<spelling>` of `first`, or else a function that takes `first` too.
+// Reports a function named `operator...` that could never be called as one.
+void check_operator(Context& context, const FunctionDeclaration& function);
+bool has_operator(Context& context, const Type* type, std::string_view spelling);
+// The method `operator<spelling>` of `first`.
 Expression* call_operator(Context& context, std::string_view spelling, Expression* first,
                           std::span<Expression* const> others, SourceLoc loc);
 

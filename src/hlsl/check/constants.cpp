@@ -19,7 +19,7 @@ Number integer(int64_t value, ScalarKind kind) {
 }
 
 Number real(double value, ScalarKind kind) {
-  if (kind == ScalarKind::Float16) return {.real = half_to_double(half_from_double(value))};
+  if (info(kind).declared == ir::Scalar::F16) return {.real = half_to_double(half_from_double(value))};
   return {.real = info(kind).bits() == 32 ? static_cast<float>(value) : value};
 }
 
@@ -88,11 +88,18 @@ std::optional<Number> fold_integers(BinaryOperator op, ScalarKind kind, int64_t 
 
 bool is_scalar_or_vector(const Type* type) { return type->kind <= TypeKind::Enum && !type->is(TypeKind::Matrix); }
 
+// Whether it only reads a variable. Before HLSL 2021 anything more might have an effect, since nothing short-circuits.
+bool is_name(const Expression* expression) {
+  const auto* converted = as<ConvertExpression>(expression);
+  return converted ? is_name(converted->operand) : expression->kind == ExpressionKind::Variable;
+}
+
 // Evaluates one component at a time.
 class Evaluator {
  public:
   std::optional<Number> component(const Expression* expression, uint32_t index) {
     if (!is_scalar_or_vector(expression->type) || ++steps_ > kMostSteps) return std::nullopt;
+    reads_vectors |= expression->type->is(TypeKind::Vector);
     const ScalarKind kind = expression->type->scalar;
     switch (expression->kind) {
       case ExpressionKind::Constant: return cast<ConstantExpression>(*expression).value;
@@ -125,6 +132,8 @@ class Evaluator {
     }
   }
 
+  bool reads_vectors = false;
+
  private:
   // Bounds both the recursion and the cost of constants that are built from one another.
   static constexpr uint32_t kMostSteps = 4096;
@@ -141,9 +150,12 @@ class Evaluator {
   }
 
   std::optional<Number> binary(const BinaryExpression& binary, uint32_t index) {
-    if (binary.op == BinaryOperator::Comma) return std::nullopt;
-    const std::optional<Number> left = component(binary.left, index);
+    const std::optional<Number> left =
+        converted(binary.left, binary.op == BinaryOperator::Comma ? 0 : index, binary.left->type->scalar);
     if (!left) return left;
+    if (binary.op == BinaryOperator::Comma) return component(binary.right, index);
+    const bool is_settled = binary.op == (left->integer != 0 ? BinaryOperator::Or : BinaryOperator::And);
+    if (is_settled && binary.right->type->is(TypeKind::Scalar) && is_name(binary.right)) return left;
     const std::optional<Number> right = component(binary.right, index);
     return right ? fold(binary.op, binary.left->type->scalar, *left, *right) : right;
   }
@@ -208,6 +220,11 @@ bool is_constant(const Expression* expression) {
     if (!evaluator.component(expression, i)) return false;
   }
   return true;
+}
+
+bool reads_vectors(const Expression* expression) {
+  Evaluator evaluator;
+  return evaluator.component(expression, 0) && evaluator.reads_vectors;
 }
 
 std::optional<int64_t> evaluate_integer(const Expression* expression) {

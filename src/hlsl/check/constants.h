@@ -16,6 +16,8 @@ std::optional<Number> fold(BinaryOperator op, ScalarKind kind, Number left, Numb
 std::optional<Number> evaluate(const Expression* expression);
 // Whether it is a constant scalar or vector.
 bool is_constant(const Expression* expression);
+// Whether it is a constant that takes a vector to work out.
+bool reads_vectors(const Expression* expression);
 // Nothing unless it is a constant integer, bool or enum.
 std::optional<int64_t> evaluate_integer(const Expression* expression);
 // Likewise, with an error that begins with `what`.

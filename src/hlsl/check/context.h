@@ -43,7 +43,9 @@ struct Context {
     // While a template's signature is tried on some arguments, errors are only counted, here.
     uint32_t* failures = nullptr;
     uint32_t instantiation_depth = 0;
-    bool is_dead = false;  // A constant condition rules this code out.
+    bool is_dead = false;          // A constant condition rules this code out.
+    bool is_trial = false;         // A template that nobody uses is being read over its placeholders.
+    uint32_t dependent_names = 0;  // How many have been read that depend on the template's arguments.
   };
   Position at{names.global()};
 

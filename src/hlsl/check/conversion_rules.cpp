@@ -25,7 +25,8 @@ ScalarKind common_integer(ScalarKind a, ScalarKind b) {
   const uint32_t bits = std::max(precision_of(a), precision_of(b));
   if (bits == 64) return is_unsigned ? ScalarKind::Uint64 : ScalarKind::Int64;
   if (bits == 32) return is_unsigned ? ScalarKind::Uint : ScalarKind::Int;
-  if (info(a).is_minimum() || info(b).is_minimum()) return is_unsigned ? ScalarKind::Min16Uint : ScalarKind::Min16Int;
+  const auto allows_minimum = [](ScalarKind kind) { return adapts(kind) || info(kind).least_bits != 0; };
+  if (allows_minimum(a) && allows_minimum(b)) return std::max(a, b);
   return is_unsigned ? ScalarKind::Uint16 : ScalarKind::Int16;
 }
 
@@ -33,7 +34,6 @@ ScalarKind common_integer(ScalarKind a, ScalarKind b) {
 // ones. A scalar goes from the argument up to the common type of the two, and from there down to the parameter.
 enum class Change : uint8_t {
   None,
-  Reshape,
   Splat,
   WidenDown,
   WidenUp,
@@ -48,11 +48,14 @@ constexpr uint64_t cost_of(Change change) {
   return change == Change::None ? 0 : uint64_t{1} << (7 * (static_cast<uint32_t>(change) - 1));
 }
 
+bool is_packed(ScalarKind kind) { return kind == ScalarKind::PackedInt8 || kind == ScalarKind::PackedUint8; }
+
 bool widens(ScalarKind from, ScalarKind to) {
   if (adapts(from) || adapts(to) || info(from).is_float() != info(to).is_float()) return false;
   if (info(from).is_float()) return from < to;
-  if (info(from).is_minimum() && info(from).is_signed() != info(to).is_signed()) return false;
-  return precision_of(from) < precision_of(to);
+  if (is_packed(to) || (info(from).least_bits != 0 && info(from).is_signed() != info(to).is_signed())) return false;
+  if (info(from).least_bits != 0 && to == ScalarKind::Int16) return false;
+  return !is_packed(from) && precision_of(from) < precision_of(to);
 }
 
 // The change in the downward direction; the upward one follows it in the enumeration.
@@ -62,17 +65,19 @@ Change change_between(ScalarKind from, ScalarKind to) {
   const ScalarKindInfo& a = info(from);
   const ScalarKindInfo& b = info(to);
   const bool same_family = a.is_float() ? b.is_float() : a.is_integer() && b.is_integer();
-  if (!same_family || a.is_minimum() || b.is_minimum()) return Change::CastDown;
+  if (!same_family || a.least_bits != 0 || b.least_bits != 0 || is_packed(from) || is_packed(to))
+    return Change::CastDown;
   if (is_literal(from) || is_literal(to)) return Change::None;
   return a.is_integer() && a.bits() == b.bits() ? Change::SignDown : Change::CastDown;
 }
 
 uint64_t numeric_cost(const Type* from, const Type* to) {
-  const ScalarKind common = common_scalar(from->scalar, to->scalar);
+  const ScalarKind common =
+      from->is(TypeKind::Enum) ? enum_meets(from, to->scalar) : common_scalar(from->scalar, to->scalar);
   const Change up = from->is(TypeKind::Enum) ? Change::CastDown : change_between(from->scalar, common);
   uint64_t cost = cost_of(up) * (cost_of(Change::WidenUp) / cost_of(Change::WidenDown));
   cost += cost_of(change_between(common, to->scalar));
-  if (from->components() == to->components()) return cost + (from->kind == to->kind ? 0 : cost_of(Change::Reshape));
+  if (from->components() == to->components()) return cost;
   return cost + cost_of(from->components() < to->components() ? Change::Splat : Change::Truncate);
 }
 
@@ -80,9 +85,7 @@ std::optional<uint64_t> conversion_cost(Context& context, const Type* from, cons
   if (from == to) return 0;
   if (!converts(context, from, to)) return std::nullopt;
   if (from->kind <= TypeKind::Enum) return numeric_cost(from, to);
-  if (!derives_from(from, to)) return cost_of(Change::CastUp);
-  // The nearer base has more leaves.
-  return cost_of(Change::Truncate) + std::min<uint64_t>(leaf_count(from) - leaf_count(to), cost_of(Change::Splat) - 1);
+  return cost_of(derives_from(from, to) ? Change::Truncate : Change::CastUp);
 }
 
 bool is_aggregate(const Type* type) { return type->is(TypeKind::Array) || type->is(TypeKind::Struct); }
@@ -113,12 +116,18 @@ bool aggregate_converts(const Context& context, const Type* from, const Type* to
 
 uint32_t precision_of(ScalarKind kind) {
   if (adapts(kind)) return 0;
-  return info(kind).is_minimum() ? 16 : info(kind).bits();
+  return info(kind).least_bits != 0 ? info(kind).least_bits : info(kind).bits();
 }
 
 ScalarKind common_scalar(ScalarKind a, ScalarKind b) {
   if (a == b) return a;
   return info(a).is_float() || info(b).is_float() ? common_float(a, b) : common_integer(a, b);
+}
+
+ScalarKind enum_meets(const Type* enumeration, ScalarKind other) {
+  // DXC would drop the top half.
+  if (info(enumeration->scalar).bits() == 64) return common_scalar(enumeration->scalar, other);
+  return other == ScalarKind::Bool ? ScalarKind::Int : common_scalar(ScalarKind::Bool, other);
 }
 
 bool shape_converts(const Type* from, const Type* to) {
@@ -134,7 +143,7 @@ bool converts(Context& context, const Type* from, const Type* to) {
   to = to->plain;
   if (from == to || from->is_error() || to->is_error()) return true;
   if (to->is_numeric()) {
-    if (from->is(TypeKind::Enum)) return !cast<EnumDeclaration>(*from->declaration).is_scoped;
+    if (from->is(TypeKind::Enum)) return !is_scoped_enum(from);
     return from->is_numeric() && shape_converts(from, to);
   }
   if (!from->is(TypeKind::Object)) return aggregate_converts(context, from, to);

@@ -5,6 +5,7 @@
 #include "hlsl/builtins/objects.h"
 #include "hlsl/check/builtins.h"
 #include "hlsl/check/constants.h"
+#include "hlsl/check/templates.h"
 #include "hlsl/check/type_facts.h"
 
 namespace sheen::hlsl {
@@ -191,12 +192,15 @@ Expression* convert(Context& context, Expression* operand, const Type* to) {
 
 Expression* cast_to(Context& context, Expression* operand, const Type* to, SourceLoc loc) {
   to = to->plain;
+  complete_instance(context, to, loc);
   if (!to->is(TypeKind::Object)) operand = open_contents(context, operand);
   const Type* from = operand->type;
   if (!casts(context, from, to)) return context.error(loc, "cannot cast '{}' to '{}'", describe(from), describe(to));
   const bool only_truncates =
       from->is_numeric() && to->is_numeric() && from->scalar == to->scalar && to->components() <= from->components();
-  const bool is_flat = to->is(TypeKind::Array) && leaf_count(from) > 1 && !has_objects(from) && !from->is_literal();
+  const bool is_between_structs = to->is(TypeKind::Struct) && from->is(TypeKind::Struct) && !derives_from(from, to);
+  const bool is_flat = (is_between_structs || (to->is(TypeKind::Array) && leaf_count(from) > 1)) &&
+                       !has_objects(from) && !from->is_literal();
   return only_truncates || is_flat ? wrap(context, operand, to, operand->category)
                                    : apply_conversion(context, operand, to);
 }
@@ -206,8 +210,8 @@ Expression* pass_argument(Context& context, Expression* argument, const Type* pa
   parameter = parameter->plain;
   if (!require_writable(context, argument)) return context.invalid(argument->loc);
   if (derives_from(argument->type, parameter)) return base_of(context, argument, parameter);
-  const bool truncates = direction == Direction::InOut && argument->type->is_numeric() && parameter->is_numeric() &&
-                         argument->type->components() > parameter->components();
+  const bool truncates =
+      argument->type->is_numeric() && parameter->is_numeric() && argument->type->components() > parameter->components();
   if (truncates || !argument_cost(context, argument->type, parameter, direction)) {
     return context.error(argument->loc, "cannot pass '{}' as an output of type '{}'", describe(argument->type),
                          describe(parameter));

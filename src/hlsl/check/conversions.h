@@ -11,6 +11,9 @@ namespace sheen::hlsl {
 // What arithmetic on the two is done in.
 ScalarKind common_scalar(ScalarKind a, ScalarKind b);
 
+// Likewise for an enum, which takes on the type of what it meets, whatever it is based on.
+ScalarKind enum_meets(const Type* enumeration, ScalarKind other);
+
 // The bits that it promises. Zero for a bool or a literal, which never widen a result.
 uint32_t precision_of(ScalarKind kind);
 

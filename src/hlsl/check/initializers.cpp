@@ -4,6 +4,7 @@
 
 #include "hlsl/builtins/objects.h"
 #include "hlsl/check/conversions.h"
+#include "hlsl/check/templates.h"
 #include "hlsl/check/type_facts.h"
 
 namespace sheen::hlsl {
@@ -19,6 +20,8 @@ Expression* fit(Context& context, Expression* argument, const Type* type, uint64
   argument = open_contents(context, argument);
   const Type* from = argument->type;
   if (from->kind > TypeKind::Struct) return nullptr;
+  if (from != holder && (is_scoped_enum(from) || (holder->is(TypeKind::Enum) && from->kind <= TypeKind::Enum)))
+    return nullptr;
   if (from->is_literal() && holder->kind <= TypeKind::Enum) {
     argument = settle_for(context, argument, from->components() == 1 ? holder : type);
   }
@@ -63,8 +66,12 @@ Expression* check_constructor(Context& context, const Type* type, Expressions ar
   if (arguments.empty() && (is_object(type, ObjectFamily::RayQuery) || is_object(type, ObjectFamily::HitObject))) {
     return context.value<ConstructExpression>(loc, type, arguments);
   }
-  const bool is_cast = arguments.size() == 1 && (type->is(TypeKind::Scalar) || !type->is_numeric());
-  if (is_cast) {
+  complete_instance(context, type, loc);
+  if (arguments.size() == 1 && (type->is(TypeKind::Scalar) || !type->is_numeric())) {
+    // Unlike a cast, it neither spreads a value nor drops any.
+    const Type* from = arguments[0]->type;
+    if (type->kind <= TypeKind::Struct && from->kind <= TypeKind::Struct && leaf_count(from) != leaf_count(type))
+      return check_list(context, type, arguments, loc);
     Expression* result = cast_to(context, arguments[0], type, loc);
     return result->category == Category::Value ? result : context.value<ConvertExpression>(loc, type, result);
   }

@@ -133,7 +133,8 @@ class Matcher {
     }
     if (pattern.kind != Kind::Generic) return true;
     const bool is_plain = !argument.type->is(TypeKind::Enum) && kind == argument.type->scalar;
-    if (row_.generic.is_strict && !is_literal(kind) && !(is_plain && row_.generic.members.has(kind))) return false;
+    if (row_.generic.is_strict && !is_literal(kind) && !(is_plain && row_.generic.members.has(computed_as(kind))))
+      return false;
     has_plain_generic_ |= is_plain;
     generic_ = generic_ ? common_scalar(*generic_, kind) : kind;
     if (kind == ScalarKind::LiteralInt) {
@@ -158,7 +159,7 @@ class Matcher {
     if (deduced == ScalarKind::LiteralFloat) generic_ = ScalarKind::Float;
     if (deduced == ScalarKind::LiteralInt) generic_ = literal_holder(decides_result);
     // As in DXC, enums and packed bytes are in no set.
-    if (!set.members.has(*generic_) || !has_plain_generic_) generic_ = set.fallback;
+    if (!set.members.has(computed_as(*generic_)) || !has_plain_generic_) generic_ = set.fallback;
     const bool stays_literal = is_literal(deduced) && info(deduced).is_float() == info(*generic_).is_float();
     return decides_result && stays_literal ? std::optional{deduced} : std::nullopt;
   }

@@ -52,6 +52,7 @@ Modifier first_of(Modifiers modifiers) { return static_cast<Modifier>(std::count
 std::optional<ScalarKind> unsigned_of(ScalarKind kind) {
   switch (kind) {
     case ScalarKind::Min16Int: return ScalarKind::Min16Uint;
+    case ScalarKind::NativeMin16Int: return ScalarKind::NativeMin16Uint;
     case ScalarKind::Int16: return ScalarKind::Uint16;
     case ScalarKind::Int: return ScalarKind::Uint;
     case ScalarKind::Int64: return ScalarKind::Uint64;

@@ -45,7 +45,7 @@ void Names::bind(Scope* scope, Identifier* name, Declaration* declaration) {
 
 void Names::use_namespace(Scope* scope, Scope* used) {
   // Lookup follows these links, so they form no cycle.
-  if (!is_used_by(scope, used)) scope->used = arena_.make<UsedNamespace>(used, scope->used);
+  if (!is_used_by(scope, used)) scope->used = arena_.make<UsedNamespace>(used, scope->used, false);
 }
 
 bool Names::sees(const Scope* scope, const Scope* space, bool looks_outwards) {
@@ -72,7 +72,10 @@ Binding* Names::find_member(const Scope* scope, const Identifier* name) const {
 
 Binding* Names::find(const Scope* scope, const Identifier* name) const {
   for (; scope; scope = scope->parent) {
-    if (Binding* found = find_member(scope, name)) return found;
+    if (Binding* own = find_own(scope, name)) return own;
+    for (const UsedNamespace* used = scope->used; used; used = used->next) {
+      if (Binding* found = used->is_dependent ? nullptr : find_member(used->scope, name)) return found;
+    }
   }
   return nullptr;
 }

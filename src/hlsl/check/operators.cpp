@@ -30,15 +30,27 @@ const OperatorInfo& info(BinaryOperator op) { return kOperators[static_cast<size
 // By UnaryOperator.
 constexpr std::string_view kUnarySpellings[] = {"+", "-", "~", "!"};
 
-bool is_scoped_enum(const Type* type) {
-  return type->is(TypeKind::Enum) && cast<EnumDeclaration>(*type->declaration).is_scoped;
-}
-
-bool may_overload(const Type* type) { return type->is(TypeKind::Struct) || is_scoped_enum(type); }
-
 Expression* as_number(Context& context, Expression* operand) {
   const Type* type = operand->type;
   return type->is(TypeKind::Enum) ? apply_conversion(context, operand, context.types.scalar(type->scalar)) : operand;
+}
+
+// Converts an enum that meets a number.
+Expression* beside(Context& context, Expression* operand, const Type* other) {
+  if (!operand->type->is(TypeKind::Enum) || is_scoped_enum(operand->type) || !other->is_numeric()) return operand;
+  return apply_conversion(context, operand, context.types.scalar(enum_meets(operand->type, other->scalar)));
+}
+
+// Literals compare exactly, so a negative one needs 64 bits beside one that fills 32.
+bool may_be_negative(const Expression* literal) {
+  if (const auto* choice = as<ConditionalExpression>(literal))
+    return may_be_negative(choice->then) || may_be_negative(choice->otherwise);
+  return evaluate_integer(literal).value_or(-1) < 0;
+}
+
+ScalarKind compared_scalar(const Expression* left, const Expression* right) {
+  const ScalarKind kind = common_scalar(natural_scalar(left), natural_scalar(right));
+  return kind == ScalarKind::Uint && (may_be_negative(left) || may_be_negative(right)) ? ScalarKind::Int64 : kind;
 }
 
 // One component spreads to the other's shape; otherwise the larger is cut down. None if neither fits.
@@ -71,7 +83,8 @@ std::optional<ScalarKind> operand_scalar(Context& context, BinaryOperator op, co
   }
   if (kind == ScalarKind::Bool && family != Family::Equality) kind = ScalarKind::Int;
   const bool divides = op == BinaryOperator::Divide || op == BinaryOperator::Remainder;
-  if ((divides && kind == ScalarKind::Min16Int) || (op == BinaryOperator::Remainder && kind == ScalarKind::Double)) {
+  if ((divides && info(kind).least_bits != 0 && info(kind).is_signed() && info(kind).is_integer()) ||
+      (op == BinaryOperator::Remainder && kind == ScalarKind::Double)) {
     context.error(loc, "'{}' does not take '{}'", info(op).spelling, info(kind).name);
     return std::nullopt;
   }
@@ -111,7 +124,7 @@ Expression* numeric_binary(Context& context, BinaryOperator op, Expression* left
                                                *folded);
     }
   }
-  if (gives_bool && is_literal(*kind)) kind = common_scalar(natural_scalar(left), natural_scalar(right));
+  if (gives_bool && is_literal(*kind)) kind = compared_scalar(left, right);
   const Type* operands = context.types.with_scalar(shape, *kind);
   left = convert(context, left, operands);
   right = convert_right(context, op, right, operands);
@@ -119,11 +132,14 @@ Expression* numeric_binary(Context& context, BinaryOperator op, Expression* left
   return context.value<BinaryExpression>(loc, result, op, left, right);
 }
 
-// From HLSL 202x, two scalar integers meet as in C: each becomes at least an `int`, and the wider one's sign wins.
+// From HLSL 202x, two scalars meet as in C: an integer becomes at least an `int`, and the wider one's sign wins.
 ScalarKind conditional_scalar(const Context& context, const Type* then, const Type* otherwise) {
   const auto follows_c = [](const Type* type) {
-    return type->is(TypeKind::Scalar) && !info(type->scalar).is_float() && !info(type->scalar).is_minimum();
+    return type->is(TypeKind::Scalar) && !info(type->scalar).is_float() && info(type->scalar).least_bits == 0;
   };
+  const bool are_floats = info(then->scalar).is_float() && info(otherwise->scalar).is_float();
+  if (context.options.version > 2021 && are_floats && then->is(TypeKind::Scalar) && otherwise->is(TypeKind::Scalar))
+    return std::max(then->scalar, otherwise->scalar);
   if (context.options.version <= 2021 || then->scalar == otherwise->scalar || !follows_c(then) ||
       !follows_c(otherwise)) {
     return common_scalar(then->scalar, otherwise->scalar);
@@ -139,7 +155,7 @@ const Type* conditional_type(Context& context, const Type* condition, const Type
   if (then == otherwise && (then->is(TypeKind::Object) || then->is(TypeKind::Enum))) {
     return condition->components() == 1 ? then : nullptr;
   }
-  if (then->kind > TypeKind::Enum || otherwise->kind > TypeKind::Enum) return nullptr;
+  if (!then->is_numeric() || !otherwise->is_numeric()) return nullptr;
   const Type* shape = common_shape(then, otherwise);
   if (!shape) return nullptr;
   if (shape->components() == 1) shape = condition->components() == 1 ? context.types.scalar(shape->scalar) : condition;
@@ -153,8 +169,8 @@ const Type* conditional_type(Context& context, const Type* condition, const Type
 Expression* check_unary(Context& context, UnaryOperator op, Expression* operand, SourceLoc loc) {
   if (operand->type->is_error()) return context.invalid(loc);
   const std::string_view spelling = kUnarySpellings[static_cast<size_t>(op)];
-  if (may_overload(operand->type)) return call_operator(context, spelling, operand, {}, loc);
-  if (const Type* type = operand->type; type->is(TypeKind::Enum)) {
+  if (operand->type->is(TypeKind::Struct)) return call_operator(context, spelling, operand, {}, loc);
+  if (const Type* type = operand->type; type->is(TypeKind::Enum) && !is_scoped_enum(type)) {
     Expression* result = check_unary(context, op, as_number(context, operand), loc);
     return op == UnaryOperator::Not ? result : apply_conversion(context, result, type);
   }
@@ -188,21 +204,26 @@ Expression* check_step(Context& context, bool is_increment, bool is_postfix, Exp
 Expression* check_binary(Context& context, BinaryOperator op, Expression* left, Expression* right, SourceLoc loc) {
   if (left->type->is_error() || right->type->is_error()) return context.invalid(loc);
   if (op == BinaryOperator::Comma) {
+    if (has_operator(context, left->type, ",")) return call_operator(context, ",", left, {&right, 1}, loc);
     return context.value<BinaryExpression>(loc, right->type, op, settle(context, left), right);
   }
   if (!left->type->is_numeric() || !right->type->is_numeric()) {
-    const bool compares = info(op).family == Family::Order || info(op).family == Family::Equality;
-    const bool compares_enums = compares && left->type == right->type && left->type->is(TypeKind::Enum);
-    if (!compares_enums && (may_overload(left->type) || may_overload(right->type))) {
-      return call_operator(context, info(op).spelling, left, {&right, 1}, loc);
-    }
-    if (left->type->kind > TypeKind::Enum || right->type->kind > TypeKind::Enum)
+    const Family family = info(op).family;
+    const Type* type = left->type;
+    if (type->is(TypeKind::Struct)) return call_operator(context, info(op).spelling, left, {&right, 1}, loc);
+    const bool share_enum =
+        type == right->type && type->is(TypeKind::Enum) && (!is_scoped_enum(type) || family == Family::Equality);
+    const auto takes = [&](const Type* one, const Type* other) {
+      return one->is_numeric() ||
+             (one->is(TypeKind::Enum) && !is_scoped_enum(one) && (other->is_numeric() || family == Family::Logical));
+    };
+    if (!share_enum && (!takes(type, right->type) || !takes(right->type, type)))
       return reject(context, op, left, right, loc);
+    if (family != Family::Shift) left = beside(context, left, right->type);
+    right = as_number(context, beside(context, right, type));
+    Expression* result = numeric_binary(context, op, as_number(context, left), right, loc);
     // Unlike in C++, arithmetic within one enum stays in it, so flags need no casts.
-    const Type* shared = left->type == right->type && info(op).family < Family::Order ? left->type : nullptr;
-    left = as_number(context, left);
-    right = as_number(context, right);
-    if (shared) return apply_conversion(context, numeric_binary(context, op, left, right, loc), shared);
+    return share_enum && family < Family::Order ? apply_conversion(context, result, type) : result;
   }
   return numeric_binary(context, op, left, right, loc);
 }
@@ -219,7 +240,7 @@ Expression* check_assign(Context& context, BinaryOperator op, Expression* target
       return context.error(loc, "'{}=' does not take '{}' and '{}'", info(op).spelling, describe(target->type),
                            describe(value->type));
     }
-    value = as_number(context, value);
+    value = as_number(context, beside(context, value, target->type));
     const std::optional<ScalarKind> kind = operand_scalar(context, op, target, value, loc);
     if (!kind) return context.invalid(loc);
     value = convert_right(context, op, value, context.types.with_scalar(target->type, *kind));
@@ -232,7 +253,9 @@ Expression* check_conditional(Context& context, Expression* condition, Expressio
   if (is_object(then->type, ObjectFamily::Levels) || is_object(then->type, ObjectFamily::Heap))
     then = settle(context, then);
   if (condition->type->is_error() || then->type->is_error() || otherwise->type->is_error()) return context.invalid(loc);
-  condition = as_number(context, condition);
+  if (!is_scoped_enum(condition->type)) condition = as_number(context, condition);
+  then = beside(context, then, otherwise->type);
+  otherwise = beside(context, otherwise, then->type);
   if (!condition->type->is_numeric()) {
     return context.error(loc, "'{}' cannot be the condition of '?:'", describe(condition->type));
   }

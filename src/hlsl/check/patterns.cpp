@@ -1,6 +1,10 @@
 // Patterns over template parameters, and deduction from them.
 #include <algorithm>
 
+#include "base/small_vector.h"
+
+#include "hlsl/builtins/objects.h"
+#include "hlsl/check/access.h"
 #include "hlsl/check/constants.h"
 #include "hlsl/check/templates.h"
 
@@ -13,37 +17,28 @@ const TypePattern* pattern_of(const TemplateArgument& argument) {
 }
 
 bool are_equal(const TemplateArgument& a, const TemplateArgument& b) {
-  return a.kind == b.kind &&
-         (a.kind == TemplateArgument::Kind::Type ? a.type->plain == b.type->plain : a.value == b.value);
+  if (a.kind != b.kind || a.is_const != b.is_const) return false;
+  const bool has_type = a.kind == TemplateArgument::Kind::Type || a.kind == TemplateArgument::Kind::Template;
+  return has_type ? a.type->plain == b.type->plain : a.value == b.value;
+}
+
+bool is_placeholder(const Declaration* generic) {
+  const auto* user = as<TemplateDeclaration>(generic);
+  return user && user->makes == TemplateKind::Parameter;
 }
 
 // What made one template of the two: built-in ones have several spellings.
 bool are_same_templates(const Declaration* a, const Declaration* b) {
+  if (is_placeholder(a) && is_placeholder(b)) return a->type->count == b->type->count;
   const auto* x = as<BuiltinTemplateDeclaration>(a);
   const auto* y = as<BuiltinTemplateDeclaration>(b);
   return x && y ? x->makes == y->makes && x->object == y->object : a == b;
 }
 
-uint32_t specificity(TemplateArguments pattern) {
-  uint32_t total = 0;
-  for (size_t i = 0; i < pattern.size(); ++i) {
-    const TypePattern* part = pattern_of(pattern[i]);
-    if (part && part->form != TypePattern::Form::Parameter) {
-      total += 2 + specificity(part->arguments);
-    } else if (part || pattern[i].kind == TemplateArgument::Kind::Parameter) {
-      // A parameter that stands twice constrains its second place.
-      for (size_t earlier = 0; earlier < i; ++earlier)
-        total += are_same_patterns(pattern.subspan(earlier, 1), pattern.subspan(i, 1)) ? 1 : 0;
-    } else {
-      total += 16;
-    }
-  }
-  return total;
-}
-
+// What is given may be a pattern too, when partial specialisations are put in order.
 class Deducer {
  public:
-  Deducer(Types& types, std::span<TemplateArgument> deduced) : types_(types), deduced_(deduced) {}
+  Deducer(Context& context, std::span<TemplateArgument> deduced) : context_(context), deduced_(deduced) {}
 
   bool all(TemplateArguments pattern, TemplateArguments given) {
     for (size_t i = 0; i < std::min(pattern.size(), given.size()); ++i) {
@@ -53,28 +48,53 @@ class Deducer {
   }
 
  private:
-  bool one(const TemplateArgument& wanted, const TemplateArgument& given) {
+  bool one(const TemplateArgument& wanted, TemplateArgument given) {
     if (wanted.kind == TemplateArgument::Kind::Parameter)
-      return given.kind == TemplateArgument::Kind::Value && deduce(wanted.value, given);
+      return given.kind != TemplateArgument::Kind::Type && deduce(wanted.value, given);
     // Nothing can be learnt from `T::type` or `N + 1`.
     if (wanted.kind == TemplateArgument::Kind::Unknown ||
         (wanted.kind == TemplateArgument::Kind::Type && wanted.type->is(TypeKind::Error)))
       return true;
     const TypePattern* pattern = pattern_of(wanted);
     if (!pattern) return are_equal(wanted, given);
-    if (given.kind != TemplateArgument::Kind::Type) return false;
-    return pattern->form == TypePattern::Form::Parameter ? deduce(pattern->count, given) : parts(*pattern, given.type);
+    if (given.kind != TemplateArgument::Kind::Type || (wanted.is_const && !given.is_const)) return false;
+    given.is_const &= !wanted.is_const;
+    if (pattern->form == TypePattern::Form::Parameter) return deduce(pattern->count, given);
+    if (given.is_const && pattern->form != TypePattern::Form::Array) return false;
+    const TypePattern* other = pattern_of(given);
+    if (!other) return parts(*pattern, given.type);
+    return other->form == pattern->form && (!other->declaration || is_made_by(*pattern, other->declaration)) &&
+           all(pattern->arguments, other->arguments);
   }
 
   bool deduce(int64_t index, const TemplateArgument& given) {
+    if (static_cast<size_t>(index) >= deduced_.size()) return false;
     TemplateArgument& known = deduced_[static_cast<size_t>(index)];
     if (known.kind == TemplateArgument::Kind::Unknown) known = given;
-    return are_equal(known, given);
+    return are_same_patterns({&known, 1}, {&given, 1});
+  }
+
+  bool is_made_by(const TypePattern& pattern, const Declaration* generic) {
+    if (!generic) return false;
+    if (!is_placeholder(pattern.declaration)) return are_same_templates(pattern.declaration, generic);
+    return deduce(pattern.declaration->type->count, template_argument(context_, const_cast<Declaration&>(*generic)));
+  }
+
+  // Whether a built-in type comes from the pattern's template.
+  bool is_made_by(const TypePattern& pattern, const Type* type) {
+    if (const auto* builtin = as<BuiltinTemplateDeclaration>(pattern.declaration))
+      return type->kind == builtin->makes && (!type->is(TypeKind::Object) || type->object == builtin->object);
+    if (!is_placeholder(pattern.declaration)) return false;
+    const std::string_view name = type->is(TypeKind::Object)   ? info(type->object).name
+                                  : type->is(TypeKind::Vector) ? "vector"
+                                                               : "matrix";
+    const Binding* found = look_up(context_, context_.names.global(), context_.identifiers.intern(name));
+    return found && is_made_by(pattern, as<BuiltinTemplateDeclaration>(found->declaration));
   }
 
   bool parts(const TypePattern& pattern, const Type* type) {
     const auto number = [this](uint32_t value) {
-      return TemplateArgument{TemplateArgument::Kind::Value, types_.scalar(ScalarKind::Int), value};
+      return TemplateArgument{TemplateArgument::Kind::Value, context_.types.scalar(ScalarKind::Int), value};
     };
     const auto match = [&](std::initializer_list<TemplateArgument> given) {
       return all(pattern.arguments, {given.begin(), given.size()});
@@ -82,25 +102,23 @@ class Deducer {
     if (pattern.form == TypePattern::Form::Array) {
       return type->is(TypeKind::Array) && match({{TemplateArgument::Kind::Type, type->element}, number(type->count)});
     }
-    const auto* builtin = as<BuiltinTemplateDeclaration>(pattern.declaration);
-    if (!builtin) {
-      if (!type->is(TypeKind::Struct)) return false;
-      if (type->structure().generic == pattern.declaration)
-        return all(pattern.arguments, type->structure().template_arguments);
-      return std::ranges::any_of(type->structure().fields, [&](const VariableDeclaration* field) {
+    if (type->is(TypeKind::Struct)) {
+      const StructDeclaration& structure = type->structure();
+      if (is_made_by(pattern, structure.generic)) return all(pattern.arguments, structure.template_arguments);
+      return std::ranges::any_of(structure.fields, [&](const VariableDeclaration* field) {
         return field->is_base && parts(pattern, field->type);
       });
     }
-    if (type->kind != builtin->makes) return false;
-    const TemplateArgument scalar{TemplateArgument::Kind::Type, types_.scalar(type->scalar)};
+    const bool is_builtin = type->is(TypeKind::Vector) || type->is(TypeKind::Matrix) || type->is(TypeKind::Object);
+    if (!is_builtin || !is_made_by(pattern, type)) return false;
+    const TemplateArgument scalar{TemplateArgument::Kind::Type, context_.types.scalar(type->scalar)};
     if (type->is(TypeKind::Vector)) return match({scalar, number(type->count)});
     if (type->is(TypeKind::Matrix)) return match({scalar, number(type->rows), number(type->count)});
-    if (type->object != builtin->object) return false;
     return type->element ? match({{TemplateArgument::Kind::Type, type->element}, number(type->count)})
                          : match({number(type->count)});
   }
 
-  Types& types_;
+  Context& context_;
   std::span<TemplateArgument> deduced_;
 };
 
@@ -116,7 +134,7 @@ const Type* make_pattern(Context& context, TypePattern::Form form, const Declara
 
 TemplateArgument value_argument(Context& context, const Expression* expression, std::string_view what) {
   if (expression->type->is(TypeKind::Dependent) && expression->kind == ExpressionKind::Constant) {
-    return {TemplateArgument::Kind::Parameter, nullptr, expression->type->count};
+    return {TemplateArgument::Kind::Parameter, expression->type, expression->type->count};
   }
   const std::optional<int64_t> value = require_integer(context, expression, what);
   if (!value) return {};
@@ -126,8 +144,9 @@ TemplateArgument value_argument(Context& context, const Expression* expression, 
 
 bool is_dependent(TemplateArguments arguments) {
   return std::ranges::any_of(arguments, [](const TemplateArgument& argument) {
-    return argument.kind == TemplateArgument::Kind::Type ? argument.type->is_error()
-                                                         : argument.kind != TemplateArgument::Kind::Value;
+    return argument.kind == TemplateArgument::Kind::Type
+               ? argument.type->is_error()
+               : argument.kind == TemplateArgument::Kind::Unknown || argument.kind == TemplateArgument::Kind::Parameter;
   });
 }
 
@@ -136,19 +155,32 @@ bool are_same_patterns(TemplateArguments a, TemplateArguments b) {
     const TypePattern* x = pattern_of(first);
     const TypePattern* y = pattern_of(second);
     if (!x || !y) return are_equal(first, second);
-    return x->form == y->form && x->count == y->count && are_same_templates(x->declaration, y->declaration) &&
-           are_same_patterns(x->arguments, y->arguments);
+    return first.is_const == second.is_const && x->form == y->form && x->count == y->count &&
+           are_same_templates(x->declaration, y->declaration) && are_same_patterns(x->arguments, y->arguments);
   });
 }
 
-uint32_t specificity(const TemplateDeclaration& generic) { return specificity(generic.pattern); }
+bool covers(Context& context, const TemplateDeclaration& wider, const TemplateDeclaration& narrower) {
+  SmallVector<TemplateArgument, 8> deduced(wider.parameters.size(), {});
+  return match_pattern(context, wider.pattern, narrower.pattern, deduced);
+}
+
+TemplateArgument template_argument(Context& context, Declaration& generic) {
+  if (is_placeholder(&generic)) return {TemplateArgument::Kind::Parameter, generic.type, generic.type->count};
+  if (!generic.type) generic.type = context.types.add({.kind = TypeKind::Void, .declaration = &generic});
+  return {TemplateArgument::Kind::Template, generic.type};
+}
 
 void bind_placeholder(Context& context, const TemplateParameter& parameter, uint32_t index) {
   if (!parameter.name) return;
   auto* stand_in = context.arena.make<TypePattern>(Type{.kind = TypeKind::Dependent, .count = index});
   stand_in->plain = stand_in;
   Declaration* declaration = nullptr;
-  if (parameter.value_type) {
+  if (parameter.takes == TemplateArgument::Kind::Template) {
+    auto* generic = context.declaration<TemplateDeclaration>(parameter.loc, parameter.name, stand_in);
+    generic->makes = TemplateKind::Parameter;
+    stand_in->declaration = declaration = generic;
+  } else if (parameter.value_type) {
     declaration = context.declaration<ConstantDeclaration>(parameter.loc, parameter.name, stand_in);
   } else {
     declaration = context.declaration<AliasDeclaration>(parameter.loc, parameter.name, stand_in);
@@ -158,7 +190,7 @@ void bind_placeholder(Context& context, const TemplateParameter& parameter, uint
 
 bool match_pattern(Context& context, TemplateArguments pattern, TemplateArguments given,
                    std::span<TemplateArgument> deduced) {
-  return Deducer{context.types, deduced}.all(pattern, given);
+  return Deducer{context, deduced}.all(pattern, given);
 }
 
 }  // namespace sheen::hlsl

@@ -25,44 +25,54 @@ Context::Position inside(Context& context, const TemplateDeclaration& generic, T
   return {.scope = bind_arguments(context, generic, arguments),
           .horizon = generic.horizon,
           .failures = failures,
-          .instantiation_depth = context.at.instantiation_depth + 1};
+          .instantiation_depth = context.at.instantiation_depth + 1,
+          .is_trial = context.at.is_trial};
 }
 
 // Gives a value its parameter's type, and a type its plain form. False if it is the wrong kind of argument.
-bool normalize(const TemplateParameter& parameter, TemplateArguments earlier, TemplateArgument& argument) {
+bool normalize(Context& context, const TemplateDeclaration& generic, ArgumentList& arguments, uint32_t index,
+               SourceLoc loc) {
+  const TemplateParameter& parameter = generic.parameters[index];
+  TemplateArgument& argument = arguments[index];
+  if (argument.kind != parameter.takes) return false;
   const Type* type = parameter.value_type;
-  if (argument.kind != (type ? TemplateArgument::Kind::Value : TemplateArgument::Kind::Type)) return false;
   if (!type) {
     argument.type = argument.type->plain;
     return !argument.type->is_error() &&
            (!argument.type->is(TypeKind::Object) || info(argument.type->object).is_nameable());
   }
-  if (type->is(TypeKind::Dependent))
-    type = type->count < earlier.size() && !type->declaration ? earlier[type->count].type : argument.type;
-  if (!type->is(TypeKind::Scalar) && !type->is(TypeKind::Enum)) return false;
-  if (info(type->scalar).is_float()) return false;
+  if (parameter.value_type_tokens) {
+    const Override detour{context.at, inside(context, generic, {arguments.data(), index}, loc, context.at.failures)};
+    type = context.instantiator->replay_type(parameter.value_type_tokens);
+  }
+  if ((!type->is(TypeKind::Scalar) && !type->is(TypeKind::Enum)) || info(type->scalar).is_float()) return false;
   argument = {TemplateArgument::Kind::Value, type->plain,
               convert_number({argument.value}, ScalarKind::Int64, type->scalar).integer};
   return true;
 }
 
-// Fills the unknown arguments from the defaults, and checks them all.
-bool complete_arguments(Context& context, const TemplateDeclaration& generic, ArgumentList& arguments, SourceLoc loc) {
+// Fills the unknown arguments from the defaults, and checks them all. Those from the first pattern on go unchecked.
+bool complete_arguments(Context& context, const TemplateDeclaration& generic, ArgumentList& arguments, SourceLoc loc,
+                        bool allows_patterns = false) {
   if (arguments.size() > generic.parameters.size()) {
     context.error(loc, "'{}' takes at most {} template arguments", generic.text(), generic.parameters.size());
     return false;
   }
+  const uint32_t kept = allows_patterns ? arguments.size() : 0;
   arguments.resize(generic.parameters.size());
   for (uint32_t i = 0; i < arguments.size(); ++i) {
     const TemplateParameter& parameter = generic.parameters[i];
-    const TemplateArguments earlier{arguments.data(), i};
-    if (arguments[i].kind == TemplateArgument::Kind::Unknown && parameter.default_argument) {
-      const Override detour{context.at, inside(context, generic, earlier, loc, context.at.failures)};
-      arguments[i] = context.instantiator->replay_argument(parameter.default_argument);
+    if (arguments[i].kind == TemplateArgument::Kind::Unknown && i >= kept && parameter.default_argument) {
+      const Override detour{context.at, inside(context, generic, {arguments.data(), i}, loc, context.at.failures)};
+      arguments[i] = context.instantiator->replay_argument(parameter.default_argument, parameter.takes);
     }
-    if (!normalize(parameter, earlier, arguments[i])) {
+    if (allows_patterns && is_dependent({arguments.data(), i + 1})) continue;
+    if (!normalize(context, generic, arguments, i, loc)) {
+      const bool takes_template = parameter.takes == TemplateArgument::Kind::Template;
       context.error(loc, "template argument {} of '{}' must be {}", i + 1, generic.text(),
-                    parameter.value_type ? "an integer" : "a type");
+                    parameter.value_type ? "an integer"
+                    : takes_template     ? "a template"
+                                         : "a type");
       return false;
     }
   }
@@ -91,7 +101,12 @@ std::string spell(const TemplateInstance& instance) {
   std::string list;
   for (const TemplateArgument& argument : instance.arguments) {
     list += list.empty() ? "" : ", ";
-    list += argument.kind == TemplateArgument::Kind::Type ? describe(argument.type) : format("{}", argument.value);
+    if (argument.is_const) list += "const ";
+    if (argument.kind == TemplateArgument::Kind::Template) {
+      list += qualified_name(*argument.type->declaration);
+    } else {
+      list += argument.kind == TemplateArgument::Kind::Type ? describe(argument.type) : format("{}", argument.value);
+    }
   }
   return format("{}<{}{}>", instance.generic->text(), list, list.ends_with('>') ? " " : "");
 }
@@ -112,98 +127,140 @@ TemplateInstance* struct_instance(Context& context, TemplateDeclaration& generic
   return instance;
 }
 
-// Whether a partial specialisation's arguments, parsed again with what was deduced, are the instance's.
-bool specialization_holds(Context& context, const TemplateDeclaration& partial, const ArgumentList& deduced,
+// Deduces a partial specialisation's parameters. It holds if its arguments, parsed again with them, are the instance's.
+bool specialization_holds(Context& context, const TemplateDeclaration& partial, ArgumentList& deduced,
                           const TemplateInstance& instance, SourceLoc loc) {
-  if (is_dependent(deduced)) return false;
+  if (!match_pattern(context, partial.pattern, instance.arguments, deduced)) return false;
   uint32_t failures = 0;
+  const Override quiet{context.at.failures, &failures};
+  if (!complete_arguments(context, partial, deduced, loc)) return false;
   const Override detour{context.at, inside(context, partial, deduced, loc, &failures)};
-  ArgumentList written{context.instantiator->replay_arguments(partial.pattern_tokens)};
+  ArgumentList written{context.instantiator->replay_arguments(partial.pattern_tokens, *instance.generic)};
   return failures == 0 && complete_arguments(context, *instance.generic, written, loc) &&
          std::ranges::equal(written, instance.arguments);
 }
 
+struct InstanceSource {
+  TemplateDeclaration* generic;
+  TemplateArguments arguments;
+};
+
+// The narrowest partial specialisation that holds, or else the template itself.
+InstanceSource choose_source(Context& context, const TemplateInstance& instance, SourceLoc loc) {
+  SmallVector<InstanceSource, 4> matches;
+  for (TemplateDeclaration* partial = instance.generic->next; partial; partial = partial->next) {
+    ArgumentList deduced(partial->parameters.size(), {});
+    if (specialization_holds(context, *partial, deduced, instance, loc))
+      matches.push_back({partial, context.arena.copy(deduced)});
+  }
+  if (matches.empty()) return {instance.generic, instance.arguments};
+  InstanceSource best = matches[0];
+  for (const InstanceSource& match : matches) {
+    if (covers(context, *best.generic, *match.generic) && !covers(context, *match.generic, *best.generic)) best = match;
+  }
+  for (const InstanceSource& match : matches) {
+    if (match.generic == best.generic || covers(context, *match.generic, *best.generic)) continue;
+    context.error(loc, "'{}' matches two specialisations, and neither is the narrower", spell(instance));
+    context.note(match.generic->loc, "it could mean this");
+    context.note(best.generic->loc, "or this");
+    break;
+  }
+  return best;
+}
+
 void instantiate_struct(Context& context, TemplateInstance& instance, SourceLoc loc) {
   if (instance.is_explicit || instance.source) return;
-  const TemplateDeclaration* chosen = instance.generic;
-  ArgumentList arguments{instance.arguments};
-  for (const TemplateDeclaration* partial = chosen->next; partial; partial = partial->next) {
-    ArgumentList deduced(partial->parameters.size(), {});
-    if (!match_pattern(context, partial->pattern, instance.arguments, deduced)) continue;
-    for (uint32_t i = 0; i < deduced.size(); ++i) normalize(partial->parameters[i], {deduced.data(), i}, deduced[i]);
-    if (!specialization_holds(context, *partial, deduced, instance, loc)) continue;
-    if (chosen == instance.generic || specificity(*partial) > specificity(*chosen)) {
-      chosen = partial;
-      arguments = deduced;
-    }
-  }
-  if (!chosen->is_defined) return;
-  instance.source = chosen;
+  const InstanceSource source = choose_source(context, instance, loc);
+  if (!source.generic->is_defined || instance.source) return;
+  source.generic->is_used = true;
+  instance.source = source.generic;
+  instance.source_arguments = source.arguments;
+  as<StructDeclaration>(instance.declaration)->is_payload =
+      find_attribute(source.generic->attributes, AttributeKind::RayPayload) != nullptr;
   const uint32_t errors = context.diagnostics.error_count();
   {
-    const Override detour{context.at, inside(context, *chosen, arguments, loc)};
-    context.instantiator->replay_struct(chosen->tokens, *as<StructDeclaration>(instance.declaration));
+    const Override detour{context.at, inside(context, *source.generic, source.arguments, loc)};
+    context.instantiator->replay_struct(source.generic->tokens, *as<StructDeclaration>(instance.declaration));
   }
   if (context.diagnostics.error_count() != errors)
     context.diagnostics.note(loc, "in '{}', which is used here", spell(instance));
 }
+
+// An argument of the wrong kind, which only a pattern can have, stands for an error.
+Declaration* declare_argument(Context& context, const TemplateParameter& parameter, const TemplateArgument& argument) {
+  const bool is_usable = argument.kind == parameter.takes || argument.kind == TemplateArgument::Kind::Parameter;
+  const Type* type = is_usable ? argument.type : context.types.error();
+  if (parameter.value_type) {
+    auto* constant = context.declaration<ConstantDeclaration>(parameter.loc, parameter.name, type);
+    constant->value = argument.value;
+    return constant;
+  }
+  if (parameter.takes == TemplateArgument::Kind::Template && type->declaration)
+    return const_cast<Declaration*>(type->declaration);
+  auto* alias = context.declaration<AliasDeclaration>(parameter.loc, parameter.name, without_literals(context, type));
+  if (argument.is_const) alias->modifiers = Modifier::Const;
+  return alias;
+}
+
+}  // namespace
 
 const Type* without_literals(Context& context, const Type* type) {
   if (!type->is_literal()) return type;
   return context.types.with_scalar(type, type->scalar == ScalarKind::LiteralInt ? ScalarKind::Int : ScalarKind::Float);
 }
 
-}  // namespace
-
 Scope* bind_arguments(Context& context, const TemplateDeclaration& generic, TemplateArguments arguments) {
   Scope* scope = context.names.add_scope(ScopeKind::TemplateArguments, generic.scope);
   for (size_t i = 0; i < arguments.size(); ++i) {
     const TemplateParameter& parameter = generic.parameters[i];
-    if (!parameter.name) continue;
-    if (parameter.value_type) {
-      auto* constant = context.declaration<ConstantDeclaration>(parameter.loc, parameter.name, arguments[i].type);
-      constant->value = arguments[i].value;
-      context.names.bind(scope, parameter.name, constant);
-    } else {
-      context.names.bind(scope, parameter.name,
-                         context.declaration<AliasDeclaration>(parameter.loc, parameter.name, arguments[i].type));
-    }
+    if (parameter.name) context.names.bind(scope, parameter.name, declare_argument(context, parameter, arguments[i]));
   }
   return scope;
 }
 
 const Type* instantiate_type(Context& context, Declaration& generic, TemplateArguments arguments, SourceLoc loc) {
-  if (is_dependent(arguments)) return make_pattern(context, TypePattern::Form::Instance, &generic, arguments);
+  const auto* written = as<TemplateDeclaration>(&generic);
+  const bool is_pattern = is_dependent(arguments) || (written && written->makes == TemplateKind::Parameter);
+  // An alias is replaced even in a pattern, so that deduction sees through it.
+  if (is_pattern && (!written || written->makes != TemplateKind::Alias))
+    return make_pattern(context, TypePattern::Form::Instance, &generic, arguments);
+  if (!written) complete_instances(context, arguments, loc);
   if (const auto* builtin = as<BuiltinTemplateDeclaration>(&generic))
     return instantiate_builtin(context, *builtin, arguments, loc);
   auto& user = *as<TemplateDeclaration>(&generic);
   if (user.makes == TemplateKind::Struct) {
     TemplateInstance* instance = struct_instance(context, user, arguments, loc);
-    if (!instance) return context.types.error();
-    instantiate_struct(context, *instance, loc);
-    return instance->declaration->type;
+    return instance ? instance->declaration->type : context.types.error();
   }
   ArgumentList all{arguments};
-  if (!complete_arguments(context, user, all, loc)) return context.types.error();
+  if (!complete_arguments(context, user, all, loc, is_pattern)) return context.types.error();
   const Override detour{context.at, inside(context, user, all, loc, context.at.failures)};
   return context.instantiator->replay_type(user.tokens);
 }
 
 void complete_instance(Context& context, const Type* type, SourceLoc loc) {
   type = type->innermost();
-  if (!type->is(TypeKind::Struct) || type->structure().is_complete || !type->structure().generic) return;
+  if (!type->is(TypeKind::Struct) || type->structure().is_complete || !type->structure().generic || context.at.is_trial)
+    return;
   instantiate_struct(
       context, *find_instance(context, *type->structure().generic, type->structure().template_arguments).first, loc);
+}
+
+void complete_instances(Context& context, TemplateArguments arguments, SourceLoc loc) {
+  for (const TemplateArgument& argument : arguments) {
+    if (argument.kind == TemplateArgument::Kind::Type) complete_instance(context, argument.type, loc);
+  }
 }
 
 const Declaration* instantiate_variable(Context& context, TemplateDeclaration& generic, TemplateArguments arguments,
                                         SourceLoc loc) {
   ArgumentList all{arguments};
-  if (is_dependent(arguments) || !complete_arguments(context, generic, all, loc)) return nullptr;
+  if (context.at.is_trial || is_dependent(arguments) || !complete_arguments(context, generic, all, loc)) return nullptr;
   const auto [instance, is_new] = find_instance(context, generic, all);
   if (is_new) {
-    const Override detour{context.at, inside(context, generic, all, loc)};
-    instance->declaration = context.instantiator->replay_declaration(generic.tokens);
+    const InstanceSource source = choose_source(context, *instance, loc);
+    const Override detour{context.at, inside(context, *source.generic, source.arguments, loc)};
+    instance->declaration = context.instantiator->replay_declaration(source.generic->tokens);
   } else if (!instance->declaration) {
     context.error(loc, "'{}' is defined by itself", spell(*instance));
   }
@@ -246,6 +303,7 @@ FunctionDeclaration* deduce_function(Context& context, TemplateDeclaration& gene
     auto* function = as<FunctionDeclaration>(context.instantiator->replay_declaration(generic.tokens));
     if (!function || failures != 0) return nullptr;
     function->template_arguments = instance->arguments;
+    generic.is_used = true;
     add_function(context, *function);
     instance->declaration = function;
   }
@@ -255,7 +313,7 @@ FunctionDeclaration* deduce_function(Context& context, TemplateDeclaration& gene
 void define_instances(Context& context, TemplateDeclaration& generic) {
   for (const TemplateInstance* instance = generic.newest_instance; instance; instance = instance->older) {
     auto* function = as<FunctionDeclaration>(instance->declaration);
-    if (!function || function->body) continue;
+    if (!function || function->body || function->is_specialized) continue;
     const Override detour{context.at, inside(context, generic, instance->arguments, generic.loc)};
     if (const auto* defined = as<FunctionDeclaration>(context.instantiator->replay_declaration(generic.tokens))) {
       adopt_definition(context, *function, *defined);

@@ -11,11 +11,13 @@ namespace sheen::hlsl {
 struct TemplateParameter {
   Identifier* name = nullptr;
   SourceLoc loc;
-  const Type* value_type = nullptr;  // None for a type parameter.
+  TemplateArgument::Kind takes = TemplateArgument::Kind::Type;
+  const Type* value_type = nullptr;
+  const Token* value_type_tokens = nullptr;  // If that depends on earlier parameters.
   const Token* default_argument = nullptr;
 };
 
-enum class TemplateKind : uint8_t { Function, Struct, Alias, Variable, Member };
+enum class TemplateKind : uint8_t { Function, Struct, Alias, Variable, Member, Parameter };
 
 struct TemplateInstance {
   TemplateDeclaration* generic;
@@ -24,19 +26,23 @@ struct TemplateInstance {
   TemplateInstance* older;
   bool is_explicit = false;                     // A struct that the source specialises.
   const TemplateDeclaration* source = nullptr;  // What a struct's members came from, once that has begun.
+  TemplateArguments source_arguments;
 };
 
 struct TemplateDeclaration : Declaration {
   static constexpr DeclarationKind kKind = DeclarationKind::Template;
   TemplateKind makes = TemplateKind::Function;
   bool is_defined = false;
+  bool is_used = false;
+  Attributes attributes;          // Of a struct.
+  Scope* placeholders = nullptr;  // Binds the parameters to their stand-ins.
   uint32_t horizon = UINT32_MAX;
   std::span<TemplateParameter> parameters;
   const Token* tokens = nullptr;          // What follows `template<...>`; for a struct or alias, what follows its name.
   TemplateArguments pattern;              // A function's parameter types, or a partial specialisation's arguments.
   const Token* pattern_tokens = nullptr;  // A partial specialisation's `<...>`.
   TemplateInstance* newest_instance = nullptr;
-  // The list of a struct's partial specialisations.
+  // The list of a struct's or a variable's partial specialisations.
   TemplateDeclaration* next = nullptr;
 };
 
@@ -67,10 +73,11 @@ class Instantiator {
  public:
   virtual void replay_struct(const Token* tokens, StructDeclaration& instance) = 0;
   virtual const Type* replay_type(const Token* tokens) = 0;
-  virtual TemplateArgument replay_argument(const Token* tokens) = 0;
-  virtual TemplateArguments replay_arguments(const Token* tokens) = 0;
+  virtual TemplateArgument replay_argument(const Token* tokens, TemplateArgument::Kind wanted) = 0;
+  virtual TemplateArguments replay_arguments(const Token* tokens, const Declaration& generic) = 0;
   // A function's signature, or a variable; it is bound to no name.
   virtual Declaration* replay_declaration(const Token* tokens) = 0;
+  virtual void declare_standard_names() = 0;
 
  protected:
   ~Instantiator() = default;
@@ -82,8 +89,9 @@ const Type* make_pattern(Context& context, TypePattern::Form form, const Declara
 TemplateArgument value_argument(Context& context, const Expression* expression, std::string_view what);
 bool is_dependent(TemplateArguments arguments);
 bool are_same_patterns(TemplateArguments a, TemplateArguments b);
-// Larger for a pattern that matches less.
-uint32_t specificity(const TemplateDeclaration& generic);
+// Whether `wider` matches whatever `narrower` does.
+bool covers(Context& context, const TemplateDeclaration& wider, const TemplateDeclaration& narrower);
+TemplateArgument template_argument(Context& context, Declaration& generic);
 
 // Binds a parameter in the current scope to a stand-in for any argument.
 void bind_placeholder(Context& context, const TemplateParameter& parameter, uint32_t index);
@@ -93,15 +101,19 @@ Scope* bind_arguments(Context& context, const TemplateDeclaration& generic, Temp
 bool match_pattern(Context& context, TemplateArguments pattern, TemplateArguments given,
                    std::span<TemplateArgument> deduced);
 
-// The type that `generic<arguments>` names, be it built in, a struct or an alias.
+// The type that `generic<arguments>` names, be it built in, a struct or an alias. A struct has no members until they
+// are needed.
 const Type* instantiate_type(Context& context, Declaration& generic, TemplateArguments arguments, SourceLoc loc);
-// Gives a struct its members, if its template has been defined since it was first named.
+// Gives a struct, or an array's, its members, if it is an instance that lacks them and its template is defined.
 void complete_instance(Context& context, const Type* type, SourceLoc loc);
+void complete_instances(Context& context, TemplateArguments arguments, SourceLoc loc);
 const Declaration* instantiate_variable(Context& context, TemplateDeclaration& generic, TemplateArguments arguments,
                                         SourceLoc loc);
 // The struct that an explicit specialisation is about to define; none after an error.
 StructDeclaration* specialize_struct(Context& context, TemplateDeclaration& generic, TemplateArguments arguments,
                                      SourceLoc loc);
+// The type that a literal has as a template's argument.
+const Type* without_literals(Context& context, const Type* type);
 // Silent: none if the arguments do not fit.
 FunctionDeclaration* deduce_function(Context& context, TemplateDeclaration& generic, TemplateArguments written,
                                      std::span<const Type* const> argument_types, SourceLoc loc);

@@ -101,7 +101,7 @@ ValueId lower_frexp(const Invocation& call) {
 ValueId lower_is_normal(const Invocation& call) {
   Function& function = call.function;
   const ScalarKind kind = call.type(0)->scalar;
-  const bool is_half = kind == ScalarKind::Float16;
+  const bool is_half = computed_as(kind) == ScalarKind::Float16;
   const ValueId number = is_half ? call[0] : convert_components(function, call[0], kind, ScalarKind::Float);
   const ValueId least = call.real(number, is_half ? 0x1p-14 : 0x1p-126);
   return call.apply(Op::And, {componentwise(function, Op::FLe, Scalar::Bool, {least, call.apply(Op::FAbs, {number})}),

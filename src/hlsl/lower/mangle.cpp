@@ -10,9 +10,10 @@ namespace sheen::hlsl::lowering {
 namespace {
 
 // By ScalarKind.
-constexpr std::string_view kScalarCodes[] = {"_N", "H",        "$min16i@", "$min16ui@", "F",        "G",
-                                             "H",  "I",        "_J",       "_K",        "$i8_4pk@", "$ui8_4pk@",
-                                             "M",  "$min16f@", "$f16@",    "$halff@",   "M",        "N"};
+constexpr std::string_view kScalarCodes[] = {
+    "_N",       "H",        "$min12i@", "$min16i@", "$min16ui@", "$min12i@", "$min16i@",  "$min16ui@", "F",
+    "G",        "H",        "I",        "_J",       "_K",        "$i8_4pk@", "$ui8_4pk@", "M",         "$min10f@",
+    "$min16f@", "$min10f@", "$min16f@", "$f16@",    "$halff@",   "M",        "N"};
 static_assert(std::size(kScalarCodes) == std::size(kScalarKinds));
 
 // A digit stands for one of the first ten things that were spelt out.
@@ -75,6 +76,10 @@ class Mangler {
       if (argument.kind == TemplateArgument::Kind::Type) {
         if (argument.type->is(TypeKind::Array)) inner.text_ += "$$B";
         inner.type(argument.type);
+      } else if (argument.kind == TemplateArgument::Kind::Template) {
+        inner.text_ += 'U';
+        inner.name(std::string(argument.type->declaration->text()));
+        inner.scopes(argument.type->declaration->scope);
       } else {
         inner.text_ += "$0";
         inner.number(argument.value);

@@ -234,7 +234,8 @@ class Uniforms {
 
   ir::Field block_field(const VariableDeclaration& member) {
     ir::Field field = shader_.types.field(member);
-    if (!member.buffer && !member.scope->is_global()) field.name = module_.arena.copy_text(qualified_name(member));
+    if (member.buffer ? member.scope != member.buffer->scope : !member.scope->is_global())
+      field.name = module_.arena.copy_text(qualified_name(member));
     return field;
   }
 

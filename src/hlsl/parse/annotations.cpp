@@ -1,4 +1,4 @@
-// Attributes, semantics, registers, and what remains of the effects framework.
+// Attributes, semantics and registers.
 #include <algorithm>
 #include <charconv>
 
@@ -109,7 +109,8 @@ void Parser::parse_register(Annotations& annotations) {
       fail(start, format("'{}' is not a register: those are like 'b0', 't0', 'u0', 's0' and 'c0'", word->text));
     }
     if (binding.index && accept(TokenKind::LeftBracket)) {
-      require_integer(context_, parse_assignment(), "a register's offset");  // DXC binds as if it were not there.
+      const Expression* offset = parse_assignment();  // DXC binds as if it were not there.
+      if (!evaluate(offset)) require_integer(context_, offset, "a register's offset");
       expect(TokenKind::RightBracket);
     }
   } while (accept(TokenKind::Comma));
@@ -170,28 +171,6 @@ void Parser::parse_payload_access(Annotations& annotations) {
   annotations.payload_access = mask;
   const bool has_more = at(TokenKind::Colon) && next_is(TokenKind::Identifier);
   if (!has_more) check_payload_qualifiers(context_, mask, keyword);
-}
-
-// After a variable: `<annotations>`, `{ states }` or `= sampler_state { states }`.
-void Parser::skip_effect_syntax() {
-  const auto warn = [this] {
-    context_.warning(Warning::EffectsSyntax, loc(), "effect syntax is obsolete, and is ignored");
-  };
-  if (at(TokenKind::Less)) {
-    warn();
-    while (!accept(TokenKind::Greater)) {
-      if (at(TokenKind::End)) fail_expecting("'>'");
-      cursor_.advance();
-    }
-  }
-  if (at(TokenKind::Equal) && next_is(Keyword::SamplerState)) {
-    cursor_.advance();
-    cursor_.advance();
-  }
-  if (at(TokenKind::LeftBrace)) {
-    warn();
-    skip_brackets();
-  }
 }
 
 }  // namespace sheen::hlsl

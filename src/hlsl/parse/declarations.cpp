@@ -33,20 +33,28 @@ void Parser::parse_declaration(Attributes attributes, const Declared& declared) 
     case Keyword::Template: return parse_template(attributes);
     case Keyword::Using: return parse_using();
     case Keyword::StaticAssert: return parse_static_assert();
-    case Keyword::Typedef:
-      if (declared.site == Site::Field) context_.error(loc(), "a struct cannot hold a typedef; write 'using'");
-      return parse_typedef();
     case Keyword::Technique:
       context_.warning(Warning::EffectsSyntax, loc(), "a technique is obsolete, and is ignored");
-      return skip_construct();
+      cursor_.advance();
+      if (at_name()) cursor_.advance();
+      skip_effect_annotations();
+      if (!at(TokenKind::LeftBrace)) fail_expecting("'{'");
+      return skip_brackets();
     default: break;
   }
   if (accept(TokenKind::Semicolon)) return;
   const Specifiers specifiers = parse_specifiers(attributes, /*allows_auto=*/declared.site != Site::Field);
-  if (specifiers.defines_type && cursor_.token().flags.has(TokenFlag::StartsLine) && at_type()) {
+  if (specifiers.is_typedef) {
+    if (declared.site == Site::Field) context_.error(specifiers.loc, "a struct cannot hold a typedef; write 'using'");
+    parse_typedef(specifiers);
+  } else if (specifiers.is_effect_object) {
+    skip_effect_objects();
+  } else if (specifiers.defines_type && cursor_.token().flags.has(TokenFlag::StartsLine) && at_type()) {
     report_missing(TokenKind::Semicolon);
   } else if (!accept(TokenKind::Semicolon)) {
     parse_declarators(specifiers, declared);
+  } else if (declared.site == Site::Field && specifiers.defines_type) {
+    add_unnamed_member(specifiers, *declared.fields);
   }
 }
 
@@ -79,10 +87,12 @@ void Parser::parse_using() {
     const SourceLoc start = loc();
     Identifier* name = expect_name("a name");
     cursor_.advance();
-    bind_name(context_, *context_.declaration<AliasDeclaration>(start, name, parse_type()));
+    const Specifiers specifiers = parse_specifiers({});
+    declare_alias(specifiers, name, start, parse_dimensions(specifiers.type));
     return expect(TokenKind::Semicolon);
   }
   const bool is_directive = accept(Keyword::Namespace);
+  if (!is_directive) accept(Keyword::Typename);
   const Override names_template{nesting_.allows_bare_template, true};
   const Name name = parse_name();
   const auto* space = name.found ? as<NamespaceDeclaration>(name.found->declaration) : nullptr;
@@ -100,20 +110,24 @@ void Parser::parse_using() {
   expect(TokenKind::Semicolon);
 }
 
-void Parser::parse_typedef() {
-  cursor_.advance();
-  const Specifiers specifiers = parse_specifiers({});
+void Parser::declare_alias(const Specifiers& specifiers, Identifier* name, SourceLoc at, const Type* type) {
+  auto* alias = context_.declaration<AliasDeclaration>(at, name, type);
+  alias->modifiers = specifiers.modifiers & Modifiers{Modifier::Const, Modifier::Precise, Modifier::GloballyCoherent,
+                                                      Modifier::ReorderCoherent};
+  alias->is_dependent = specifiers.is_dependent;
+  bind_name(context_, *alias);
+}
+
+void Parser::parse_typedef(const Specifiers& specifiers) {
   check_modifiers(context_, Site::Typedef, specifiers.modifiers, specifiers.type, specifiers.loc);
   do {
     const SourceLoc start = loc();
     Identifier* name = expect_name("a name for the type");
-    auto* alias = context_.declaration<AliasDeclaration>(start, name, parse_dimensions(specifiers.type));
-    alias->modifiers = specifiers.modifiers & Modifiers{Modifier::Const, Modifier::Precise, Modifier::GloballyCoherent,
-                                                        Modifier::ReorderCoherent};
-    bind_name(context_, *alias);
+    const Type* type = parse_dimensions(specifiers.type);
+    declare_alias(specifiers, name, start, type);
     // `typedef struct {...} Name;` names the struct.
-    if (specifiers.defines_type && alias->type->declaration && !alias->type->declaration->name) {
-      const_cast<Declaration*>(alias->type->declaration)->name = name;
+    if (specifiers.defines_type && type->declaration && !type->declaration->name) {
+      const_cast<Declaration*>(type->declaration)->name = name;
     }
   } while (accept(TokenKind::Comma));
   expect(TokenKind::Semicolon);
@@ -154,6 +168,12 @@ void Parser::parse_buffer(Attributes attributes) {
 
 // A new name is not looked up, but a qualified one must already exist.
 Parser::Name Parser::parse_declarator_name() {
+  if (accept(TokenKind::LeftParen)) {
+    const auto level = descend();
+    Name inner = parse_declarator_name();
+    expect(TokenKind::RightParen);
+    return inner;
+  }
   if (at(TokenKind::ColonColon) || next_is(TokenKind::ColonColon)) return parse_name();
   Name name{.loc = loc()};
   if (at_name() && next_is(TokenKind::Less)) {
@@ -194,6 +214,8 @@ VariableDeclaration* Parser::parse_variable(const Specifiers& specifiers, const 
   auto* variable =
       context_.declaration<VariableDeclaration>(name.loc, name.identifier, parse_declared_type(specifiers));
   variable->modifiers = specifiers.modifiers;
+  if (site == Site::Field && !specifiers.modifiers.has(Modifier::Static))
+    variable->modifiers.remove(specifiers.implied & Modifier::Const);
   variable->is_loop_counter = nesting_.declares_loop_counters;
   const Expression* bit_width = nullptr;
   variable->annotations = parse_annotations(specifiers.attributes, site == Site::Field ? &bit_width : nullptr);
@@ -205,8 +227,14 @@ VariableDeclaration* Parser::parse_variable(const Specifiers& specifiers, const 
   if (site != Site::Parameter) skip_effect_syntax();
   Expression* initializer = specifiers.is_auto ? parse_deduced_initializer(*variable) : nullptr;
   place_variable(context_, *variable, site);
+  if (bit_width && (!variable->annotations->semantic.empty() || variable->annotations->payload_access))
+    context_.error(name.loc, "a bit-field cannot have a semantic or payload qualifiers");
   if (bit_width) set_bit_width(context_, *variable, bit_width);
   if (is_bound) bind_name(context_, *variable);
+  if (site == Site::Parameter && accept(TokenKind::Equal)) {
+    parse_default_argument(*variable);
+    return variable;
+  }
   if (!initializer && accept(TokenKind::Equal)) initializer = parse_initializer(variable->type);
   initialize_variable(context_, *variable, initializer);
   return variable;
@@ -237,6 +265,8 @@ void Parser::parse_member_definition(const Specifiers& specifiers, const Name& n
     context_.error(name.loc, "'{}' was declared as '{}'", variable->text(), describe(variable->type));
   }
   if (!accept(TokenKind::Equal)) return;
+  // A specialisation outranks its template's definition.
+  if (variable->initializer && nesting_.bodies_are_pending) return skip_list_item();
   if (variable->initializer) context_.error(name.loc, "'{}' already has an initialiser", variable->text());
   initialize_variable(context_, *variable, parse_initializer(variable->type));
 }

@@ -166,11 +166,15 @@ Expression* Parser::parse_sizeof() {
     type = parse_unary()->type;
   }
   if (type->is_error()) return context_.invalid(start);
+  complete_instance(context_, type, start);
   if (!is_complete(type) || has_objects(type) || type->is_literal() || type->is(TypeKind::String)) {
     return context_.error(start, "'{}' has no size", describe(type));
   }
+  // As in DXC, minimum precision counts 16 bits in a scalar, but 32 in a vector, a matrix or a struct.
+  const Type* part = type->innermost();
+  const uint64_t size = size_of(type) / (part->is(TypeKind::Scalar) && info(part->scalar).is_minimum() ? 2 : 1);
   return context_.value<ConstantExpression>(start, context_.types.scalar(ScalarKind::Uint),
-                                            Number{static_cast<int64_t>(size_of(type))});
+                                            Number{static_cast<int64_t>(size)});
 }
 
 Expression* Parser::parse_postfix(Expression* operand) {
@@ -223,7 +227,7 @@ Expression* Parser::parse_member(Expression* object) {
   if (type->is(TypeKind::Struct) && !callee.qualifier)
     callee.overloads = context_.names.find_member(type->structure().members, callee.name);
   if (at(TokenKind::Less) && (is_marked_template || at_template_arguments(callee.overloads)))
-    callee.template_arguments = parse_template_arguments();
+    callee.template_arguments = parse_template_arguments(callee.overloads ? callee.overloads->declaration : nullptr);
   const bool is_field = callee.overloads && callee.overloads->declaration->kind == DeclarationKind::Variable;
   if (is_field || !at(TokenKind::LeftParen))
     return check_member(context_, object, callee.qualifier, callee.name, callee.loc);

@@ -1,5 +1,6 @@
 // Functions and methods.
 #include "hlsl/check/attributes.h"
+#include "hlsl/check/calls.h"
 #include "hlsl/check/flow.h"
 #include "hlsl/check/nodes.h"
 #include "hlsl/parse/parser.h"
@@ -39,6 +40,8 @@ FunctionDeclaration* Parser::parse_signature(const Specifiers& specifiers, const
   function->parameters = context_.arena.copy(parameters);
   function->type = parse_declared_type(specifiers);
   function->annotations = parse_annotations(specifiers.attributes);
+  skip_effect_annotations();
+  check_operator(context_, *function);
   check_modifiers(context_, owner ? Site::Method : Site::Function, specifiers.modifiers, function->type,
                   specifiers.loc);
   check_attribute_sites(context_, specifiers.attributes, {AttributeSite::Function, AttributeSite::Varying});
@@ -53,6 +56,22 @@ VariableDeclaration* Parser::parse_parameter() {
   return parse_variable(specifiers, name, Site::Parameter, false);
 }
 
+// In a template, a default need only be valid for the instances that use it.
+void Parser::parse_default_argument(VariableDeclaration& parameter) {
+  if (!nesting_.bodies_are_pending) return initialize_variable(context_, parameter, parse_assignment());
+  uint32_t failures = 0;
+  const Override quiet{context_.at.failures, &failures};
+  const SourceLoc start = loc();
+  const size_t mark = cursor_.mark();
+  try {
+    initialize_variable(context_, parameter, parse_assignment());
+  } catch (const SyntaxError&) {
+    cursor_.rewind(mark);
+    skip_list_item();
+  }
+  if (failures != 0) parameter.initializer = context_.invalid(start);
+}
+
 // Gives whether it had a body.
 bool Parser::parse_function(const Specifiers& specifiers, const Name& name) {
   const bool is_local = context_.at.scope->kind == ScopeKind::Block;
@@ -63,6 +82,11 @@ bool Parser::parse_function(const Specifiers& specifiers, const Name& name) {
   while (is_local && written->scope->kind != ScopeKind::Namespace && !written->scope->is_global())
     written->scope = written->scope->parent;
   FunctionDeclaration& function = declare_function(context_, *written, name.qualifier != nullptr);
+  if (&function != written && !name.qualifier && written->scope->kind == ScopeKind::Struct &&
+      function.scope == written->scope) {
+    context_.error(name.loc, "the method '{}' is already declared", function.text());
+    context_.note(function.loc, "it was declared here");
+  }
   if (!at(TokenKind::LeftBrace)) return false;
   if (is_local) fail(loc(), "a function cannot be defined inside another");
   parse_definition(function, *written);
@@ -71,6 +95,7 @@ bool Parser::parse_function(const Specifiers& specifiers, const Name& name) {
 
 // At the opening brace. The body is read now, at the end of its struct, or when it is first called.
 void Parser::parse_definition(FunctionDeclaration& function, FunctionDeclaration& definition) {
+  if (function.is_specialized && nesting_.bodies_are_pending) return skip_brackets();
   if (function.body || function.pending) {
     context_.error(definition.loc, "'{}' is already defined", function.text());
     context_.note(function.loc, "it was defined here");

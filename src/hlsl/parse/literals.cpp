@@ -32,7 +32,9 @@ char read_sized_suffix(Context& context, std::string_view suffix, SourceLoc loc)
 Expression* read_real(Context& context, std::string_view text, SourceLoc loc) {
   const char* end = text.data() + text.size();
   double value = 0;
-  auto [stop, fault] = std::from_chars(text.data(), end, value);
+  const bool is_hex = text.size() > 1 && lower(text[1]) == 'x';
+  auto [stop, fault] = is_hex ? std::from_chars(text.data() + 2, end, value, std::chars_format::hex)
+                              : std::from_chars(text.data(), end, value);
   constexpr std::string_view kInfinity = "#INF";
   const bool names_infinity = std::string_view(stop, end).starts_with(kInfinity);
   if (names_infinity) stop += kInfinity.size();
@@ -83,7 +85,8 @@ Expression* read_integer(Context& context, std::string_view text, int base, Sour
 
 Expression* read_scalar(Context& context, std::string_view text, SourceLoc loc) {
   if (text.size() > 1 && text[0] == '0') {
-    if (lower(text[1]) == 'x') return read_integer(context, text, 16, loc);
+    const bool has_power = text.find_first_of("pP") != std::string_view::npos;
+    if (lower(text[1]) == 'x') return has_power ? read_real(context, text, loc) : read_integer(context, text, 16, loc);
     if (lower(text[1]) == 'b') return read_integer(context, text, 2, loc);
   }
   if (std::ranges::any_of(text, [](char letter) { return letter == '.' || lower(letter) == 'e'; }))

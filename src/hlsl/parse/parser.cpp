@@ -13,6 +13,9 @@ constexpr std::pair<std::string_view, Keyword> kKeywords[] = {
 #define KEYWORD(id, spelling) {spelling, Keyword::id},
 #define RESERVED(spelling) {spelling, Keyword::Reserved},
 #include "hlsl/syntax/keywords.def"
+    {"Technique", Keyword::Technique},
+    {"technique10", Keyword::Technique},
+    {"technique11", Keyword::Technique},
 };
 
 }  // namespace
@@ -33,6 +36,7 @@ void Parser::parse_program() {
     context_.report(take(), "this '}' closes nothing");
   }
   parse_wanted_bodies();
+  try_unused_templates();
 }
 
 Parser::Block::Block(Context& context)
@@ -87,6 +91,12 @@ void Parser::skip_brackets() {
     depth += (at(open) ? 1 : 0) - (at(close) ? 1 : 0);
     cursor_.advance();
   } while (depth > 0);
+}
+
+// Up to the comma, semicolon or closing bracket after an expression.
+void Parser::skip_list_item() {
+  while (!at(TokenKind::Comma) && !at(TokenKind::Semicolon) && !at(TokenKind::RightParen) && !at_closing_brace())
+    at(TokenKind::LeftParen) || at(TokenKind::LeftBrace) ? skip_brackets() : cursor_.advance();
 }
 
 // Past one statement or declaration. Its round brackets may not match, so only those of a `for` are counted.

@@ -38,6 +38,7 @@ class Parser final : private Instantiator {
     const Type* type = nullptr;          // If it names one.
     const Type* dependent_on = nullptr;  // A qualifier that is a pattern or an error, which hides the rest.
     std::optional<TemplateArguments> template_arguments;
+    size_t arguments_mark = 0;  // Where those begin.
   };
 
   // All that stands before a declarator.
@@ -47,8 +48,12 @@ class Parser final : private Instantiator {
     Modifiers modifiers;
     const Type* type = nullptr;
     Orientation packing = Orientation::Default;  // From `#pragma pack_matrix`.
+    Modifiers implied;                           // Those of `modifiers` that only the type's name brought.
     bool defines_type = false;
-    bool is_auto = false;  // Then `type` is the error type, until an initialiser says more.
+    bool is_dependent = false;  // On the arguments of the template around it.
+    bool is_typedef = false;
+    bool is_effect_object = false;  // Then `type` is the error type.
+    bool is_auto = false;           // Then `type` is the error type, until an initialiser says more.
   };
 
   // Where a declaration stands, and what it adds to the construct around it.
@@ -69,6 +74,7 @@ class Parser final : private Instantiator {
   struct MemberDefinition {
     const TemplateDeclaration* member;
     const TemplateDeclaration* owner;
+    const TemplateDeclaration* source;  // The owner, or one of its partial specialisations.
     const TemplateInstance* done = nullptr;
   };
 
@@ -79,6 +85,7 @@ class Parser final : private Instantiator {
     uint32_t open_structs = 0;
     bool declares_loop_counters = false;
     bool allows_bare_template = false;  // As `using` does.
+    bool keeps_literal_type = false;    // `__decltype` does.
     bool can_break = false;
     bool* loop_has_continue = nullptr;
   };
@@ -132,6 +139,7 @@ class Parser final : private Instantiator {
   Override<uint32_t> descend();
   void skip_brackets();
   void skip_construct();
+  void skip_list_item();
   template <class Parse>
   void recovering(Parse parse) {
     const size_t start = cursor_.mark();
@@ -150,8 +158,10 @@ class Parser final : private Instantiator {
   bool at_modifier() const;
   bool at_type();
   bool at_template_arguments(const Binding* found);
-  TemplateArguments parse_template_arguments();
-  TemplateArgument parse_template_argument();
+  Scope* parse_qualifier();
+  TemplateArguments parse_template_arguments(const Declaration* generic = nullptr);
+  TemplateArgument parse_template_argument(TemplateArgument::Kind wanted);
+  const Type* parse_decltype(Specifiers& specifiers);
   Specifiers parse_specifiers(Attributes attributes, bool allows_auto = false);
   const Type* parse_type_name(Specifiers& specifiers);
   const Type* parse_dimensions(const Type* element);
@@ -165,7 +175,12 @@ class Parser final : private Instantiator {
   void parse_register(Annotations& annotations);
   void parse_payload_access(Annotations& annotations);
   void parse_packoffset(Annotations& annotations);
+
+  // effects.cpp
+  static bool is_effect_object(const Identifier* name);
+  void skip_effect_annotations();
   void skip_effect_syntax();
+  void skip_effect_objects();
 
   // expressions.cpp
   Expression* parse_expression();
@@ -201,7 +216,10 @@ class Parser final : private Instantiator {
   Statement* parse_while(Attributes attributes);
   Statement* parse_do(Attributes attributes);
   Statement* parse_switch(Attributes attributes);
-  SwitchSection parse_labels(const Type* selector, std::vector<int64_t>& seen, bool& has_default);
+  struct OpenSwitch;
+  bool at_block_with_labels();
+  void parse_switch_item(OpenSwitch& open);
+  void parse_label(OpenSwitch& open);
   Statement* parse_jump();
   Statement* parse_return();
 
@@ -210,7 +228,8 @@ class Parser final : private Instantiator {
   void parse_declaration(Attributes attributes, const Declared& declared);
   void parse_namespace();
   void parse_using();
-  void parse_typedef();
+  void parse_typedef(const Specifiers& specifiers);
+  void declare_alias(const Specifiers& specifiers, Identifier* name, SourceLoc at, const Type* type);
   void parse_static_assert();
   void parse_buffer(Attributes attributes);
   Name parse_declarator_name();
@@ -222,6 +241,7 @@ class Parser final : private Instantiator {
   Scope* scope_after(const Name& name) const;
   FunctionDeclaration* parse_signature(const Specifiers& specifiers, const Name& name);
   VariableDeclaration* parse_parameter();
+  void parse_default_argument(VariableDeclaration& parameter);
   bool parse_function(const Specifiers& specifiers, const Name& name);
   void parse_definition(FunctionDeclaration& function, FunctionDeclaration& definition);
   void parse_body(FunctionDeclaration& function);
@@ -229,6 +249,8 @@ class Parser final : private Instantiator {
   // structs.cpp
   const Type* parse_struct(Specifiers& specifiers);
   void parse_struct_definition(StructDeclaration& structure);
+  void parse_bases(StructDeclaration& structure, VariableList& fields);
+  void add_unnamed_member(const Specifiers& specifiers, VariableList& fields);
   void parse_deferred_bodies();
   const Type* parse_enum(Specifiers& specifiers);
   void parse_enumerators(EnumDeclaration& enumeration);
@@ -236,7 +258,10 @@ class Parser final : private Instantiator {
   // templates.cpp
   void parse_template(Attributes attributes);
   std::span<TemplateParameter> parse_template_parameters();
-  TemplateDeclaration* expect_struct_template();
+  TemplateParameter parse_template_parameter();
+  TemplateDeclaration* expect_struct_template(const Scope* qualifier);
+  void add_partial(TemplateDeclaration& primary, TemplateDeclaration& partial);
+  void add_member_definition(const TemplateDeclaration& member, const Name& name);
   void parse_struct_template(TemplateDeclaration& generic);
   void parse_alias_template(TemplateDeclaration& generic);
   void parse_function_template(TemplateDeclaration& generic);
@@ -247,12 +272,15 @@ class Parser final : private Instantiator {
   // replay.cpp
   void parse_wanted_bodies();
   bool replay_member_definitions();
+  void try_unused_templates();
+  void report_in_trial(SourceLoc at, const std::string& message);
   template <class Parse>
   void replay(const Token* tokens, Parse parse);
   void replay_struct(const Token* tokens, StructDeclaration& instance) override;
   const Type* replay_type(const Token* tokens) override;
-  TemplateArgument replay_argument(const Token* tokens) override;
-  TemplateArguments replay_arguments(const Token* tokens) override;
+  TemplateArgument replay_argument(const Token* tokens, TemplateArgument::Kind wanted) override;
+  TemplateArguments replay_arguments(const Token* tokens, const Declaration& generic) override;
+  void declare_standard_names() override;
   Declaration* replay_declaration(const Token* tokens) override;
 
   Context& context_;
@@ -261,6 +289,7 @@ class Parser final : private Instantiator {
   uint32_t depth_ = 0;
   std::vector<DeferredBody> deferred_;
   std::vector<MemberDefinition> member_definitions_;
+  std::vector<const TemplateDeclaration*> defined_templates_;  // Of functions and structs, and outside any other.
 };
 
 }  // namespace sheen::hlsl

@@ -1,4 +1,6 @@
 // Parses a template's saved tokens again, with its arguments in scope.
+#include <algorithm>
+
 #include "hlsl/parse/parser.h"
 
 namespace sheen::hlsl {
@@ -36,13 +38,73 @@ bool Parser::replay_member_definitions() {
     const MemberDefinition definition = member_definitions_[i];
     const TemplateInstance* instance = member_definitions_[i].done = definition.owner->newest_instance;
     for (; instance != definition.done; instance = instance->older) {
-      if (instance->source != definition.owner) continue;
+      if (instance->source != definition.source) continue;
       has_replayed = true;
-      const Override inside{context_.at, {.scope = bind_arguments(context_, *definition.member, instance->arguments)}};
+      const Override inside{context_.at,
+                            {.scope = bind_arguments(context_, *definition.member, instance->source_arguments)}};
       replay(definition.member->tokens, [&] { parse_declaration(parse_attributes(), {Site::Global}); });
     }
   }
   return has_replayed;
+}
+
+// Reads each over its placeholders, instantiating nothing. Most errors then mean only that an argument is unknown, so
+// they are counted; `report_in_trial` gives those that no argument could cure.
+void Parser::try_unused_templates() {
+  Program& program = context_.program;
+  const size_t functions = program.functions.size();
+  const size_t globals = program.globals.size();
+  for (const TemplateDeclaration* generic : std::exchange(defined_templates_, {})) {
+    if (generic->is_used) continue;
+    uint32_t failures = 0;
+    const Override inside{context_.at, {.scope = generic->placeholders, .failures = &failures, .is_trial = true}};
+    if (generic->makes == TemplateKind::Struct) {
+      StructDeclaration* structure = add_struct(context_, generic->name, generic->loc);
+      replay_struct(generic->tokens, *structure);
+    } else if (auto* function = as<FunctionDeclaration>(replay_declaration(generic->tokens))) {
+      add_function(context_, *function);
+    }
+    for (size_t i = functions; i < program.functions.size() && failures == 0; ++i) {
+      auto& function = const_cast<FunctionDeclaration&>(*program.functions[i]);
+      const PendingBody* body = std::exchange(function.pending, nullptr);
+      if (!body) continue;
+      context_.at.scope = body->scope;
+      replay(body->tokens, [&] { parse_body(function); });
+    }
+    program.functions.resize(functions);
+    program.globals.resize(globals);
+  }
+}
+
+// After a counted error a declaration may have been lost, so nothing more is certain.
+void Parser::report_in_trial(SourceLoc at, const std::string& message) {
+  if (context_.at.is_trial && (*context_.at.failures)++ == 0) context_.diagnostics.error(at, "{}", message);
+}
+
+void Parser::declare_standard_names() {
+  // A space follows each token.
+  std::string_view source =
+      "struct true_type { static const bool value = true ; } ; "
+      "struct false_type { static const bool value = false ; } ; "
+      "template < typename T , typename U > struct is_same : false_type { } ; "
+      "template < typename T > struct is_same < T , T > : true_type { } ; ";
+  const std::span<Token> tokens =
+      context_.arena.make_array<Token>(std::ranges::count(source, ' ') + 1 + Cursor::kLookahead);
+  for (Token* token = tokens.data(); !source.empty(); ++token) {
+    const std::string_view word = source.substr(0, source.find(' '));
+    source.remove_prefix(word.size() + 1);
+    if (word.size() == 1 && word != "T" && word != "U") {
+      token->kind = static_cast<TokenKind>(std::ranges::find(kTokenSpellings, word) - kTokenSpellings);
+    } else {
+      token->kind = TokenKind::Identifier;
+      token->identifier = context_.identifiers.intern(word);
+    }
+  }
+  const Override outside{context_.at, {.scope = context_.names.global()}};
+  auto* space = context_.declaration<NamespaceDeclaration>({}, context_.identifiers.intern("std"), nullptr);
+  context_.names.bind(context_.at.scope, space->name, space);
+  context_.at.scope = space->members = context_.names.add_scope(ScopeKind::Namespace, context_.at.scope, space);
+  replay(tokens.data(), [&] { parse_global_declarations(); });
 }
 
 void Parser::replay_struct(const Token* tokens, StructDeclaration& instance) {
@@ -56,18 +118,18 @@ const Type* Parser::replay_type(const Token* tokens) {
   return type;
 }
 
-TemplateArgument Parser::replay_argument(const Token* tokens) {
+TemplateArgument Parser::replay_argument(const Token* tokens, TemplateArgument::Kind wanted) {
   TemplateArgument argument;
   replay(tokens, [&] {
     nesting_.in_template_arguments = true;
-    argument = parse_template_argument();
+    argument = parse_template_argument(wanted);
   });
   return argument;
 }
 
-TemplateArguments Parser::replay_arguments(const Token* tokens) {
+TemplateArguments Parser::replay_arguments(const Token* tokens, const Declaration& generic) {
   TemplateArguments arguments;
-  replay(tokens, [&] { arguments = parse_template_arguments(); });
+  replay(tokens, [&] { arguments = parse_template_arguments(&generic); });
   return arguments;
 }
 

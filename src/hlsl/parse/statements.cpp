@@ -1,6 +1,7 @@
 // Statements.
 #include <algorithm>
 
+#include "hlsl/check/access.h"
 #include "hlsl/check/attributes.h"
 #include "hlsl/check/constants.h"
 #include "hlsl/check/conversions.h"
@@ -74,7 +75,18 @@ bool Parser::at_local_declaration() {
   if (at(Keyword::Typedef) || at(Keyword::Using) || at(Keyword::StaticAssert)) return true;
   // Two names in a row are a declaration, even if the first is no type.
   if (at_name() && next_is(TokenKind::Identifier)) return true;
-  return at_type() && (!next_is(TokenKind::LeftParen) || at(Keyword::Decltype));
+  if (!at_type()) return false;
+  if (!at_name() && !at(TokenKind::ColonColon)) return !next_is(TokenKind::LeftParen) || at(Keyword::Decltype);
+  // `T(` begins a constructor, unless the brackets hold only a new name.
+  const size_t start = cursor_.mark();
+  parse_name();
+  bool declares = !accept(TokenKind::LeftParen);
+  if (!declares && at_name() && next_is(TokenKind::RightParen)) {
+    const TokenKind after = cursor_.peek(2).kind;
+    declares = after == TokenKind::Equal || !look_up(context_, nullptr, cursor_.token().identifier);
+  }
+  cursor_.rewind(start);
+  return declares;
 }
 
 Statement* Parser::parse_keyword_statement(Attributes attributes) {
@@ -89,7 +101,7 @@ Statement* Parser::parse_keyword_statement(Attributes attributes) {
     case Keyword::Discard: return parse_jump();
     case Keyword::Return: return parse_return();
     case Keyword::Case:
-    case Keyword::Default: fail(loc(), "a case label must stand directly inside a 'switch'");
+    case Keyword::Default: fail(loc(), "a case label must stand in a 'switch', and not within an 'if' or a loop there");
     default: return nullptr;
   }
 }
@@ -181,6 +193,23 @@ Statement* Parser::parse_do(Attributes attributes) {
   return loop;
 }
 
+struct Parser::OpenSwitch {
+  const Type* selector;
+  SmallVector<SwitchSection, 8> sections;
+  SmallVector<int64_t> values;  // These three are the last section's.
+  bool is_default = false;
+  StatementList statements;
+  std::vector<int64_t> seen;  // Sorted.
+  bool has_default = false;
+  const VariableDeclaration* initialized = nullptr;  // One in scope, which a later label would jump over.
+
+  void end_section(Arena& arena) {
+    sections.push_back({arena.copy(values), std::exchange(is_default, false), arena.copy(statements)});
+    values.clear();
+    statements.clear();
+  }
+};
+
 Statement* Parser::parse_switch(Attributes attributes) {
   check_attribute_sites(context_, attributes, AttributeSite::Selection);
   const SourceLoc start = take();
@@ -191,46 +220,74 @@ Statement* Parser::parse_switch(Attributes attributes) {
   Expression* selector = check_selector(context_, parse_test(statements));
   expect(TokenKind::RightParen);
 
-  SmallVector<SwitchSection, 8> sections;
-  std::vector<int64_t> seen;
-  bool has_default = false;
-  const bool has_braces = accept(TokenKind::LeftBrace);
-  while (has_braces ? !at_closing_brace() : sections.empty()) {
-    SwitchSection section = parse_labels(selector->type, seen, has_default);
-    StatementList body;
-    while (!at_closing_brace() && !at(Keyword::Case) && !at(Keyword::Default)) {
-      recovering([&] { parse_statement(body); });
-      if (!has_braces) break;
-    }
-    section.statements = context_.arena.copy(body);
-    sections.push_back(section);
+  OpenSwitch open{selector->type};
+  if (accept(TokenKind::LeftBrace)) {
+    while (!at_closing_brace()) recovering([&] { parse_switch_item(open); });
+    expect(TokenKind::RightBrace);
+  } else {
+    parse_switch_item(open);
   }
-  if (has_braces) expect(TokenKind::RightBrace);
-  statements.push_back(context_.statement<SwitchStatement>(start, attributes, selector, context_.arena.copy(sections)));
+  if (!open.statements.empty() || !open.values.empty() || open.is_default) open.end_section(context_.arena);
+  statements.push_back(
+      context_.statement<SwitchStatement>(start, attributes, selector, context_.arena.copy(open.sections)));
   return block_of(statements, start);
 }
 
-// `seen` is kept sorted.
-SwitchSection Parser::parse_labels(const Type* selector, std::vector<int64_t>& seen, bool& has_default) {
-  SwitchSection section;
-  SmallVector<int64_t> values;
-  for (; at(Keyword::Case) || at(Keyword::Default); expect(TokenKind::Colon)) {
-    const bool is_default = at(Keyword::Default);
-    const SourceLoc label = take();
-    if (is_default) {
-      if (std::exchange(has_default, true)) context_.error(label, "this 'switch' already has a 'default'");
-      section.is_default = true;
-    } else if (const std::optional<int64_t> written = require_integer(context_, parse_conditional(), "a case")) {
-      const int64_t value =
-          selector->is_error() ? *written : convert_number({*written}, ScalarKind::Int64, selector->scalar).integer;
-      const auto place = std::ranges::lower_bound(seen, value);
-      if (place != seen.end() && *place == value) context_.error(label, "this 'switch' already has a case {}", value);
-      seen.insert(place, value);
-      values.push_back(value);
-    }
+// Whether a block begins here that has labels of the switch around it.
+bool Parser::at_block_with_labels() {
+  if (!at(TokenKind::LeftBrace)) return false;
+  const size_t start = cursor_.mark();
+  int depth = 0;
+  do {
+    depth += (at(TokenKind::LeftBrace) ? 1 : 0) - (at(TokenKind::RightBrace) ? 1 : 0);
+    cursor_.advance();
+  } while (depth > 0 && !at(TokenKind::End) && !at(Keyword::Case) && !at(Keyword::Default) && !at(Keyword::Switch));
+  const bool has_labels = depth > 0 && (at(Keyword::Case) || at(Keyword::Default));
+  cursor_.rewind(start);
+  return has_labels;
+}
+
+// A statement with its labels. A block that has labels adds its statements to the switch's own.
+void Parser::parse_switch_item(OpenSwitch& open) {
+  const auto level = descend();
+  while (at(Keyword::Case) || at(Keyword::Default)) parse_label(open);
+  if (at_block_with_labels()) {
+    const Block block{context_};
+    const Override outer{open.initialized, open.initialized};
+    cursor_.advance();
+    while (!at_closing_brace()) recovering([&] { parse_switch_item(open); });
+    return expect(TokenKind::RightBrace);
   }
-  section.values = context_.arena.copy(values);
-  return section;
+  if (at(TokenKind::RightBrace)) return context_.report(cursor_.previous_loc(), "a label needs a statement after it");
+  const uint32_t first = open.statements.size();
+  parse_statement(open.statements);
+  for (uint32_t i = first; i < open.statements.size(); ++i) {
+    const auto* declared = as<VariableStatement>(open.statements[i]);
+    if (declared && declared->variable->initializer && declared->variable->storage == Storage::Local)
+      open.initialized = declared->variable;
+  }
+}
+
+void Parser::parse_label(OpenSwitch& open) {
+  if (!open.statements.empty()) open.end_section(context_.arena);
+  const bool is_default = at(Keyword::Default);
+  const SourceLoc label = take();
+  if (const VariableDeclaration* skipped = std::exchange(open.initialized, nullptr))
+    context_.error(label, "this label jumps over the initialiser of '{}'; put braces around that", skipped->text());
+  if (is_default) {
+    if (std::exchange(open.has_default, true)) context_.error(label, "this 'switch' already has a 'default'");
+    open.is_default = true;
+  } else if (const std::optional<int64_t> written = require_integer(context_, parse_conditional(), "a case")) {
+    const int64_t value = open.selector->is_error()
+                              ? *written
+                              : convert_number({*written}, ScalarKind::Int64, open.selector->scalar).integer;
+    const auto place = std::ranges::lower_bound(open.seen, value);
+    if (place != open.seen.end() && *place == value)
+      context_.error(label, "this 'switch' already has a case {}", value);
+    open.seen.insert(place, value);
+    open.values.push_back(value);
+  }
+  expect(TokenKind::Colon);
 }
 
 Statement* Parser::parse_jump() {

@@ -55,12 +55,7 @@ void Parser::parse_struct_definition(StructDeclaration& structure) {
   structure.is_final = cursor_.token().text() == "final";
   if (structure.is_final) cursor_.advance();
   VariableList fields;
-  for (bool more = accept(TokenKind::Colon); more; more = accept(TokenKind::Comma)) {
-    const SourceLoc start = loc();
-    Specifiers unused;
-    if (VariableDeclaration* base = add_base(context_, structure, parse_type_name(unused), start))
-      fields.push_back(base);
-  }
+  parse_bases(structure, fields);
   expect(TokenKind::LeftBrace);
   {
     const Override inside{context_.at.scope, structure.members};
@@ -73,6 +68,26 @@ void Parser::parse_struct_definition(StructDeclaration& structure) {
   complete_struct(context_, structure, fields);
   if (nesting_.open_structs == 0 && !nesting_.bodies_are_pending) parse_deferred_bodies();
   expect(TokenKind::RightBrace);
+}
+
+void Parser::parse_bases(StructDeclaration& structure, VariableList& fields) {
+  for (bool more = accept(TokenKind::Colon); more; more = accept(TokenKind::Comma)) {
+    const SourceLoc start = loc();
+    const uint32_t dependent_names = context_.at.dependent_names;
+    Specifiers unused;
+    const Type* type = parse_type_name(unused);
+    if (VariableDeclaration* base = add_base(context_, structure, type, start)) {
+      fields.push_back(base);
+      structure.members->used->is_dependent = context_.at.dependent_names != dependent_names;
+    }
+  }
+}
+
+// `struct { ... };` lends its members to the struct around it, as a base does.
+void Parser::add_unnamed_member(const Specifiers& specifiers, VariableList& fields) {
+  if (!specifiers.type->is(TypeKind::Struct) || specifiers.type->declaration->name) return;
+  auto& owner = const_cast<StructDeclaration&>(cast<StructDeclaration>(*context_.at.scope->owner));
+  if (VariableDeclaration* field = add_base(context_, owner, specifiers.type, specifiers.loc)) fields.push_back(field);
 }
 
 void Parser::parse_deferred_bodies() {
@@ -105,7 +120,10 @@ const Type* Parser::parse_enum(Specifiers& specifiers) {
     enumeration = find_tag<EnumDeclaration>(is_definition ? context_.names.find_own(context_.at.scope, name)
                                                           : look_up(context_, nullptr, name));
   }
-  if (!enumeration && !is_definition && !has_base && !is_scoped) fail(name_loc, "this enum has not been defined");
+  if (!enumeration && !is_definition && !has_base && !is_scoped) {
+    report_in_trial(name_loc, "this enum has not been defined");
+    fail(name_loc, "this enum has not been defined");
+  }
   if (!enumeration || (is_definition && enumeration->members)) {
     enumeration = context_.declaration<EnumDeclaration>(name_loc, name, nullptr);
     enumeration->type =

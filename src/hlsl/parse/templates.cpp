@@ -13,7 +13,7 @@ TemplateDeclaration* template_of(const Binding* binding, TemplateKind makes) {
 bool have_same_signature(const TemplateDeclaration& a, const TemplateDeclaration& b) {
   if (a.parameters.size() != b.parameters.size()) return false;
   for (size_t i = 0; i < a.parameters.size(); ++i) {
-    if ((a.parameters[i].value_type == nullptr) != (b.parameters[i].value_type == nullptr)) return false;
+    if (a.parameters[i].takes != b.parameters[i].takes) return false;
   }
   return are_same_patterns(a.pattern, b.pattern);
 }
@@ -22,16 +22,20 @@ bool have_same_signature(const TemplateDeclaration& a, const TemplateDeclaration
 
 void Parser::parse_template(Attributes attributes) {
   const SourceLoc start = take();
-  if (context_.options.version < 2021) fail(start, "templates need HLSL 2021");
+  // A built-in one has no location.
+  if (context_.options.version < 2021 && start) fail(start, "templates need HLSL 2021");
   // `template struct S<int>;` asks only for what a first use would do.
   if (!accept(TokenKind::Less)) return skip_construct();
   if (accept(TokenKind::Greater)) {
+    const auto level = descend();
+    if (at(Keyword::Template)) return parse_template(attributes);
     return accept(Keyword::Struct) || accept(Keyword::Class) ? parse_struct_specialization()
                                                              : parse_function_specialization(attributes);
   }
   auto* generic = context_.declaration<TemplateDeclaration>(start, nullptr, nullptr);
   const Override placeholders{context_.at.scope,
                               context_.names.add_scope(ScopeKind::TemplateArguments, context_.at.scope)};
+  generic->placeholders = context_.at.scope;
   generic->parameters = parse_template_parameters();
   if (accept(Keyword::Struct) || accept(Keyword::Class)) {
     parse_struct_template(*generic);
@@ -42,26 +46,12 @@ void Parser::parse_template(Attributes attributes) {
   }
 }
 
-// parameter := ('typename' | 'class' | type) [identifier] ['=' argument]
 std::span<TemplateParameter> Parser::parse_template_parameters() {
+  const auto level = descend();
   const Override closes{nesting_.in_template_arguments, true};
   SmallVector<TemplateParameter, 4> parameters;
   do {
-    if (at(Keyword::Template)) fail(loc(), "a template as a parameter is not supported yet");
-    TemplateParameter parameter;
-    const TokenKind after_name = cursor_.peek(2).kind;
-    const bool is_qualified =
-        next_is(TokenKind::Identifier) && (after_name == TokenKind::ColonColon || after_name == TokenKind::Less);
-    if (is_qualified || (!accept(Keyword::Typename) && !accept(Keyword::Class)))
-      parameter.value_type = parse_specifiers({}).type;
-    if (at(TokenKind::Ellipsis)) fail(loc(), "HLSL has no variadic templates");
-    parameter.loc = loc();
-    if (at(TokenKind::Identifier)) parameter.name = expect_name("a parameter's name");
-    if (accept(TokenKind::Equal)) {
-      const size_t start = cursor_.mark();
-      parse_template_argument();
-      parameter.default_argument = cursor_.save(start, context_.arena);
-    }
+    const TemplateParameter parameter = parse_template_parameter();
     bind_placeholder(context_, parameter, parameters.size());
     parameters.push_back(parameter);
   } while (accept(TokenKind::Comma));
@@ -69,24 +59,75 @@ std::span<TemplateParameter> Parser::parse_template_parameters() {
   return context_.arena.copy(parameters);
 }
 
-TemplateDeclaration* Parser::expect_struct_template() {
+// parameter := (['template' '<' parameters '>'] ('typename' | 'class') | type) [identifier] ['=' argument]
+TemplateParameter Parser::parse_template_parameter() {
+  TemplateParameter parameter;
+  if (accept(Keyword::Template)) {
+    const Override own{context_.at.scope, context_.names.add_scope(ScopeKind::TemplateArguments, context_.at.scope)};
+    expect(TokenKind::Less);
+    parse_template_parameters();
+    if (!at(Keyword::Class) && !at(Keyword::Typename)) fail_expecting("'class'");
+    parameter.takes = TemplateArgument::Kind::Template;
+  }
+  const TokenKind after_name = cursor_.peek(2).kind;
+  const bool is_qualified =
+      next_is(TokenKind::ColonColon) ||
+      (next_is(TokenKind::Identifier) && (after_name == TokenKind::ColonColon || after_name == TokenKind::Less));
+  if (is_qualified || (!accept(Keyword::Typename) && !accept(Keyword::Class))) {
+    const size_t start = cursor_.mark();
+    const Type* type = parameter.value_type = parse_specifiers({}).type;
+    parameter.takes = TemplateArgument::Kind::Value;
+    if (type->is_error()) {
+      parameter.value_type_tokens = cursor_.save(start, context_.arena);
+    } else if ((!type->is(TypeKind::Scalar) && !type->is(TypeKind::Enum)) || info(type->scalar).is_float()) {
+      context_.error(loc(), "a template's value parameter must be an integer, not '{}'", describe(type));
+    }
+  }
+  if (at(TokenKind::Ellipsis)) fail(loc(), "HLSL has no variadic templates");
+  parameter.loc = loc();
+  if (at(TokenKind::Identifier)) parameter.name = expect_name("a parameter's name");
+  if (accept(TokenKind::Equal)) {
+    const size_t start = cursor_.mark();
+    parse_template_argument(parameter.takes);
+    parameter.default_argument = cursor_.save(start, context_.arena);
+  }
+  return parameter;
+}
+
+TemplateDeclaration* Parser::expect_struct_template(const Scope* qualifier) {
   const SourceLoc start = loc();
   Identifier* name = expect_name("the struct's name");
-  TemplateDeclaration* generic = template_of(look_up(context_, nullptr, name), TemplateKind::Struct);
+  const Binding* found = look_up(context_, qualifier, name);
+  TemplateDeclaration* generic = template_of(found, TemplateKind::Struct);
   if (!generic) fail(start, format("'{}' is not a struct template", name->text));
   return generic;
 }
 
+// It replaces its own forward declaration.
+void Parser::add_partial(TemplateDeclaration& primary, TemplateDeclaration& partial) {
+  partial.horizon = static_cast<uint32_t>(context_.program.functions.size());
+  for (TemplateDeclaration** link = &primary.next; *link; link = &(*link)->next) {
+    if ((*link)->is_defined || !have_same_signature(**link, partial)) continue;
+    *link = (*link)->next;
+    break;
+  }
+  partial.next = std::exchange(primary.next, &partial);
+}
+
 void Parser::parse_struct_template(TemplateDeclaration& generic) {
   generic.makes = TemplateKind::Struct;
+  generic.attributes = parse_attributes();
+  Scope* qualifier = parse_qualifier();
+  if (qualifier) generic.placeholders->parent = generic.scope = qualifier;
   generic.loc = loc();
-  TemplateDeclaration* primary = next_is(TokenKind::Less) ? expect_struct_template() : nullptr;
+  TemplateDeclaration* primary = next_is(TokenKind::Less) ? expect_struct_template(qualifier) : nullptr;
   generic.name = primary ? primary->name : expect_name("the struct's name");
   if (primary) {
     const size_t start = cursor_.mark();
-    generic.pattern = parse_template_arguments();
+    generic.pattern = parse_template_arguments(primary);
     generic.pattern_tokens = cursor_.save(start, context_.arena);
   }
+  if (at(TokenKind::ColonColon)) fail(loc(), "a struct within a template must be defined there");
   generic.is_defined = !at(TokenKind::Semicolon);
   if (generic.is_defined) {
     const size_t start = cursor_.mark();
@@ -97,9 +138,7 @@ void Parser::parse_struct_template(TemplateDeclaration& generic) {
     generic.tokens = cursor_.save(start, context_.arena);
   }
   expect(TokenKind::Semicolon);
-  if (!primary) return declare_template(generic);
-  generic.horizon = static_cast<uint32_t>(context_.program.functions.size());
-  generic.next = std::exchange(primary->next, &generic);
+  primary ? add_partial(*primary, generic) : declare_template(generic);
 }
 
 void Parser::parse_alias_template(TemplateDeclaration& generic) {
@@ -128,7 +167,12 @@ void Parser::parse_function_template(TemplateDeclaration& generic) {
   if (has_own_parameters && !name.dependent_on) fail(name.loc, "only a member of a struct template has two heads");
   generic.name = name.identifier;
   generic.loc = name.loc;
-  if (name.template_arguments) fail(name.loc, "only a struct template can be partly specialised");
+  TemplateDeclaration* primary = name.template_arguments ? template_of(name.found, TemplateKind::Variable) : nullptr;
+  if (name.template_arguments && !primary) fail(name.loc, "a function template cannot be partly specialised");
+  if (primary) {
+    generic.pattern = *name.template_arguments;
+    generic.pattern_tokens = cursor_.save(name.arguments_mark, context_.arena);
+  }
   if (name.dependent_on || !at(TokenKind::LeftParen)) {
     generic.makes = name.dependent_on ? TemplateKind::Member : TemplateKind::Variable;
     generic.is_defined = true;
@@ -146,17 +190,28 @@ void Parser::parse_function_template(TemplateDeclaration& generic) {
     generic.is_defined ? skip_brackets() : expect(TokenKind::Semicolon);
   }
   generic.tokens = cursor_.save(start, context_.arena);
-  if (!name.dependent_on) return declare_template(generic);
-  if (const auto* owner = as<TemplateDeclaration>(name.dependent_on->declaration)) {
-    if (owner->parameters.size() != generic.parameters.size())
-      fail(name.loc, format("'{}' has other template parameters", owner->text()));
-    member_definitions_.push_back({&generic, owner});
+  if (primary) return add_partial(*primary, generic);
+  name.dependent_on ? add_member_definition(generic, name) : declare_template(generic);
+}
+
+void Parser::add_member_definition(const TemplateDeclaration& member, const Name& name) {
+  const auto* owner = as<TemplateDeclaration>(name.dependent_on->declaration);
+  if (!owner) return;
+  const TemplateDeclaration* source = owner;
+  for (const TemplateDeclaration* partial = owner->next; partial; partial = partial->next) {
+    if (are_same_patterns(partial->pattern, static_cast<const TypePattern*>(name.dependent_on)->arguments))
+      source = partial;
   }
+  if (source->parameters.size() != member.parameters.size())
+    fail(name.loc, format("'{}' has other template parameters", owner->text()));
+  member_definitions_.push_back({&member, owner, source});
 }
 
 // Binds it, or completes the declaration that came before it.
 void Parser::declare_template(TemplateDeclaration& generic) {
   generic.horizon = static_cast<uint32_t>(context_.program.functions.size());
+  const bool has_body = generic.is_defined && generic.makes <= TemplateKind::Struct && !nesting_.bodies_are_pending &&
+                        !context_.at.function;
   for (const Binding* binding = context_.names.find_own(generic.scope, generic.name); binding;
        binding = binding->overload) {
     TemplateDeclaration* old = template_of(binding, generic.makes);
@@ -169,29 +224,43 @@ void Parser::declare_template(TemplateDeclaration& generic) {
     }
     generic.newest_instance = old->newest_instance;
     generic.next = old->next;
+    generic.type = old->type;
+    generic.is_used = old->is_used;
     *old = generic;
+    if (has_body) defined_templates_.push_back(old);
     if (generic.makes == TemplateKind::Function) define_instances(context_, *old);
     return;
   }
   bind_name(context_, generic);
+  if (has_body) defined_templates_.push_back(&generic);
 }
 
 // After `template<> struct`.
 void Parser::parse_struct_specialization() {
   const SourceLoc start = loc();
-  TemplateDeclaration* generic = expect_struct_template();
-  StructDeclaration* structure = specialize_struct(context_, *generic, parse_template_arguments(), start);
+  TemplateDeclaration* generic = expect_struct_template(parse_qualifier());
+  StructDeclaration* structure = specialize_struct(context_, *generic, parse_template_arguments(generic), start);
   if (!structure) throw SyntaxError{};
   if (structure->is_complete) fail(start, format("'{}' has already been used or defined", describe(structure->type)));
   if (!at(TokenKind::Semicolon)) parse_struct_definition(*structure);
   expect(TokenKind::Semicolon);
 }
 
-// After `template<>`: of a function template, or of a method of a struct template.
+// After `template<>`: of a function or variable template, or of a member of a struct template.
 void Parser::parse_function_specialization(Attributes attributes) {
+  const size_t start = cursor_.mark();
   const Specifiers specifiers = parse_specifiers(attributes.empty() ? parse_attributes() : attributes);
   const Name name = parse_declarator_name();
   if (name.dependent_on) throw SyntaxError{};
+  if (!at(TokenKind::LeftParen) && name.template_arguments) {
+    // A variable's is a partial specialisation that has no parameters.
+    cursor_.rewind(start);
+    return parse_function_template(*context_.declaration<TemplateDeclaration>(name.loc, nullptr, nullptr));
+  }
+  if (!at(TokenKind::LeftParen)) {
+    parse_member_definition(specifiers, name);
+    return expect(TokenKind::Semicolon);
+  }
   const Override inside{context_.at.scope, scope_after(name)};
   FunctionDeclaration* written = parse_signature(specifiers, name);
   SmallVector<const Type*> types;
@@ -206,6 +275,7 @@ void Parser::parse_function_specialization(Attributes attributes) {
     if (!function || !have_same_parameters(*function, *written) || function->type->plain != written->type->plain)
       continue;
     function->pending = nullptr;
+    function->is_specialized = true;
     return at(TokenKind::LeftBrace) ? parse_definition(*function, *written) : expect(TokenKind::Semicolon);
   }
   fail(name.loc, format("no template '{}' has this signature", name.identifier->text));

@@ -155,6 +155,7 @@ struct FunctionDeclaration : Declaration {
   uint32_t index = 0;        // Within Program::functions.
   uint32_t local_count = 0;  // Parameters and locals.
   SourceLoc first_call;
+  bool is_specialized = false;  // By `template<>`, which outranks its template's definition.
   Modifiers modifiers;
   const Annotations* annotations = &kNoAnnotations;
   std::span<VariableDeclaration*> parameters;
@@ -192,6 +193,9 @@ struct EnumDeclaration : Declaration {
   Scope* members = nullptr;
 };
 
+inline bool is_scoped_enum(const Type* type) {
+  return type->is(TypeKind::Enum) && cast<EnumDeclaration>(*type->declaration).is_scoped;
+}
 inline bool is_unsigned_enum(const Type* type) {
   return type->is(TypeKind::Enum) && cast<EnumDeclaration>(*type->declaration).is_stored_unsigned;
 }
@@ -207,6 +211,7 @@ struct ConstantDeclaration : Declaration {
 struct AliasDeclaration : Declaration {
   static constexpr DeclarationKind kKind = DeclarationKind::Alias;
   Modifiers modifiers;
+  bool is_dependent = false;  // On the parameters of the template around it.
 };
 
 struct NamespaceDeclaration : Declaration {

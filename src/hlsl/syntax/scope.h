@@ -12,6 +12,7 @@ enum class ScopeKind : uint8_t { Global, Block, Namespace, Struct, Enum, Templat
 struct UsedNamespace {
   Scope* scope;
   UsedNamespace* next;
+  bool is_dependent;  // A base class that a template's arguments chose, which an unqualified name does not reach.
 };
 
 struct Scope {

@@ -21,8 +21,12 @@ enum class ObjectKind : uint8_t;  // The rows of builtins/objects.def.
 enum class ScalarKind : uint8_t {
   Bool,
   LiteralInt,
+  Min12Int,
   Min16Int,
   Min16Uint,
+  NativeMin12Int,  // Under -enable-16bit-types a minimum-precision type has 16 bits, but is still a type of its own.
+  NativeMin16Int,
+  NativeMin16Uint,
   Int16,
   Uint16,
   Int,
@@ -32,7 +36,10 @@ enum class ScalarKind : uint8_t {
   PackedInt8,
   PackedUint8,
   LiteralFloat,
+  Min10Float,
   Min16Float,
+  NativeMin10Float,
+  NativeMin16Float,
   Float16,
   Half,  // What `half` names without -enable-16bit-types: 32 bits, but a type of its own.
   Float,
@@ -41,7 +48,8 @@ enum class ScalarKind : uint8_t {
 
 struct ScalarKindInfo {
   std::string_view name;
-  ir::Scalar declared;  // Literals are evaluated in this type, but never reach the IR.
+  ir::Scalar declared;     // Literals are evaluated in this type, but never reach the IR.
+  uint8_t least_bits = 0;  // What a minimum-precision name promises.
 
   constexpr bool is_float() const { return ir::info(declared).is_float; }
   constexpr bool is_integer() const { return !is_float() && declared != ir::Scalar::Bool; }
@@ -52,16 +60,49 @@ struct ScalarKindInfo {
 };
 
 inline constexpr ScalarKindInfo kScalarKinds[] = {
-    {"bool", ir::Scalar::Bool},         {"literal int", ir::Scalar::I64},    {"min16int", ir::Scalar::MinI16},
-    {"min16uint", ir::Scalar::MinU16},  {"int16_t", ir::Scalar::I16},        {"uint16_t", ir::Scalar::U16},
-    {"int", ir::Scalar::I32},           {"uint", ir::Scalar::U32},           {"int64_t", ir::Scalar::I64},
-    {"uint64_t", ir::Scalar::U64},      {"int8_t4_packed", ir::Scalar::U32}, {"uint8_t4_packed", ir::Scalar::U32},
-    {"literal float", ir::Scalar::F64}, {"min16float", ir::Scalar::MinF16},  {"float16_t", ir::Scalar::F16},
-    {"half", ir::Scalar::F32},          {"float", ir::Scalar::F32},          {"double", ir::Scalar::F64},
+    {"bool", ir::Scalar::Bool},
+    {"literal int", ir::Scalar::I64},
+    {"min12int", ir::Scalar::MinI16, 12},
+    {"min16int", ir::Scalar::MinI16, 16},
+    {"min16uint", ir::Scalar::MinU16, 16},
+    {"min12int", ir::Scalar::I16, 12},
+    {"min16int", ir::Scalar::I16, 16},
+    {"min16uint", ir::Scalar::U16, 16},
+    {"int16_t", ir::Scalar::I16},
+    {"uint16_t", ir::Scalar::U16},
+    {"int", ir::Scalar::I32},
+    {"uint", ir::Scalar::U32},
+    {"int64_t", ir::Scalar::I64},
+    {"uint64_t", ir::Scalar::U64},
+    {"int8_t4_packed", ir::Scalar::U32},
+    {"uint8_t4_packed", ir::Scalar::U32},
+    {"literal float", ir::Scalar::F64},
+    {"min10float", ir::Scalar::MinF16, 10},
+    {"min16float", ir::Scalar::MinF16, 16},
+    {"min10float", ir::Scalar::F16, 10},
+    {"min16float", ir::Scalar::F16, 16},
+    {"float16_t", ir::Scalar::F16},
+    {"half", ir::Scalar::F32},
+    {"float", ir::Scalar::F32},
+    {"double", ir::Scalar::F64},
 };
 constexpr const ScalarKindInfo& info(ScalarKind kind) { return kScalarKinds[static_cast<size_t>(kind)]; }
 constexpr bool is_literal(ScalarKind kind) {
   return kind == ScalarKind::LiteralInt || kind == ScalarKind::LiteralFloat;
+}
+
+// The kind that computes as this one does, from which only overloads and templates tell it.
+constexpr ScalarKind computed_as(ScalarKind kind) {
+  switch (kind) {
+    case ScalarKind::Min12Int: return ScalarKind::Min16Int;
+    case ScalarKind::NativeMin12Int:
+    case ScalarKind::NativeMin16Int: return ScalarKind::Int16;
+    case ScalarKind::NativeMin16Uint: return ScalarKind::Uint16;
+    case ScalarKind::Min10Float: return ScalarKind::Min16Float;
+    case ScalarKind::NativeMin10Float:
+    case ScalarKind::NativeMin16Float: return ScalarKind::Float16;
+    default: return kind;
+  }
 }
 
 enum class TypeKind : uint8_t {
@@ -81,11 +122,12 @@ enum class TypeKind : uint8_t {
 enum class Orientation : uint8_t { Default, RowMajor, ColumnMajor };
 
 struct TemplateArgument {
-  enum class Kind : uint8_t { Unknown, Type, Value, Parameter };
+  enum class Kind : uint8_t { Unknown, Type, Value, Template, Parameter };
 
   Kind kind = Kind::Unknown;
-  const Type* type = nullptr;  // The argument, or the type of its value.
-  int64_t value = 0;           // In a pattern, the index of the value parameter that it is.
+  const Type* type = nullptr;  // The argument, the type of its value, or one whose declaration is the template.
+  int64_t value = 0;           // In a pattern, the index of the value or template parameter that it is.
+  bool is_const = false;
 
   bool operator==(const TemplateArgument&) const = default;
 };

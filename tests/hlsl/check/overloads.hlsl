@@ -10,7 +10,7 @@ uint splat(float3) { return 1; }
 uint splat(int) { return 99; }
 uint keep(int3) { return 2; }
 uint keep(float2) { return 99; }
-uint nearest(Base) { return 99; }
+uint nearest(int) { return 99; }
 uint nearest(Middle) { return 3; }
 uint defaulted(uint a, uint b = 3) { return a + b; }
 uint literal(float) { return 99; }

@@ -17,7 +17,7 @@ template <typename T> struct EnableIf<true, T> { using type = T; };
 template <typename T> typename EnableIf<sizeof(T) == 4, uint>::type by_size(T) { return 99; }
 template <typename T> typename EnableIf<sizeof(T) == 8, uint>::type by_size(T) { return 7; }
 
-template <typename T, typename U = vector<T, 2>> struct Box {
+template <typename T, typename U = vector<T, 2> > struct Box {
   T item;
   Box operator+(Box other) { Box sum = {item + other.item}; return sum; }
   T twice();
