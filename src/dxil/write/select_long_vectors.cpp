@@ -1,6 +1,7 @@
 // Shader Model 6.9's vectors of more than four components, which stay whole. Their arithmetic needs nothing from here.
 #include <algorithm>
 
+#include "dxil/write/overload.h"
 #include "dxil/write/selector.h"
 
 namespace sheen::dxil {
