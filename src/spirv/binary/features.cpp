@@ -32,6 +32,7 @@ struct Requirement {
 
 constexpr std::string_view kWaves = "wave operations";
 constexpr std::string_view kDerivatives = "derivatives and quad operations in a compute shader";
+constexpr std::string_view kIndexing = "a varying index into an array of typed buffers or subpass inputs";
 constexpr std::string_view kMeshes = "mesh and amplification shaders";
 constexpr std::string_view kInterlock = "rasterizer-ordered views";
 
@@ -51,6 +52,9 @@ constexpr Requirement kRequirements[] = {
     {Capability::StoragePushConstant16, "16-bit push constants", Extension::Storage16Bit},
     {Capability::StorageInputOutput16, "16-bit inputs and outputs", Extension::Storage16Bit},
     {Capability::RuntimeDescriptorArray, "unbounded arrays of resources", Extension::DescriptorIndexing},
+    {Capability::UniformTexelBufferArrayDynamicIndexing, kIndexing, Extension::DescriptorIndexing},
+    {Capability::StorageTexelBufferArrayDynamicIndexing, kIndexing, Extension::DescriptorIndexing},
+    {Capability::InputAttachmentArrayDynamicIndexing, kIndexing, Extension::DescriptorIndexing},
     {Capability::ShaderNonUniform, "NonUniformResourceIndex", Extension::DescriptorIndexing},
     {Capability::Int64ImageEXT, "64-bit texels", Extension::ImageInt64},
     {Capability::DrawParameters, "draw parameters", Extension::DrawParameters},

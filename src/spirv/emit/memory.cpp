@@ -22,18 +22,29 @@ constexpr spv::Op kAtomics[] = {OpAtomicIAdd, OpAtomicAnd,  OpAtomicOr,   OpAtom
 
 constexpr bool is_hidden(Space space) { return space <= Space::MeshPayload || space == Space::Passed; }
 
-Capability non_uniform_indexing(const ir::ResourceType& resource) {
+// What an index into an array of descriptors needs if it is no constant, and besides that if lanes disagree on it.
+struct Indexing {
+  Capability dynamic;
+  Capability non_uniform;
+};
+
+Indexing indexing_of(const ir::ResourceType& resource) {
+  using enum spv::Capability;
   const bool is_writable = resource.access != ir::ResourceAccess::ReadOnly;
   switch (resource.kind) {
+    case ResourceKind::ConstantBuffer: return {UniformBufferArrayDynamicIndexing, UniformBufferArrayNonUniformIndexing};
     case ResourceKind::TypedBuffer:
-      return is_writable ? Capability::StorageTexelBufferArrayNonUniformIndexing
-                         : Capability::UniformTexelBufferArrayNonUniformIndexing;
+      if (is_writable) return {StorageTexelBufferArrayDynamicIndexing, StorageTexelBufferArrayNonUniformIndexing};
+      return {UniformTexelBufferArrayDynamicIndexing, UniformTexelBufferArrayNonUniformIndexing};
     case ResourceKind::SubpassInput:
-    case ResourceKind::SubpassInputMS: return Capability::InputAttachmentArrayNonUniformIndexing;
-    case ResourceKind::AccelerationStructure: return Capability::ShaderNonUniform;
+    case ResourceKind::SubpassInputMS:
+      return {InputAttachmentArrayDynamicIndexing, InputAttachmentArrayNonUniformIndexing};
+    case ResourceKind::AccelerationStructure: return {Shader, Shader};
     default:
-      return is_writable ? Capability::StorageImageArrayNonUniformIndexing
-                         : Capability::SampledImageArrayNonUniformIndexing;
+      if (resource.kind > ResourceKind::ConstantBuffer && resource.kind < ResourceKind::TypedBuffer)
+        return {StorageBufferArrayDynamicIndexing, StorageBufferArrayNonUniformIndexing};
+      if (is_writable) return {StorageImageArrayDynamicIndexing, StorageImageArrayNonUniformIndexing};
+      return {SampledImageArrayDynamicIndexing, SampledImageArrayNonUniformIndexing};
   }
 }
 
@@ -78,6 +89,8 @@ FunctionWriter::Address FunctionWriter::descriptor_address(ValueId handle, Word 
   const Variable& variable = variables_.of(global);
   Address address{global, base, variable.storage, variable.packing};
   address.is_non_uniform = is_non_uniform(handle);
+  const Indexing indexing = indexing_of(resource_of(handle));
+  if (address.is_non_uniform) out_.features.require(indexing.non_uniform);
 
   // The dimensions of an array of descriptors are laid end to end.
   uint32_t constant = 0;
@@ -89,6 +102,7 @@ FunctionWriter::Address FunctionWriter::descriptor_address(ValueId handle, Word 
       constant += immediate(step[1]) * stride;
       continue;
     }
+    if (!values_[step[1]].is_specialized) out_.features.require(indexing.dynamic);
     const Word term = stride == 1 ? any_sign(step[1]) : compute(OpIMul, {u32, any_sign(step[1]), out_.u32(stride)});
     sum = sum == 0 ? term : compute(OpIAdd, {u32, sum, term});
   }
@@ -138,10 +152,7 @@ Word FunctionWriter::load_handle(ValueId handle) {
   const Variable& variable = variables_.of(root_of(handle));
   const Word chain = access_chain(descriptor_address(handle, variable.id), variable.descriptor_type);
   const Word loaded = compute(OpLoad, {variable.descriptor_type, chain});
-  if (is_non_uniform(handle)) {
-    mark_non_uniform(loaded);
-    out_.features.require(non_uniform_indexing(resource_of(handle)));
-  }
+  if (is_non_uniform(handle)) mark_non_uniform(loaded);
   return loaded;
 }
 
