@@ -1,6 +1,7 @@
 #include "hlsl/builtins/names.h"
 
 #include "hlsl/builtins/name_index.h"
+#include "hlsl/syntax/spirv_types.h"
 #include "ir/interface.h"
 
 namespace sheen::hlsl {
@@ -54,6 +55,9 @@ constexpr BuiltinName subobject(std::string_view name, Subobject kind, std::span
 }
 constexpr BuiltinName constant(std::string_view name, uint32_t value, uint8_t least_minor = 0) {
   return {.name = name, .kind = Kind::Constant, .value = value, .least_minor = least_minor};
+}
+constexpr BuiltinName vulkan(std::string_view name, SpirvForm form) {
+  return {name, Kind::VulkanTemplate, {}, static_cast<uint32_t>(form)};
 }
 constexpr BuiltinName vulkan(std::string_view name, uint32_t value) { return {name, Kind::VulkanConstant, {}, value}; }
 
@@ -124,6 +128,13 @@ constexpr BuiltinName kNames[] = {
     vulkan("SubgroupScope", 3),
     vulkan("InvocationScope", 4),
     vulkan("QueueFamilyScope", 5),
+    vulkan("BufferPointer", SpirvForm::BufferPointer),
+    vulkan("SpirvType", SpirvForm::Sized),
+    vulkan("SpirvOpaqueType", SpirvForm::Opaque),
+    vulkan("ext_type", SpirvForm::Numbered),
+    vulkan("ext_result_id", SpirvForm::ResultId),
+    vulkan("integral_constant", SpirvForm::Constant),
+    vulkan("Literal", SpirvForm::Literal),
 
     subobject("StateObjectConfig", Subobject::StateObjectConfig, kStateFields),
     subobject("GlobalRootSignature", Subobject::GlobalRootSignature, kSignatureFields),
@@ -146,16 +157,6 @@ constexpr BuiltinName kNames[] = {
 
     // Shader Model 6.9.
     
-    // In `vk`.
-    {"BufferPointer", Kind::NotYet},
-    {"RawBufferLoad", Kind::NotYet},
-    {"RawBufferStore", Kind::NotYet},
-    {"ReadClock", Kind::NotYet},
-    {"SpirvType", Kind::NotYet},
-    {"SpirvOpaqueType", Kind::NotYet},
-    {"ext_execution_mode", Kind::NotYet},
-    {"ext_execution_mode_id", Kind::NotYet},
-
     {"sampler1D", Kind::Obsolete},
     {"sampler2D", Kind::Obsolete},
     {"sampler3D", Kind::Obsolete},

@@ -49,6 +49,7 @@ struct BuiltinName {
     Direct3DNamespace,
     VulkanNamespace,
     VulkanConstant,  // In that namespace.
+    VulkanTemplate,  // Likewise. Its value is its SpirvForm.
     NotYet,          // HLSL has it, but Sheen does not yet.
     Obsolete,        // From before Shader Model 4.
   };

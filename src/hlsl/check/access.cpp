@@ -127,7 +127,9 @@ Expression* check_name(Context& context, const Declaration& declaration, SourceL
     }
     return field_of(context, check_this(context, loc), *variable, loc);
   }
-  const bool is_read_only = variable->modifiers.has(Modifier::Const) || variable->storage == Storage::Uniform;
+  const bool is_read_only =
+      variable->modifiers.has(Modifier::Const) ||
+      (variable->storage == Storage::Uniform && !(context.options.is_vulkan && variable->type->is(TypeKind::Object)));
   return context.expression<VariableExpression>(loc, variable->type,
                                                 is_read_only ? Category::ReadOnly : Category::Writable, variable);
 }

@@ -29,7 +29,8 @@ constexpr std::string_view kSiteNames[] = {"a loop",
                                            "a function",
                                            "a variable",
                                            "a function, a parameter or a field",
-                                           "the name of a struct"};
+                                           "the name of a struct",
+                                           "a declaration"};
 
 // DXC gives these a meaning, so to ignore them would be to compile another shader.
 constexpr std::string_view kNotBuilt[] = {"clipplanes"};
@@ -42,8 +43,7 @@ std::optional<AttributeKind> find_attribute_kind(Context& context, std::string_v
   for (const AttributeInfo& row : kAttributes) {
     if (equal_ignoring_case(row.name, name)) return static_cast<AttributeKind>(&row - kAttributes);
   }
-  if (is_vulkan ||
-      std::ranges::any_of(kNotBuilt, [&](std::string_view row) { return equal_ignoring_case(row, name); })) {
+  if (std::ranges::any_of(kNotBuilt, [&](std::string_view row) { return equal_ignoring_case(row, name); })) {
     context.error(loc, "the attribute '{}' is not supported yet", name);
   } else {
     context.warning(Warning::UnknownAttributes, loc, "the attribute '{}' is unknown, and is ignored", name);
@@ -53,16 +53,23 @@ std::optional<AttributeKind> find_attribute_kind(Context& context, std::string_v
 
 std::optional<Attribute> check_attribute(Context& context, AttributeKind kind, Expressions arguments, SourceLoc loc) {
   const AttributeInfo& row = info(kind);
-  if (arguments.size() < row.required || arguments.size() > row.arguments.size()) {
+  const bool repeats = row.arguments.ends_with('*');
+  if (repeats && arguments.size() < row.required) {
+    context.error(loc, "too few arguments for '{}'", row.name);
+    return std::nullopt;
+  }
+  if (arguments.size() < row.required || (!repeats && arguments.size() > row.arguments.size())) {
     const std::string least = row.required == row.arguments.size() ? "" : format("{} to ", row.required);
     context.error(loc, "'{}' takes {}{} arguments, not {}", row.name, least, row.arguments.size(), arguments.size());
     return std::nullopt;
   }
   Attribute attribute{kind, loc, static_cast<uint32_t>(arguments.size())};
+  attribute.arguments = arguments;
+  context.program.has_inline_spirv |= row.site == AttributeSite::Declaration;
   for (size_t i = 0; i < arguments.size(); ++i) {
     const Expression* argument = arguments[i];
     if (argument->type->is_error()) return std::nullopt;
-    const bool wants_text = row.arguments[i] == 's';
+    const bool wants_text = row.arguments[repeats ? std::min(i, row.arguments.size() - 2) : i] == 's';
     const auto* variable = as<VariableExpression>(argument);
     const auto* text = as<StringExpression>(variable ? variable->variable->initializer : argument);
     const std::optional<Number> number = evaluate(argument);
@@ -73,7 +80,7 @@ std::optional<Attribute> check_attribute(Context& context, AttributeKind kind, E
     }
     if (wants_text) {
       attribute.text = text->text;
-    } else {
+    } else if (i < std::size(attribute.integers)) {
       attribute.integers[i] = convert_number(*number, argument->type->scalar, ScalarKind::Int64).integer;
       attribute.real = convert_number(*number, argument->type->scalar, ScalarKind::Double).real;
     }
@@ -85,6 +92,8 @@ std::optional<Attribute> check_attribute(Context& context, AttributeKind kind, E
 void check_attribute_sites(Context& context, Attributes attributes, Flags<AttributeSite> sites) {
   for (const Attribute& attribute : attributes) {
     const AttributeInfo& row = info(attribute.kind);
+    if (row.site == AttributeSite::Declaration && sites.has_any({AttributeSite::Function, AttributeSite::Variable}))
+      continue;
     if (sites.has(row.site)) continue;
     const std::string message = format("'{}' belongs before {}", row.name, kSiteNames[static_cast<size_t>(row.site)]);
     if (row.name.starts_with("vk::")) {

@@ -25,6 +25,7 @@ std::string_view obstacle(const LanguageOptions& options, const BuiltinName& bui
   const ObjectInfo& object = info(builtin.object);
   const bool is_for_vulkan = builtin.kind == BuiltinName::Kind::VulkanNamespace ||
                              builtin.kind == BuiltinName::Kind::VulkanConstant ||
+                             builtin.kind == BuiltinName::Kind::VulkanTemplate ||
                              object.family == ObjectFamily::Subpass || object.has_own_sampler;
   return is_for_vulkan && !options.is_vulkan ? "needs -spirv" : "";
 }
@@ -130,6 +131,12 @@ void declare_name(Context& context, Identifier* name, const BuiltinName& builtin
     }
     case BuiltinName::Kind::Direct3DNamespace: direct3d_scope(context); break;
     case BuiltinName::Kind::VulkanNamespace: vulkan_scope(context); break;
+    case BuiltinName::Kind::VulkanTemplate: {
+      auto* generic = declare<BuiltinTemplateDeclaration>(context, vulkan_scope(context), name, nullptr);
+      generic->makes = TypeKind::Spirv;
+      generic->spirv = static_cast<SpirvForm>(builtin.value);
+      break;
+    }
     case BuiltinName::Kind::VulkanConstant:
       declare<ConstantDeclaration>(context, vulkan_scope(context), name, uint)->value = builtin.value;
       break;

@@ -9,6 +9,7 @@
 #include "hlsl/check/conversions.h"
 #include "hlsl/check/templates.h"
 #include "hlsl/check/type_facts.h"
+#include "hlsl/check/vulkan.h"
 
 namespace sheen::hlsl {
 namespace {
@@ -159,6 +160,7 @@ Expression* build_call(Context& context, FunctionDeclaration& function, const Ca
     arguments[i] = i < given.size() ? pass_argument(context, given[i], parameter.type, direction_of(parameter))
                                     : parameter.initializer;
     check_coherence(context, parameter, arguments[i]);
+    if (context.options.is_vulkan) check_vertex_argument(context, parameter, arguments[i]);
   }
   want_body(context, function, callee.loc);
   complete_instance(context, function.type, callee.loc);
@@ -177,6 +179,7 @@ Expression* check_call(Context& context, const Callee& callee, Expressions argum
       (callee.template_arguments && is_dependent(*callee.template_arguments))) {
     return context.invalid(callee.loc);
   }
+  if (Expression* call = context.vulkan ? call_vulkan_intrinsic(context, callee, arguments) : nullptr) return call;
   IntrinsicUse use{callee.qualifier,
                    callee.name,
                    callee.loc,

@@ -1,6 +1,7 @@
 #include "hlsl/check/context.h"
 
 #include "hlsl/check/builtins.h"
+#include "hlsl/check/vulkan.h"
 
 namespace sheen::hlsl {
 
@@ -19,6 +20,7 @@ std::string describe(const Type* type) {
       return text;
     }
     case TypeKind::Object: return describe_object(type);
+    case TypeKind::Spirv: return describe_spirv_type(*as_spirv(type));
     case TypeKind::String: return "string";
     case TypeKind::Void: return "void";
     case TypeKind::Error:

@@ -26,6 +26,7 @@ struct Context {
   Arena& arena = program.arena;
   Types& types = program.types;
   HashIndex<const struct RememberedMatch*> intrinsic_matches;
+  HashIndex<const Type*> spirv_types;
   Scope* vulkan = nullptr;      // The namespace `vk`, once something needs it.
   Scope* direct3d = nullptr;    // The namespace `dx`, once something needs it.
   Scope* hit_object = nullptr;  // What `dx::HitObject::` names. It is empty, since methods are rows.

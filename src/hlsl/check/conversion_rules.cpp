@@ -4,6 +4,7 @@
 #include "hlsl/check/builtins.h"
 #include "hlsl/check/conversions.h"
 #include "hlsl/check/type_facts.h"
+#include "hlsl/check/vulkan.h"
 
 namespace sheen::hlsl {
 namespace {
@@ -154,6 +155,7 @@ bool converts(Context& context, const Type* from, const Type* to) {
 
 bool casts(Context& context, const Type* from, const Type* to) {
   if (to->is(TypeKind::Void) || converts(context, from, to)) return true;
+  if (as_spirv(from) || as_spirv(to)) return spirv_casts(from, to);
   if (from->kind > TypeKind::Struct || to->kind > TypeKind::Struct || !is_complete(to)) return false;
   if (!is_aggregate(from) && !is_aggregate(to)) return shape_converts(from, to);
   if (!is_aggregate(from) && from->components() == 1) return !has_objects(to);

@@ -10,6 +10,7 @@
 #include "hlsl/check/interface_types.h"
 #include "hlsl/check/templates.h"
 #include "hlsl/check/type_facts.h"
+#include "hlsl/check/vulkan.h"
 
 namespace sheen::hlsl {
 namespace {
@@ -39,7 +40,7 @@ Storage storage_of(const VariableDeclaration& variable, Site site, bool is_in_bu
   if (variable.modifiers.has(Modifier::GroupShared) && !is_in_buffer) return Storage::GroupShared;
   if (variable.modifiers.has(Modifier::Static) || variable.type->is(TypeKind::String) || is_subobject(variable.type))
     return Storage::Static;
-  if (site == Site::Global) return Storage::Uniform;
+  if (site == Site::Global) return is_shaders_own(variable) ? Storage::Static : Storage::Uniform;
   return site == Site::Field ? Storage::Field : Storage::Local;
 }
 
@@ -143,6 +144,7 @@ void place_variable(Context& context, VariableDeclaration& variable, Site site) 
 }
 
 void initialize_variable(Context& context, VariableDeclaration& variable, Expression* initializer) {
+  if (context.options.is_vulkan) check_vulkan_variable(context, variable, initializer);
   const bool is_unbounded = variable.type->is(TypeKind::Array) && variable.type->count == 0;
   if (!initializer) {
     const bool may_be_unbounded =
@@ -270,10 +272,14 @@ void complete_struct(Context& context, StructDeclaration& structure, std::span<V
   size_t kept = 0;
   uint32_t units = 0;
   uint32_t unit_bits = 0;  // Of the unit that bit-fields are filling; zero if there is none.
+  bool is_unit_signed = false;
   uint32_t used_bits = 0;
   for (VariableDeclaration* field : fields) {
     const uint32_t bits = field->bit_width == 0 ? 0 : info(field->type->scalar).bits();
-    if (bits != unit_bits || used_bits + field->bit_width > bits) used_bits = 0;
+    // For Vulkan, DXC puts no signed and unsigned bit-fields in one unit.
+    const bool is_signed = bits != 0 && context.options.is_vulkan && info(field->type->scalar).is_signed();
+    const bool changes_sign = std::exchange(is_unit_signed, is_signed) != is_signed;
+    if (bits != unit_bits || changes_sign || used_bits + field->bit_width > bits) used_bits = 0;
     unit_bits = bits;
     // An unnamed bit-field of no width only ends the unit.
     if (!field->name && !field->is_base && field->bit_width == 0) continue;

@@ -16,7 +16,8 @@ Expression* fit(Context& context, Expression* argument, const Type* type, uint64
   if (holder->is(TypeKind::Object) && argument->type->is(TypeKind::Object)) {
     return converts(context, argument->type, holder) ? apply_conversion(context, argument, holder) : nullptr;
   }
-  if (holder->is(TypeKind::String)) return argument->type == holder ? argument : nullptr;
+  if (holder->is(TypeKind::String) || as_spirv(argument->type) || (as_spirv(holder) && argument->type->is_numeric()))
+    return argument->type == holder ? argument : nullptr;
   argument = open_contents(context, argument);
   const Type* from = argument->type;
   if (from->kind > TypeKind::Struct) return nullptr;

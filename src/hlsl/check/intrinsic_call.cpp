@@ -7,6 +7,7 @@
 #include "hlsl/check/interface_types.h"
 #include "hlsl/check/intrinsic_match.h"
 #include "hlsl/check/type_facts.h"
+#include "hlsl/check/vulkan.h"
 
 namespace sheen::hlsl {
 namespace {
@@ -62,7 +63,7 @@ std::string check_template_arguments(const Context& context, const IntrinsicUse&
       (!use.template_arguments.empty() && use.template_arguments[0].kind != TemplateArgument::Kind::Type)) {
     return format("'{}' takes one template argument, which is a type", name);
   }
-  if (!is_complete(moved) || has_objects(moved) || moved->innermost()->is(TypeKind::String)) {
+  if (!is_complete(moved) || has_objects(moved) || has_spirv_types(moved) || moved->innermost()->is(TypeKind::String)) {
     return format("'{}' needs a complete type made of numbers, not '{}'", name, describe(moved));
   }
   return {};

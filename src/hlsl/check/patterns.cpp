@@ -32,7 +32,7 @@ bool are_same_templates(const Declaration* a, const Declaration* b) {
   if (is_placeholder(a) && is_placeholder(b)) return a->type->count == b->type->count;
   const auto* x = as<BuiltinTemplateDeclaration>(a);
   const auto* y = as<BuiltinTemplateDeclaration>(b);
-  return x && y ? x->makes == y->makes && x->object == y->object : a == b;
+  return x && y ? x->makes == y->makes && x->object == y->object && x->spirv == y->spirv : a == b;
 }
 
 // What is given may be a pattern too, when partial specialisations are put in order.
@@ -83,7 +83,8 @@ class Deducer {
   // Whether a built-in type comes from the pattern's template.
   bool is_made_by(const TypePattern& pattern, const Type* type) {
     if (const auto* builtin = as<BuiltinTemplateDeclaration>(pattern.declaration))
-      return type->kind == builtin->makes && (!type->is(TypeKind::Object) || type->object == builtin->object);
+      return type->kind == builtin->makes && (!type->is(TypeKind::Object) || type->object == builtin->object) &&
+             (!as_spirv(type) || as_spirv(type)->form == builtin->spirv);
     if (!is_placeholder(pattern.declaration)) return false;
     const std::string_view name = type->is(TypeKind::Object)   ? info(type->object).name
                                   : type->is(TypeKind::Vector) ? "vector"
@@ -109,8 +110,10 @@ class Deducer {
         return field->is_base && parts(pattern, field->type);
       });
     }
-    const bool is_builtin = type->is(TypeKind::Vector) || type->is(TypeKind::Matrix) || type->is(TypeKind::Object);
+    const bool is_builtin =
+        as_spirv(type) || type->is(TypeKind::Vector) || type->is(TypeKind::Matrix) || type->is(TypeKind::Object);
     if (!is_builtin || !is_made_by(pattern, type)) return false;
+    if (const SpirvType* spirv = as_spirv(type)) return all(pattern.arguments, spirv->arguments);
     const TemplateArgument scalar{TemplateArgument::Kind::Type, context_.types.scalar(type->scalar)};
     if (type->is(TypeKind::Vector)) return match({scalar, number(type->count)});
     if (type->is(TypeKind::Matrix)) return match({scalar, number(type->rows), number(type->count)});

@@ -8,6 +8,7 @@
 #include "hlsl/check/builtins.h"
 #include "hlsl/check/constants.h"
 #include "hlsl/check/declare.h"
+#include "hlsl/check/vulkan.h"
 
 namespace sheen::hlsl {
 namespace {
@@ -225,8 +226,11 @@ const Type* instantiate_type(Context& context, Declaration& generic, TemplateArg
   if (is_pattern && (!written || written->makes != TemplateKind::Alias))
     return make_pattern(context, TypePattern::Form::Instance, &generic, arguments);
   if (!written) complete_instances(context, arguments, loc);
-  if (const auto* builtin = as<BuiltinTemplateDeclaration>(&generic))
+  if (const auto* builtin = as<BuiltinTemplateDeclaration>(&generic)) {
+    if (builtin->makes == TypeKind::Spirv)
+      return instantiate_spirv_type(context, builtin->spirv, builtin->text(), arguments, loc);
     return instantiate_builtin(context, *builtin, arguments, loc);
+  }
   auto& user = *as<TemplateDeclaration>(&generic);
   if (user.makes == TemplateKind::Struct) {
     TemplateInstance* instance = struct_instance(context, user, arguments, loc);

@@ -9,6 +9,7 @@ namespace {
 
 uint64_t alignment_of(const Type* type) {
   type = type->innermost();
+  if (const SpirvType* spirv = as_spirv(type)) return extent_of(*spirv).alignment;
   if (!type->is(TypeKind::Struct)) return type->kind <= TypeKind::Enum ? info(type->scalar).bits() / 8 : 1;
   uint64_t alignment = 1;
   for (const VariableDeclaration* field : type->structure().fields) {
@@ -54,6 +55,7 @@ const Type* leaf_holder(const Type* type, uint64_t leaf) {
 }
 
 uint64_t size_of(const Type* type) {
+  if (const SpirvType* spirv = as_spirv(type)) return extent_of(*spirv).size;
   if (type->kind <= TypeKind::Enum) return type->components() * alignment_of(type);
   if (type->is(TypeKind::Array)) return type->count * size_of(type->element);
   if (!type->is(TypeKind::Struct)) return 0;

@@ -6,6 +6,7 @@
 
 #include "hlsl/builtins/objects.h"
 #include "hlsl/lower/convert.h"
+#include "hlsl/lower/inline_spirv.h"
 #include "hlsl/lower/passing.h"
 #include "hlsl/lower/shader.h"
 #include "hlsl/lower/statements.h"
@@ -68,6 +69,9 @@ class Call {
     }
     // A copy of a mesh's array would overwrite what other threads have written.
     if (space == ir::Space::MeshOutput && type->is(TypeKind::Array) && argument.type == type) return argument.value;
+    // A global resource stays what it is, whatever the callee assigns.
+    if (space == ir::Space::Resource && type->is(TypeKind::Object))
+      return pass_copy(value_place(argument.type, load(function_, argument)), type, true);
     // A copy would make an atomic operation meaningless, and an array without a size cannot be copied.
     const bool is_unbounded = type->is(TypeKind::Array) && type->count == 0;
     const bool is_atomic = callee_.body && usage_.locals[parameter.index].is_atomic && argument.type == type;
@@ -157,6 +161,7 @@ ir::Code lower_function(Shader& shader, const Instance& instance) {
 }  // namespace
 
 ValueId call(Function& function, const CallExpression& expression) {
+  if (is_inline_spirv(*expression.function)) return call_inline_spirv(function, expression);
   Call call(function, *expression.function);
   const std::span<VariableDeclaration*> parameters = expression.function->parameters;
   const size_t first = expression.receiver ? 1 : 0;

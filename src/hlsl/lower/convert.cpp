@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "hlsl/builtins/objects.h"
+#include "hlsl/lower/inline_spirv.h"
 #include "hlsl/lower/place.h"
 
 namespace sheen::hlsl::lowering {
@@ -150,6 +151,8 @@ ValueId heap_element(Function& function, ValueId index, const Type* type) {
 ValueId convert(Function& function, ValueId value, const Type* from, const Type* to) {
   if (from->plain == to->plain) return value;
   if (to->is(TypeKind::Void)) return {};
+  if (is_buffer_pointer(to) || (is_buffer_pointer(from) && has_components(to)))
+    return convert_buffer_pointer(function, value, from, to);
   if (from->is(TypeKind::Object) && to->is(TypeKind::Object)) {
     return is_object(from, ObjectFamily::HeapElement) ? heap_element(function, value, to) : value;
   }

@@ -5,6 +5,7 @@
 #include "hlsl/front_end.h"
 #include "hlsl/lower/calls.h"
 #include "hlsl/lower/globals.h"
+#include "hlsl/lower/inline_spirv.h"
 #include "hlsl/lower/library.h"
 #include "hlsl/lower/mesh.h"
 #include "hlsl/lower/model_rules.h"
@@ -284,6 +285,7 @@ class EntryLowering {
         module_.functions.add({.name = module_.arena.copy_text(callee.text()), .loc = callee.loc});
     Function function(shader_);
     function.locate(callee.loc);
+    add_execution_modes(function, callee);
     initialize_statics(function);
 
     SmallVector<Place, 8> arguments;
@@ -357,6 +359,7 @@ void lower_roots(Shader& shader, std::span<const Root> roots) {
       add_to_library(shader, root, patch_function(root), first_global);
     lower_called_functions(shader);
   }
+  finish_inline_spirv(shader);
 }
 
 void lower_program(Shader& shader) {

@@ -1,5 +1,6 @@
 // The methods of textures and typed buffers.
 #include "hlsl/lower/intrinsics.h"
+#include "hlsl/lower/shader.h"
 
 namespace sheen::hlsl::lowering {
 namespace {
@@ -43,6 +44,10 @@ ValueId lower_sample(const Invocation& call) {
   const bool is_level_zero = call.action().lowering == Lowering::SampleLevelZero;
   if (is_level_zero) operands[Role::Level] = call.module.zero(ir::kF32);
   const Op op = is_level_zero ? Op::SampleExplicit : call.action().float_op;
+  const ir::Stage stage = call.function.shader.stage;
+  const bool has_quads = stage == ir::Stage::Pixel || stage == ir::Stage::Library || ir::has_thread_groups(stage);
+  if (op == Op::Sample && call.function.options.is_vulkan && !has_quads)
+    return call.error("'{}' takes its level from derivatives, which {} shaders do not have", ir::info(stage).name);
   return operands.with_status(call.builder.emit(op, call.result_type(), operands.values));
 }
 

@@ -3,6 +3,7 @@
 #include "hlsl/builtins/objects.h"
 #include "hlsl/lower/convert.h"
 #include "hlsl/lower/globals.h"
+#include "hlsl/lower/inline_spirv.h"
 #include "hlsl/lower/nodes.h"
 #include "hlsl/lower/operators.h"
 #include "hlsl/lower/shader.h"
@@ -108,6 +109,8 @@ Place resource_place(Function& function, const ResourceIndexExpression& expressi
 }
 
 Place contents_place(Function& function, const ContentsExpression& expression) {
+  if (is_buffer_pointer(expression.buffer->type))
+    return pointee_place(function, expression.buffer->type, value(function, *expression.buffer));
   const auto* name = as<VariableExpression>(expression.buffer);
   const ValueId pointer = contents(function, value(function, *expression.buffer));
   if (!name || name->variable->storage != Storage::Uniform || name->variable->buffer)

@@ -5,6 +5,7 @@
 
 #include "base/override.h"
 #include "hlsl/lower/globals.h"
+#include "hlsl/lower/inline_spirv.h"
 #include "hlsl/lower/place.h"
 #include "hlsl/lower/shader.h"
 
@@ -105,6 +106,12 @@ class Body {
 
   void declare(const VariableDeclaration& variable) {
     if (variable.storage != Storage::Local) return pass_static(function_, variable);
+    if (const ir::GlobalId global = add_spirv_variable(function_.shader, variable)) {
+      const ValueId address = function_.module.address(global);
+      frame_.locals[variable.index] = {address, true};
+      if (variable.initializer) builder_.store(address, value(function_, *variable.initializer));
+      return;
+    }
     const ValueId first = variable.initializer
                               ? as_declared(function_, value(function_, *variable.initializer), variable.modifiers)
                               : default_value(function_, variable.type, Filling::Undefined);

@@ -4,6 +4,7 @@
 #include "hlsl/check/context.h"
 #include "hlsl/check/interface_types.h"
 #include "hlsl/lower/globals.h"
+#include "hlsl/lower/inline_spirv.h"
 #include "hlsl/lower/shader.h"
 
 namespace sheen::hlsl::lowering {
@@ -105,6 +106,11 @@ void initialize(Function& function, const VariableDeclaration& variable) {
   const Located located(function, variable.loc);
   if (const Attribute* id = find_attribute(variable.annotations->attributes, AttributeKind::VkConstantId)) {
     if (!home.global) declare_specialization_constant(function, variable, *id);
+  } else if (names_spirv_storage(variable)) {
+    // Each entry point has inputs of its own.
+    if (!home.global || module.globals[home.global].space == ir::Space::Input)
+      home.global = add_spirv_variable(function.shader, variable);
+    if (variable.initializer) store(function, global_place(function, variable), first_value(function, variable));
   } else if (variable.storage == Storage::GroupShared) {
     own_place(function, variable, ir::Space::Workgroup);
   } else if (home.is_persistent) {

@@ -2,6 +2,7 @@
 
 #include "hlsl/builtins/objects.h"
 #include "hlsl/check/type_facts.h"
+#include "hlsl/lower/inline_spirv.h"
 #include "hlsl/syntax/nodes.h"
 
 namespace sheen::hlsl::lowering {
@@ -38,6 +39,7 @@ ir::TypeId TypeMap::declared(const Type* type) {
     case TypeKind::Array: return types.array(declared(type->element), type->count);
     case TypeKind::Struct: return structure(type->structure());
     case TypeKind::Object: return object(type);
+    case TypeKind::Spirv: return spirv(*as_spirv(type));
     case TypeKind::String: return ir::kU32;
     default: return ir::kVoid;
   }
@@ -54,6 +56,7 @@ ir::Field TypeMap::field(const VariableDeclaration& variable) {
   if (const Attribute* offset = find_attribute(variable.annotations->attributes, AttributeKind::VkOffset)) {
     field.vulkan_offset = static_cast<uint32_t>(offset->integers[0]);
   }
+  if (options_.is_vulkan) field.decorations = decorations_of(module_, variable.annotations->attributes);
   return field;
 }
 
@@ -90,6 +93,7 @@ ir::TypeId TypeMap::structure(const StructDeclaration& declaration) {
     fields[i].bit_fields = bit_fields(declaration, i);
     if (fields[i].type == ir::kBool) fields[i].type = ir::kU32;
   }
+  if (const ir::TypeId known = structs_[declaration.index]) return known;  // By way of a pointer to itself.
   const std::string_view name = module_.arena.copy_text(qualified_name(declaration));
   return structs_[declaration.index] = module_.types.add_struct({name, fields});
 }

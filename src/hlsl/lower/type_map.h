@@ -6,6 +6,7 @@
 #include "base/diagnostics.h"
 #include "base/small_vector.h"
 #include "hlsl/language.h"
+#include "hlsl/syntax/spirv_types.h"
 #include "hlsl/syntax/tree.h"
 #include "ir/module.h"
 
@@ -27,7 +28,19 @@ class TypeMap {
   bool ignores_orientation(const Type* object) const;
   ir::Normalization normalization(const Type* object) const;
 
+  // A `vk::ext_type`, which a call defines. This and the other types of inline SPIR-V are in spirv_declarations.cpp.
+  ir::TypeId numbered_spirv_type(uint32_t number);
+
  private:
+  struct KnownSpirvType {
+    const SpirvType* type;
+    std::optional<uint32_t> number;
+    ir::TypeId id;
+  };
+
+  ir::TypeId spirv(const SpirvType& type);
+  ir::TypeId pointee(const Type* type);
+  ir::SpirvTypeOperand spirv_operand(const TemplateArgument& argument);
   ir::TypeId structure(const StructDeclaration& declaration);
   ir::TypeId object(const Type* type);
   std::span<const ir::BitField> bit_fields(const StructDeclaration& declaration, uint32_t unit);
@@ -36,6 +49,7 @@ class TypeMap {
   ir::Module& module_;
   std::vector<ir::TypeId> structs_;  // By StructDeclaration::index.
   ir::TypeId empty_struct_;
+  std::vector<KnownSpirvType> spirv_types_;
 };
 
 // Stops at a type that is too large to handle part by part.

@@ -5,6 +5,7 @@
 #include "hlsl/builtins/objects.h"
 #include "hlsl/check/type_facts.h"
 #include "hlsl/lower/globals.h"
+#include "hlsl/lower/inline_spirv.h"
 #include "hlsl/lower/shader.h"
 #include "hlsl/syntax/scope.h"
 
@@ -147,6 +148,7 @@ class Uniforms {
   bool is_block_member(const VariableDeclaration& variable) const {
     if (variable.storage != Storage::Uniform || is_resource_or_array(variable.type)) return false;
     if (!shader_.options.is_vulkan) return true;
+    if (names_spirv_storage(variable)) return false;
     return !attribute(variable, AttributeKind::VkConstantId) && !attribute(variable, AttributeKind::VkPushConstant) &&
            (!has_objects(variable.type) || holds_numbers(variable.type));
   }
@@ -167,6 +169,11 @@ class Uniforms {
     if (const auto* buffer = as<BufferDeclaration>(&global)) return declare_buffer(*buffer);
     const auto& variable = cast<VariableDeclaration>(global);
     if (variable.storage != Storage::Uniform || variable.buffer) return;
+    if (const ir::GlobalId id = add_spirv_variable(shader_, variable)) {
+      module_.globals[id].binding = binding_of(shader_, *variable.annotations, variable.modifiers);
+      shader_.homes[variable.index].global = id;
+      return;
+    }
     const bool is_resource = is_resource_or_array(variable.type);
     if (!is_resource && !attribute(variable, AttributeKind::VkPushConstant)) return;
 

@@ -187,7 +187,9 @@ class Analysis {
     if (callee.writes_receiver) write(*call.receiver);
     for (size_t i = 0; i < call.arguments.size(); ++i) {
       const VariableDeclaration& parameter = *call.function->parameters[i];
-      if (direction_of(parameter) == Direction::In) continue;
+      if (direction_of(parameter) == Direction::In &&
+          !find_attribute(parameter.annotations->attributes, AttributeKind::VkReference))
+        continue;
       write(*call.arguments[i], callee.is_reached && callee.locals[parameter.index].is_atomic);
     }
   }

@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "hlsl/lower/convert.h"
+#include "hlsl/lower/inline_spirv.h"
 
 namespace sheen::hlsl::lowering {
 namespace {
@@ -187,7 +188,7 @@ class PortDeclarer {
 
   void add_leaf(const Declarator& declarator, const Type* type, ir::Varying varying) {
     const Declaration& declaration = declarator.declaration;
-    if (type->innermost()->kind > TypeKind::Enum || type->count == 0) {
+    if ((type->innermost()->kind > TypeKind::Enum && !as_spirv(type->innermost())) || type->count == 0) {
       shader_.diagnostics.fatal(source_.parameter ? source_.parameter->loc : source_.function.loc,
                                 "'{}' cannot pass between stages, as it is an object or has no size",
                                 declaration.text());
@@ -210,11 +211,15 @@ class PortDeclarer {
       declared = module_.types.array(declared, repeats_[level].count);
     if (source_.vertices != 0) declared = module_.types.array(declared, source_.vertices);
     if (source_.view_of) return leaves_.push_back(find_viewed(declaration, varying, type, declared));
+    const Attribute* builtin = find_attribute(declarator.annotations.attributes, AttributeKind::VkBuiltIn);
     const ir::GlobalId global = module_.globals.add({.name = module_.arena.copy_text(declaration.text()),
                                                      .space = source_.space,
                                                      .type = declared,
-                                                     .loc = semantic_.name.empty() ? declaration.loc : semantic_loc_,
+                                                     .loc = builtin                  ? builtin->loc
+                                                            : semantic_.name.empty() ? declaration.loc
+                                                                                     : semantic_loc_,
                                                      .varying = varying});
+    module_.globals[global].decorations = decorations_of(module_, declarator.annotations.attributes);
     leaves_.push_back({global, type});
   }
 

@@ -83,11 +83,12 @@ void Parser::parse_namespace() {
 // using := 'using' ('namespace' name | identifier '=' type | name) ';'
 void Parser::parse_using() {
   cursor_.advance();
-  if (at_name() && next_is(TokenKind::Equal)) {
+  if (at_name() && (next_is(TokenKind::Equal) || next_is(TokenKind::LeftBracket))) {
     const SourceLoc start = loc();
     Identifier* name = expect_name("a name");
-    cursor_.advance();
-    const Specifiers specifiers = parse_specifiers({});
+    const Attributes attributes = parse_attributes();
+    expect(TokenKind::Equal);
+    const Specifiers specifiers = parse_specifiers(attributes);
     declare_alias(specifiers, name, start, parse_dimensions(specifiers.type));
     return expect(TokenKind::Semicolon);
   }
@@ -112,6 +113,7 @@ void Parser::parse_using() {
 
 void Parser::declare_alias(const Specifiers& specifiers, Identifier* name, SourceLoc at, const Type* type) {
   auto* alias = context_.declaration<AliasDeclaration>(at, name, type);
+  alias->attributes = specifiers.attributes;
   alias->modifiers = specifiers.modifiers & Modifiers{Modifier::Const, Modifier::Precise, Modifier::GloballyCoherent,
                                                       Modifier::ReorderCoherent};
   alias->is_dependent = specifiers.is_dependent;

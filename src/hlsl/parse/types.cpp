@@ -287,8 +287,14 @@ const Type* Parser::parse_type_name(Specifiers& specifiers) {
     if (!name.found) return report_undeclared(context_, "type", name.identifier, name.loc)->type;
     return context_.error(name.loc, "'{}' is not a type", name.identifier->text)->type;
   }
-  if (const auto* alias = as<AliasDeclaration>(name.found->declaration))
+  if (const auto* alias = as<AliasDeclaration>(name.found->declaration)) {
     imply(specifiers.modifiers, specifiers.implied, alias->modifiers);
+    if (!alias->attributes.empty()) {
+      SmallVector<Attribute, 4> attributes{specifiers.attributes};
+      attributes.append(alias->attributes);
+      specifiers.attributes = context_.arena.copy(attributes);
+    }
+  }
   return name.type;
 }
 

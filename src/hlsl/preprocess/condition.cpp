@@ -173,9 +173,7 @@ class Evaluator {
     advance();
     const Macro* macro = word.identifier->macro;
     if (macro && macro->kind == MacroKind::HasInclude) return has_include(word.loc);
-    if (macro && macro->kind == MacroKind::HasFeature) {
-      parenthesized();
-    } else if (token_.kind == TokenKind::LeftParen) {
+    if (token_.kind == TokenKind::LeftParen) {
       return fail(word.loc, format("'{}' is not a macro that takes arguments", word.text()));
     }
     return truth(word.text() == "true");

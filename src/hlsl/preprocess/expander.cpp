@@ -93,6 +93,9 @@ bool Expander::try_expand(const Token& token) {
   if (macro.kind <= MacroKind::Function) {
     context_.sources.add_macro_use(token.loc, macro.loc);
     substitute(token, macro, arguments, result);
+  } else if (macro.kind == MacroKind::HasFeature) {
+    if (!next_is_left_paren()) return false;
+    result.push_back(has_feature(token));
   } else {
     result.push_back(builtin_value(macro.kind, token.loc));
   }
@@ -236,6 +239,20 @@ Token Expander::builtin_value(MacroKind kind, SourceLoc loc) {
                        : kind == MacroKind::Counter ? counter_++
                                                     : file_.include_level();
   return make_literal(TokenKind::Number, std::to_string(value), loc);
+}
+
+// Takes the operand. Of all that clang can be asked, one feature is HLSL's.
+Token Expander::has_feature(const Token& use) {
+  bool is_present = false;
+  Token token = next_unexpanded();
+  for (; token.kind != TokenKind::RightParen && token.kind != TokenKind::End; token = next_unexpanded())
+    is_present |= token.kind == TokenKind::Identifier && token.text() == "hlsl_vk_buffer_pointer" &&
+                  context_.identifiers.intern("__spirv__")->macro;
+  if (token.kind == TokenKind::End) {
+    context_.diagnostics.error(use.loc, "'{}' lacks its closing bracket", use.text());
+    put_back(token);
+  }
+  return make_literal(TokenKind::Number, is_present ? "1" : "0", use.loc);
 }
 
 Token Expander::make_literal(TokenKind kind, std::string_view text, SourceLoc loc) {

@@ -61,6 +61,7 @@ class Expander {
   Token stringify(Tokens tokens, SourceLoc loc);
   bool paste(Token& left, const Token& right, SourceLoc loc);
   Token builtin_value(MacroKind kind, SourceLoc loc);
+  Token has_feature(const Token& use);
   Token make_literal(TokenKind kind, std::string_view text, SourceLoc loc);
   void push(Tokens tokens);
   void spend(size_t work);

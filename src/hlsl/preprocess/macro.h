@@ -16,10 +16,10 @@ enum class MacroKind : uint8_t {
   File,
   Counter,
   IncludeLevel,
+  HasFeature,
   // These are operators, which count as defined and never expand.
   Pragma,
   HasInclude,
-  HasFeature,
 };
 
 // One token of a body, with the `#` before it and the `##` after it folded in.

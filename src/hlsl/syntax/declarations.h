@@ -9,6 +9,7 @@
 #include "base/flags.h"
 #include "base/source.h"
 #include "hlsl/preprocess/token.h"
+#include "hlsl/syntax/spirv_types.h"
 #include "hlsl/syntax/types.h"
 #include "ir/interface.h"
 
@@ -38,7 +39,7 @@ enum class AttributeKind : uint8_t {
 #undef ATTRIBUTE
 };
 
-enum class AttributeSite : uint8_t { Loop, Selection, Function, Variable, Varying, Struct };
+enum class AttributeSite : uint8_t { Loop, Selection, Function, Variable, Varying, Struct, Declaration };
 
 inline constexpr std::string_view kAttributeNames[] = {
 #define ATTRIBUTE(id, name, ...) name,
@@ -55,6 +56,7 @@ struct Attribute {
   int64_t integers[3] = {};
   double real = 0;
   std::string_view text;
+  std::span<Expression* const> arguments;
 };
 using Attributes = std::span<const Attribute>;
 
@@ -211,6 +213,7 @@ struct ConstantDeclaration : Declaration {
 struct AliasDeclaration : Declaration {
   static constexpr DeclarationKind kKind = DeclarationKind::Alias;
   Modifiers modifiers;
+  Attributes attributes;      // What is declared with it has them too.
   bool is_dependent = false;  // On the parameters of the template around it.
 };
 
@@ -232,6 +235,7 @@ struct BuiltinTemplateDeclaration : Declaration {
   static constexpr DeclarationKind kKind = DeclarationKind::BuiltinTemplate;
   TypeKind makes = TypeKind::Object;
   ObjectKind object{};
+  SpirvForm spirv = SpirvForm::None;
 };
 
 // With the namespaces and structs around it: `outer::Inner<float>`.

@@ -89,7 +89,7 @@ struct IndexExpression : Expression {
   Expression* index;
 };
 
-// What a ConstantBuffer<T> or TextureBuffer<T> holds.
+// What a ConstantBuffer<T> or TextureBuffer<T> holds, or what a buffer pointer points to.
 struct ContentsExpression : Expression {
   static constexpr ExpressionKind kKind = ExpressionKind::Contents;
   Expression* buffer;

@@ -92,6 +92,7 @@ struct Program {
   std::vector<const FunctionDeclaration*> functions;
   std::vector<EarlyUse> early_uses;
   uint32_t struct_count = 0;
+  bool has_inline_spirv = false;  // Attributes of it.
 };
 
 }  // namespace sheen::hlsl

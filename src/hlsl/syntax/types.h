@@ -113,6 +113,7 @@ enum class TypeKind : uint8_t {
   Array,
   Struct,
   Object,  // A resource, patch, stream or other built-in class.
+  Spirv,   // A buffer pointer, or a type of inline SPIR-V.
   String,
   Void,
   Error,      // Of what was already reported: whatever meets it stays silent.
