@@ -12,7 +12,6 @@ namespace sheen::dxil {
 
 inline constexpr uint32_t kRowBytes = 16;
 
-using sheen::round_up;
 constexpr uint32_t bytes_of(ir::Scalar scalar) { return ir::info(scalar).bits / 8U; }
 
 // A matrix as memory holds it: `count` vectors, which are its rows or its columns.
