@@ -201,7 +201,7 @@ class LibraryWriter {
     shader.attribute_bytes = main.attribute_bytes;
     result.function = add_function(entry.function, std::move(main), shader);
     if (const ir::FunctionId id = entry.patch_constant_function) {
-      result.patch_constant_function = add_function(id, {entry.patch_constant_symbol}, shader);
+      result.patch_constant_function = share_if_repeated(add_function(id, {entry.patch_constant_symbol}, shader));
     }
     if (diagnostics_.has_errors() || entry.stage == ir::Stage::Library) return;
     check_mesh_stage(module_, selected_[result.function], shader, diagnostics_);
@@ -239,6 +239,25 @@ class LibraryWriter {
     return count_of(selected_) - 1;
   }
 
+  // Each hull shader brings its own copy of its patch-constant function, and most copies come out alike.
+  uint32_t share_if_repeated(uint32_t newest) {
+    const ir::Function& copy = *selected_[newest].function;
+    const auto are_alike = [](const ir::Instruction& a, const ir::Instruction& b) {
+      return a.op == b.op && a.type == b.type && a.flags == b.flags && std::ranges::equal(a.operands(), b.operands());
+    };
+    for (const LibraryShader& earlier : library_.shaders) {
+      if (!earlier.patch_constant_function) continue;
+      const ir::Function& other = *selected_[*earlier.patch_constant_function].function;
+      if (other.loc.offset != copy.loc.offset ||
+          !std::ranges::equal(other.code.instructions, copy.code.instructions, are_alike))
+        continue;
+      selected_.pop_back();
+      library_.functions.pop_back();
+      return *earlier.patch_constant_function;
+    }
+    return newest;
+  }
+
   void note_resource(const Resource& resource, LibraryFunction& function) {
     function.resources.push_back(resource.global);
     uses_[resource.global].add(resource.has_counter ? Use::Increments : Use::Any);
@@ -248,11 +267,13 @@ class LibraryWriter {
   void bind() {
     constexpr uint32_t kFewUavs = 8;
     Shader& whole = library_.whole;
+    uses_.resize(module_.globals.size());  // Selection adds the copies of payloads.
     whole.resources = bind_resources(module_, uses_, options_, diagnostics_);
     uint64_t uavs = 0;
     for (const Resource& resource : whole.resources)
       uavs += resource.resource_class == ResourceClass::Uav ? resource.count : 0;
     if (uavs > kFewUavs) whole.flags.add(ShaderFlag::ManyUavs);
+    if (uavs != 0 && options_.validator_minor < 8) whole.flags.add(ShaderFlag::UavsInEveryStage);
   }
 
   std::vector<Part> parts() {

@@ -147,7 +147,7 @@ void Selector::prepare() {
     copies_.adopt(instruction);
     if (address.space == ir::Space::Resource) bound_handle(address);
   }
-  if (ir::is_mesh_pipeline(entry_.stage)) prepare_payload();
+  if (ir::is_mesh_pipeline(entry_.stage) || module_.profile.stage == ir::Stage::Library) prepare_payload();
   if (has_non_uniform) non_uniform_ = find_non_uniform(source_);
   if (asks_if_helper && model_ < info(DxOp::IsHelperLane).least_model && entry_.stage == ir::Stage::Pixel) {
     helper_variable_ = builder_.variable(ir::kBool);

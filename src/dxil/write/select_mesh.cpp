@@ -9,6 +9,16 @@ namespace sheen::dxil {
 
 using ir::ValueId;
 
+namespace {
+
+bool is_whole_shared(const ir::Module& module, ValueId address) {
+  const ir::GlobalId id = module.global_of(address);
+  return id && module.globals[id].space == ir::Space::Workgroup &&
+         module.types[module.types.innermost(module.globals[id].type)].kind == ir::TypeKind::Struct;
+}
+
+}  // namespace
+
 void Selector::prepare_payload() {
   for (const ir::GlobalId id : module_.globals.ids()) {
     const ir::Global& global = module_.globals[id];
@@ -16,6 +26,17 @@ void Selector::prepare_payload() {
   }
   for (const Instruction& instruction : source_.instructions) {
     if (instruction.op == Op::DispatchMesh) old_payload_ = passes::root_of(source_, instruction[3]);
+  }
+  for (const Instruction& instruction : source_.instructions) {
+    for (const ValueId operand : instruction.operands()) {
+      if (operand == old_payload_ || module_.profile.stage != ir::Stage::Library || !is_whole_shared(module_, operand))
+        continue;
+      if (old_payload_) {
+        diagnostics_.fatal(module_.source_loc(instruction.location),
+                           "using a second payload in one shader of a library is not supported yet");
+      }
+      old_payload_ = operand;  // Another shader's payload, which is left whole for all.
+    }
   }
   if (!old_payload_) return;
 
@@ -57,8 +78,9 @@ ir::TypeId Selector::stored_type(TypeId declared) {
 }
 
 bool Selector::is_in_payload(ValueId old_pointer) const {
-  if (entry_.stage == ir::Stage::Node)
-    return types_[module_.definition(source_, old_pointer).type].space == ir::Space::Record;
+  if (entry_.stage == ir::Stage::Node &&
+      types_[module_.definition(source_, old_pointer).type].space == ir::Space::Record)
+    return true;
   return old_payload_ && passes::root_of(source_, old_pointer) == old_payload_;
 }
 
@@ -70,8 +92,9 @@ ValueId Selector::payload_pointer(ValueId old_pointer) {
   }
   TypeId type = types_[module_.definition(source_, old_pointer).type].element;
   // A second call of DispatchMesh may have another payload, and is reported later.
-  if (old_payload_ && old_pointer != old_payload_) return payload_;
-  const ValueId base = old_payload_ ? payload_ : copies_[old_pointer];
+  const bool is_record = module_.definition(source_, old_pointer).op == Op::RecordPointer;
+  if (!is_record && old_pointer != old_payload_) return payload_;
+  const ValueId base = is_record ? copies_[old_pointer] : payload_;
   ValueList path{base};
   if (types_[type].kind == ir::TypeKind::Array) path.push_back(u32(0));
   const auto next = [&] {

@@ -111,7 +111,7 @@ class Surveyor {
       if (space != ir::Space::Workgroup && space != ir::Space::Record) {
         error(instruction, "an atomic operation needs groupshared memory or a writable resource");
       }
-      set(ShaderFlag::GroupAtomics64, is_wide_atomic(instruction) && space == ir::Space::Workgroup);
+      set(ShaderFlag::GroupAtomics64, is_wide_atomic(instruction));
     }
   }
 
@@ -147,8 +147,7 @@ class Surveyor {
     const ir::StageInfo& stage = ir::info(shader_.profile.stage);
     if (shader_.profile.minor < op.least_model) {
       error(instruction, "the {} operation needs shader model 6.{}", op.name, op.least_model);
-    } else if (!shader_.is(Stage::Library) &&
-               ((stage_mask(op) >> static_cast<uint32_t>(shader_.profile.stage)) & 1) == 0) {
+    } else if (((stage_mask(op) >> static_cast<uint32_t>(shader_.profile.stage)) & 1) == 0) {
       error(instruction, "the {} operation is not allowed in a {} shader", op.name, stage.name);
     } else if (op.traits.has(DxTrait::Derivative) && has_groups()) {
       const auto& [x, y, z] = shader_.settings.threads;

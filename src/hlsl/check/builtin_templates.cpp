@@ -129,7 +129,8 @@ class Instantiation {
       case ObjectParameters::Element: type = element(row.family); break;
       case ObjectParameters::Record:
         type = take_type();
-        if (const std::string fault = type->is_error() ? "" : explain_bad_record(type); !fault.empty())
+        if (const std::string fault = type->is_error() ? "" : explain_bad_record(context_.options, type);
+            !fault.empty())
           fail("{}", fault);
         break;
       case ObjectParameters::ElementAndCount:

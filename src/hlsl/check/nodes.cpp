@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "hlsl/builtins/objects.h"
 #include "hlsl/check/attributes.h"
+#include "hlsl/check/interface_types.h"
 #include "hlsl/check/type_facts.h"
 #include "hlsl/syntax/nodes.h"
 
@@ -218,17 +220,24 @@ void check_node_attribute(Context& context, const Attribute& attribute, Expressi
   }
 }
 
-std::string explain_bad_record(const Type* type) {
+std::string explain_bad_record(const LanguageOptions& options, const Type* type) {
   if (!type->is(TypeKind::Struct)) return format("a record must be a struct, not '{}'", describe(type));
   if (!is_complete(type)) return format("a record cannot be the incomplete type '{}'", describe(type));
   if (has_objects(type)) return format("a record holds only numbers, and '{}' has an object", describe(type));
-  if (leaf_count(type) != 0) return {};
+  if (leaf_count(type) != 0) return refuse_in_interface(options, type, "a record");
   return format("a record cannot be empty, as '{}' is: use an EmptyNodeInput or an EmptyNodeOutput", describe(type));
 }
 
 void check_node_shader(Context& context, const FunctionDeclaration& function) {
   const Attribute* stage = find_attribute(function.annotations->attributes, AttributeKind::Shader);
-  if (!stage || !equal_ignoring_case(stage->text, "node")) return;
+  if (!stage) return;
+  if (!equal_ignoring_case(stage->text, "node")) {
+    for (const Attribute& attribute : function.annotations->attributes) {
+      if (attribute.kind < AttributeKind::NodeLaunch || attribute.kind > AttributeKind::NodeId) continue;
+      context.error(attribute.loc, "only a node shader has '{}'", attribute_name(attribute.kind));
+    }
+    return;
+  }
   if (context.options.is_vulkan)
     context.warning(Warning::Unnamed, stage->loc, "node shaders in SPIR-V rest on an experimental extension");
   NodeChecker(context, function).run();

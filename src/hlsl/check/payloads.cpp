@@ -28,14 +28,17 @@ const VariableDeclaration* variable_named(const Expression& expression) {
 // The payload that the expression hands to the shaders of a ray, if any.
 const Expression* traced_payload(const Expression& expression) {
   const auto* call = as<IntrinsicCallExpression>(&expression);
-  return call && call->signature->intrinsic->action.float_op == ir::Op::TraceRay ? call->arguments.back() : nullptr;
+  if (!call) return nullptr;
+  const ir::Op op = call->signature->intrinsic->action.float_op;
+  const bool traces = op == ir::Op::TraceRay || op == ir::Op::HitObjectTrace || op == ir::Op::HitObjectInvoke;
+  return traces ? call->arguments.back() : nullptr;
 }
 
 // Follows one variable through one function. A warning is given only for what holds on every path.
 class PayloadFlow {
  public:
-  PayloadFlow(Context& context, const VariableDeclaration& payload, std::optional<uint32_t> stage)
-      : context_(context), payload_(payload), stage_(stage) {
+  PayloadFlow(Diagnostics& diagnostics, const VariableDeclaration& payload, std::optional<uint32_t> stage)
+      : diagnostics_(diagnostics), payload_(payload), stage_(stage) {
     add_fields(payload.type->structure());
   }
 
@@ -146,8 +149,8 @@ class PayloadFlow {
     if (const auto* member = as<MemberExpression>(expression); member && is_in_payload(*member->base))
       return use_field(*member, is_written);
     if (const auto* assign = as<AssignExpression>(expression)) {
-      visit(assign->value);
-      return visit(assign->target, true);
+      visit(assign->target, true);  // First, as DXC lets a statement read what it writes.
+      return visit(assign->value);
     }
     if (const auto* call = as<CallExpression>(expression)) return visit_call(*call);
     const Expression* traced = traced_payload(*expression);
@@ -172,8 +175,8 @@ class PayloadFlow {
     for (size_t i = 0; i < call.arguments.size(); ++i) {
       visit(call.arguments[i], direction_of(*call.function->parameters[i]) != Direction::In);
       if (!stage_ || call.function->body || variable_named(*call.arguments[i]) != &payload_) continue;
-      context_.warning(Warning::PayloadCall, call.loc,
-                       "'{}' is in another library, whose payload qualifiers may differ", call.function->text());
+      diagnostics_.warning(Warning::PayloadCall, call.loc,
+                           "'{}' is in another library, whose payload qualifiers may differ", call.function->text());
     }
   }
 
@@ -206,9 +209,9 @@ class PayloadFlow {
       note_reads(FieldSet().set(i));
     }
     if (!is_written && is_plain && state_.undefined[i]) {
-      context_.warning(state_.is_traced ? Warning::PayloadTrace : Warning::PayloadShader, member.loc,
-                       "'{}' is undefined here, as it has no 'read({})'", member.field->text(),
-                       kPayloadStages[state_.is_traced ? uint32_t{kCaller} : stage_.value_or(kCaller)]);
+      diagnostics_.warning(state_.is_traced ? Warning::PayloadTrace : Warning::PayloadShader, member.loc,
+                           "'{}' is undefined here, as it has no 'read({})'", member.field->text(),
+                           kPayloadStages[state_.is_traced ? uint32_t{kCaller} : stage_.value_or(kCaller)]);
     }
     state_.undefined.reset(i);
   }
@@ -225,12 +228,13 @@ class PayloadFlow {
                               (allowed(kCaller, kWritesPayload) | allowed(kAnyHit, kWritesPayload));
     for (uint32_t i = 0; i < fields_.size(); ++i) {
       if (last_writes_[i] && !writable[i]) {
-        context_.warning(Warning::PayloadShader, last_writes_[i], "this write is dropped, as '{}' has no 'write({})'",
-                         fields_[i]->text(), kPayloadStages[stage]);
+        diagnostics_.warning(Warning::PayloadShader, last_writes_[i],
+                             "this write is dropped, as '{}' has no 'write({})'", fields_[i]->text(),
+                             kPayloadStages[stage]);
       } else if (replaced[i] && !exit_.written[i] && !is_handed_on_) {
-        context_.warning(Warning::PayloadShader, payload_.loc,
-                         "'{}' loses its value wherever this shader does not write it, as it has no 'read({})'",
-                         fields_[i]->text(), kPayloadStages[stage]);
+        diagnostics_.warning(Warning::PayloadShader, payload_.loc,
+                             "'{}' loses its value wherever this shader does not write it, as it has no 'read({})'",
+                             fields_[i]->text(), kPayloadStages[stage]);
       }
     }
   }
@@ -240,7 +244,7 @@ class PayloadFlow {
     const FieldSet readable = allowed(kCaller, kReadsPayload);
     for (uint32_t i = 0; i < fields_.size(); ++i) {
       const auto warn = [&](Warning kind, bool applies, std::string_view pattern) {
-        if (applies) context_.warning(kind, trace.loc, pattern, fields_[i]->text());
+        if (applies) diagnostics_.warning(kind, trace.loc, pattern, fields_[i]->text());
       };
       warn(Warning::PayloadTrace, writable[i] && !trace.maybe_written[i],
            "'{}' has 'write(caller)', but is not written before this call");
@@ -256,7 +260,7 @@ class PayloadFlow {
            (payload_.initializer && std::ranges::count(payload_.type->structure().fields, fields_[i]) != 0);
   }
 
-  Context& context_;
+  Diagnostics& diagnostics_;
   const VariableDeclaration& payload_;
   std::optional<uint32_t> stage_;  // None unless the payload is the shader's parameter.
   SmallVector<const VariableDeclaration*> fields_;
@@ -293,7 +297,7 @@ void check_payload_qualifiers(Context& context, uint32_t qualifiers, SourceLoc l
   }
 }
 
-void check_payload_accesses(Context& context, const FunctionDeclaration& function) {
+void check_payload_accesses(const FunctionDeclaration& function, Diagnostics& diagnostics) {
   const Attribute* shader = find_attribute(function.annotations->attributes, AttributeKind::Shader);
   if (!shader || !function.body) return;
   const auto stage = static_cast<uint32_t>(std::ranges::find(kPayloadStages, shader->text) - kPayloadStages);
@@ -306,12 +310,12 @@ void check_payload_accesses(Context& context, const FunctionDeclaration& functio
   for (const VariableDeclaration* payload : payloads) {
     if (is_qualified_payload(payload->type)) {
       const bool is_received = receives && payload == payloads[0];
-      PayloadFlow(context, *payload, is_received ? std::optional{stage} : std::nullopt).run(*function.body);
+      PayloadFlow(diagnostics, *payload, is_received ? std::optional{stage} : std::nullopt).run(*function.body);
     } else if (payload->type->is(TypeKind::Struct)) {
-      context.error(payload->loc,
-                    "'{}' is used as a payload, so it needs [raypayload] and qualifiers on its fields, or else "
-                    "-disable-payload-qualifiers",
-                    describe(payload->type));
+      diagnostics.error(payload->loc,
+                        "'{}' is used as a payload, so it needs [raypayload] and qualifiers on its fields, or else "
+                        "-disable-payload-qualifiers",
+                        describe(payload->type));
     }
   }
 }

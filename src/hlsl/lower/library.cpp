@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "hlsl/check/constants.h"
+#include "hlsl/check/payloads.h"
 #include "hlsl/check/type_facts.h"
 #include "hlsl/lower/mangle.h"
 #include "hlsl/lower/passing.h"
@@ -36,11 +37,11 @@ bool is_exported(const LanguageOptions& options, const FunctionDeclaration& func
          (options.exports_by_default || !options.exports.empty());
 }
 
-// As in DXC, a shader with external linkage can also be called, under its mangled name.
+// As in DXC, a shader that -exports names can also be called, under its mangled name.
 bool is_callable_shader(const LanguageOptions& options, const Root& root) {
   const auto takes_object = [](const VariableDeclaration* parameter) { return has_objects(parameter->type); };
-  return links_later(options) && root.stage < ir::Stage::Library && is_exported(options, *root.function) &&
-         std::ranges::none_of(root.function->parameters, takes_object);
+  return links_later(options) && !options.exports.empty() && root.stage < ir::Stage::Library &&
+         is_exported(options, *root.function) && std::ranges::none_of(root.function->parameters, takes_object);
 }
 
 std::string_view take_until(std::string_view& text, char separator) {
@@ -89,6 +90,7 @@ std::vector<Root> find_library_roots(Shader& shader) {
   std::vector<Root> roots;
   for (const FunctionDeclaration* function : shader.program.functions) {
     if (!function->body) continue;
+    if (shader.options.has_payload_qualifiers) check_payload_accesses(*function, shader.diagnostics);
     if (const Attribute* attribute = find_attribute(function->annotations->attributes, AttributeKind::Shader)) {
       roots.push_back({function, stage_named(shader, *attribute), function->text()});
       if (is_callable_shader(shader.options, roots.back()))

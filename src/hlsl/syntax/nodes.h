@@ -1,7 +1,6 @@
 // What a node shader's attributes say, for the checker and for lowering.
 #pragma once
 
-#include "base/text.h"
 #include "hlsl/syntax/declarations.h"
 #include "ir/nodes.h"
 
@@ -12,7 +11,7 @@ inline constexpr std::string_view kDispatchGridSemantic = "SV_DispatchGrid";
 
 inline ir::Launch launch_named(std::string_view name) {
   for (const ir::Launch launch : {ir::Launch::Broadcasting, ir::Launch::Coalescing, ir::Launch::Thread}) {
-    if (equal_ignoring_case(name, ir::kLaunchNames[static_cast<size_t>(launch)])) return launch;
+    if (name == ir::kLaunchNames[static_cast<size_t>(launch)]) return launch;
   }
   return ir::Launch::None;
 }

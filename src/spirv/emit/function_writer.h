@@ -171,7 +171,7 @@ class FunctionWriter {
   // nodes.cpp
   void write_node_operation(ValueId id, const Instruction& it);
   Word records_pointer(ValueId records);
-  Word output_type(ValueId port);
+  Word output_named(ValueId port, bool as_type);
   Word allocate_records(const Instruction& it);
 
   // inline_spirv.cpp

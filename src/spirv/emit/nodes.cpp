@@ -74,9 +74,9 @@ Word FunctionWriter::records_pointer(ValueId records) {
   return out_.new_id();
 }
 
-Word FunctionWriter::output_type(ValueId port) {
+Word FunctionWriter::output_named(ValueId port, bool as_type) {
   const ir::GlobalId output = ir::port_numbered(module_, port, context_.entry_index, true);
-  if (output) return variables_.port_type(output);
+  if (output) return as_type ? variables_.port_type(output) : variables_.of(output).id;
   context_.error(ir::kUnknownOutput);
   return out_.new_id();
 }
@@ -84,7 +84,7 @@ Word FunctionWriter::output_type(ValueId port) {
 Word FunctionWriter::allocate_records(const Instruction& it) {
   const bool is_own = static_cast<ir::RecordScope>(immediate(it[3])) == ir::RecordScope::Thread;
   return compute(amdx::kOpAllocate,
-                 {types_.pointer(amdx::kPayloadStorage, output_type(it[0])),
+                 {types_.pointer(amdx::kPayloadStorage, output_named(it[0], true)),
                   out_.u32(is_own ? spv::Scope::Invocation : spv::Scope::Workgroup), value(it[2]), value(it[1])});
 }
 
@@ -93,8 +93,8 @@ void FunctionWriter::write_node_operation(ValueId id, const Instruction& it) {
   switch (it.op) {
     case Op::AllocateRecords: values_[id].status = allocate_records(it); return define(id, out_.u32(0));
     case Op::CountOutputs: return add(amdx::kOpEnqueue, {allocate_records(it)});
-    case Op::OutputExists:
-      return define(id, compute(amdx::kOpIsValid, {types_.of(it.type), output_type(it[0]), value(it[1])}));
+    case Op::OutputExists:  // The extension asks for the type, but validators and DXC have a variable of it.
+      return define(id, compute(amdx::kOpIsValid, {types_.of(it.type), output_named(it[0], false), value(it[1])}));
     case Op::RecordPointer: return defer(id);
     case Op::RecordCount: return define(id, compute(amdx::kOpLength, {types_.of(it.type), records_pointer(it[0])}));
     case Op::FinishSharing:

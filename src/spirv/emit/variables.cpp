@@ -75,7 +75,7 @@ void VariableWriter::declare(GlobalId id) {
       global.storage_class ? declare_inline(global, variable) : declare_passed(global, variable);
       break;
     case Space::Record:
-      variable.storage = amdx::kPayloadStorage;
+      variable.storage = global.port.is_output ? StorageClass::Private : amdx::kPayloadStorage;
       variable.id = add_variable(variable.storage, port_type(id));
       break;
     case Space::Specialization:

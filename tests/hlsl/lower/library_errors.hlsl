@@ -23,8 +23,9 @@ struct Payload { float value; };
 #elif CASE == 6
 export float resource(Buffer<float> values) { return values[0]; }
 #elif CASE == 7
-static int calls;
-export int count() { return ++calls; }
+static Buffer<int> chosen;
+Buffer<int> first;
+export void choose() { chosen = first; }
 #elif CASE == 8
 [shader("fragment")] void unknown() {}
 #elif CASE == 9
