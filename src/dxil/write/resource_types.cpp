@@ -129,8 +129,7 @@ MetadataId ResourceTypes::annotate(const ir::Field& field, uint32_t offset, bool
   };
   const ir::TypeId leaf = types_.innermost(field.type);
   const ir::Type type = types_[leaf];
-  if (field.bit_fields.empty())
-    add(FieldTag::Name, output_.string(field.is_base ? types_.struct_of(leaf).name : field.name));
+  if (field.bit_fields.empty()) add(FieldTag::Name, output_.string(field.name));
   if (type.kind == TypeKind::Matrix) {
     add(FieldTag::Matrix,
         output_.node({number(type.count), number(types_.columns(leaf)), number(type.is_row_major ? 1 : 2)}));

@@ -56,7 +56,7 @@ struct Span {
 
 Span find_span(float coordinate, int size, int offset, Address mode, bool is_linear, int apron) {
   // A repeating coordinate is brought into its first period, so that its texels are at most one beyond that.
-  bool repeats = mode >= Address::Wrap;
+  bool repeats = (uint)mode >= (uint)Address::Wrap;
   [branch] if (repeats) {
     if (offset != 0) coordinate += (float)offset / size;
     offset = 0;
