@@ -47,9 +47,11 @@ std::string_view name_at(const SourceMap& sources, SourceLoc loc) {
   return {rest.begin(), std::ranges::find_if(rest, [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; })};
 }
 
-void add_macro_notes(const SourceMap& sources, SourceLoc use, std::vector<Diagnostic>& list) {
+// `shown` is where the diagnostic's own first note points.
+void add_macro_notes(const SourceMap& sources, SourceLoc use, SourceLoc shown, std::vector<Diagnostic>& list) {
   const std::vector<SourceLoc> macros = sources.macros_used_at(use);
   for (size_t i = 0; i < macros.size() && i < kMostMacroNotes; ++i) {
+    if (macros[i] == shown) continue;
     list.push_back({Severity::Note, macros[i],
                     format(i == 0 ? "in the macro '{}'" : "which uses the macro '{}'", name_at(sources, macros[i]))});
   }
@@ -59,9 +61,11 @@ void add_macro_notes(const SourceMap& sources, SourceLoc use, std::vector<Diagno
 
 std::vector<Diagnostic> Diagnostics::explained(const SourceMap& sources) const {
   std::vector<Diagnostic> all;
-  for (const Diagnostic& diagnostic : list_) {
-    all.push_back(diagnostic);
-    if (diagnostic.severity != Severity::Note) add_macro_notes(sources, diagnostic.loc, all);
+  for (size_t i = 0; i < list_.size(); ++i) {
+    all.push_back(list_[i]);
+    const bool has_note = i + 1 < list_.size() && list_[i + 1].severity == Severity::Note;
+    if (list_[i].severity != Severity::Note)
+      add_macro_notes(sources, list_[i].loc, has_note ? list_[i + 1].loc : SourceLoc{}, all);
   }
   return all;
 }

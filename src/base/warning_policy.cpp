@@ -73,7 +73,8 @@ const WarningInfo& info(Warning kind) { return kWarnings[static_cast<size_t>(kin
 WarningPolicy::WarningPolicy() {
   settings.reserve(std::size(kWarnings));
   for (const WarningInfo& row : kWarnings) settings.push_back({row.by_default});
-  settings[static_cast<size_t>(Warning::PragmaMessage)].is_exempt = true;
+  for (const Warning kind : {Warning::PragmaMessage, Warning::Remark})
+    settings[static_cast<size_t>(kind)].is_exempt = true;
 }
 
 void WarningPolicy::apply_option(std::string_view word) {

@@ -106,7 +106,7 @@ void check_wave_sensitivity(const Module& module, Diagnostics& diagnostics) {
       if (!has_trait(it.op, Trait::Derivative)) continue;
       const bool samples = it.op == Op::Sample || it.op == Op::LevelOfDetail;
       if (!is_sensitive_input(it[samples ? SampleOperand::Coordinate : 0])) continue;
-      diagnostics.warning(Warning::Unnamed, module.source_loc(it.location),
+      diagnostics.warning(Warning::Late, module.source_loc(it.location),
                           "this derivative depends on a wave operation, whose result is unspecified in helper lanes");
       note_calls(module, it.location, diagnostics);
     }

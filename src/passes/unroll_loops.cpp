@@ -254,7 +254,7 @@ void check_unrolling(const Module& module, Severity severity, Diagnostics& diagn
       if (severity == Severity::Error) {
         diagnostics.error(loc, message, kMostCopies);
       } else {
-        diagnostics.warning(Warning::Unnamed, loc, message, kMostCopies);
+        diagnostics.warning(Warning::Late, loc, message, kMostCopies);
       }
       if (is_oversized) return;  // The loops inside it would only say the same.
     }

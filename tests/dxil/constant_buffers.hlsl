@@ -1,9 +1,9 @@
 // RUN: -T ps_6_0 -E rows -Fo out
 // RUN: -T ps_6_0 -E varying_indices -Fo out
 // RUN: -T ps_6_0 -E switches -Fo out
-// RUN: -T ps_6_2 -E halves -enable-16bit-types -Fo out
+// RUN: -T ps_6_2 -E halves -enable-16bit-types -Wno-conversion -Fo out
 // RUN: -T ps_6_0 -E texture_buffer -Fo out
-// RUN: -T ps_6_0 -E overlap
+// RUN: -T ps_6_0 -E overlap -DOVERLAP
 struct Base {
   float b;
 };
@@ -52,8 +52,10 @@ tbuffer Bones {
 };
 float texture_buffer() : SV_Target { return scale.y; }
 
+#ifdef OVERLAP
 cbuffer Placed {
   float3 a : packoffset(c1);
   float b : packoffset(c1.z);
 };
 float overlap() : SV_Target { return a.x + b; }
+#endif

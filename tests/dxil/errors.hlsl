@@ -26,7 +26,7 @@ void unwritten_position(out float4 position : SV_Position) { position.xy = 0; }
 
 float wrong_stage(float x : X) : Y { return ddx(x); }
 
-[numthreads(32, 32, 2)] void too_many_threads() {}
+[numthreads(1, 1, 65)] void too_many_threads() {}
 
 RWStructuredBuffer<float> results;
 groupshared float big[8193];

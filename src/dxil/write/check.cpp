@@ -25,9 +25,8 @@ class StageChecker {
             shader_.validator_minor, shader_.profile.minor);
     switch (shader_.profile.stage) {
       case Stage::Node: require(shader_.profile.minor >= 8, "a node shader needs shader model 6.8"); [[fallthrough]];
-      case Stage::Compute: return check_compute();
+      case Stage::Compute: return check_threads(1024, 64);
       case Stage::Mesh:
-
       case Stage::Amplification: return check_threads(128, 128);
       case Stage::Geometry: return check_geometry();
       case Stage::Hull: check_hull(); [[fallthrough]];
@@ -54,21 +53,6 @@ class StageChecker {
     require_range("the number of threads in z", z, 1, most_in_z);
     if (diagnostics_.error_count() == errors)
       require_range("the number of threads in a group", uint64_t{x} * y * z, 1, most);
-  }
-
-  void check_compute() {
-    check_threads(1024, 64);
-
-    const auto& [least, most, preferred] = settings_.wave_size;
-    if (least == 0) return;
-    require(shader_.profile.minor >= 6, "WaveSize needs shader model 6.6");
-    require(most == 0 || shader_.profile.minor >= 8, "a range of wave sizes needs shader model 6.8");
-    for (const uint32_t size : settings_.wave_size) {
-      require(size == 0 || (std::has_single_bit(size) && size >= 4 && size <= 128),
-              "a wave size must be a power of two from 4 to 128, not {}", size);
-    }
-    require(most == 0 || most >= least, "the largest wave size is below the smallest");
-    require(preferred == 0 || (preferred >= least && preferred <= most), "the preferred wave size is out of its range");
   }
 
   void check_geometry() {
@@ -166,8 +150,7 @@ void check_outputs(const Shader& shader, SourceLoc entry, Diagnostics& diagnosti
     if (element.system_value != SystemValue::Target) {
       diagnostics.error(entry, "not every component of '{}' is written", element.name);
     } else if (element.used != 0) {
-      diagnostics.warning(Warning::Unnamed, entry, "not every component of 'SV_Target{}' is written",
-                          element.first_index);
+      diagnostics.warning(Warning::Late, entry, "not every component of 'SV_Target{}' is written", element.first_index);
     }
   }
   if (shader.is(Stage::Pixel) && shader.flags.has(ShaderFlag::ViewId) && !has_room_for_view_id(signatures.input)) {

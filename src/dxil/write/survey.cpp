@@ -288,8 +288,14 @@ class Surveyor {
     if (!global) return;
     const bool increments = call.constant(1) == 1;
     if (uses_[global].has(increments ? Use::Decrements : Use::Increments)) {
-      error(instruction, "a shader may increment or decrement the counter of '{}', but not both",
+      const auto counts = [&](const ir::Instruction& it) {
+        return is_call(it) && Call(module_, it).op == call.op && global_of(Call(module_, it)[0]) == global;
+      };
+      const ir::Instruction& first = *std::ranges::find_if(code_->instructions, counts);
+      error(first, "a shader may increment or decrement the counter of '{}', but not both",
             module_.globals[global].name);
+      if (&first != &instruction)
+        diagnostics_.note(module_.source_loc(instruction.location), "it goes the other way here");
     }
     uses_[global].add(increments ? Use::Increments : Use::Decrements);
   }

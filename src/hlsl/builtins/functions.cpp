@@ -317,5 +317,6 @@ constexpr NameIndex kFunctionIndex(kFunctions);
 namespace sheen::hlsl {
 
 std::span<const Intrinsic> find_functions(std::string_view name) { return patterns::kFunctionIndex.find(name); }
+std::span<const Intrinsic> all_functions() { return patterns::kFunctions; }
 
 }  // namespace sheen::hlsl

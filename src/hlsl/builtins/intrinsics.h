@@ -233,6 +233,8 @@ struct Intrinsic {
 // The rows of a name, in the order in which they are tried.
 std::span<const Intrinsic> find_functions(std::string_view name);
 std::span<const Intrinsic> find_methods(std::string_view name);
+std::span<const Intrinsic> all_functions();
+std::span<const Intrinsic> all_methods();
 
 // The row's parameters as this receiver has them. `receiver` is none for a function.
 using PatternList = SmallVector<Pattern, 8>;

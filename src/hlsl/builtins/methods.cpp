@@ -333,6 +333,7 @@ constexpr NameIndex kMethodIndex(kMethods);
 namespace sheen::hlsl {
 
 std::span<const Intrinsic> find_methods(std::string_view name) { return patterns::kMethodIndex.find(name); }
+std::span<const Intrinsic> all_methods() { return patterns::kMethods; }
 
 PatternList parameters_of(const Intrinsic& intrinsic, const Type* receiver) {
   PatternList list;

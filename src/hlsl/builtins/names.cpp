@@ -199,5 +199,7 @@ std::optional<NumericName> find_numeric_name(std::string_view name) {
 }
 
 const BuiltinName* find_builtin_name(std::string_view name) { return kNameIndex.find(name).data(); }
+std::span<const BuiltinName> all_builtin_names() { return kNames; }
+std::span<const ScalarName> all_scalar_names() { return kScalarNames; }
 
 }  // namespace sheen::hlsl

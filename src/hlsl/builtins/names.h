@@ -63,6 +63,8 @@ struct BuiltinName {
 };
 
 const BuiltinName* find_builtin_name(std::string_view name);
+std::span<const BuiltinName> all_builtin_names();
+std::span<const ScalarName> all_scalar_names();
 
 inline constexpr std::string_view kRayStructName = "RayDesc";
 

@@ -4,6 +4,7 @@
 #include "hlsl/check/calls.h"
 #include "hlsl/check/constants.h"
 #include "hlsl/check/conversions.h"
+#include "hlsl/check/suggest.h"
 #include "hlsl/check/templates.h"
 #include "hlsl/check/type_facts.h"
 
@@ -110,7 +111,13 @@ Binding* look_up(Context& context, const Scope* qualifier, Identifier* name) {
 Expression* report_undeclared(Context& context, std::string_view what, const Identifier* name, SourceLoc loc) {
   const std::string reason = explain_missing_builtin(context, name);
   if (!reason.empty()) return context.error(loc, "{}", reason);
-  return context.error(loc, "the {} '{}' has not been declared", what, name->text);
+  return context.error(loc, "the {} '{}' has not been declared{}", what, name->text, suggest_name(context, what, name));
+}
+
+Expression* report_no_member(Context& context, std::string_view what, const Type* whole, const Identifier* name,
+                             SourceLoc loc) {
+  return context.error(loc, "'{}' has no {} named '{}'{}", describe(whole), what, name->text,
+                       suggest_member(context, whole, name));
 }
 
 Expression* check_name(Context& context, const Declaration& declaration, SourceLoc loc) {
@@ -151,7 +158,7 @@ Expression* check_member(Context& context, Expression* base, const Scope* qualif
   const Binding* found = nullptr;
   if (type->is(TypeKind::Struct))
     found = context.names.find_member(qualifier ? qualifier : type->structure().members, name);
-  if (!found) return context.error(loc, "'{}' has no member named '{}'", describe(type), name->text);
+  if (!found) return report_no_member(context, "member", type, name, loc);
   const auto* field = as<VariableDeclaration>(found->declaration);
   if (field && field->storage == Storage::Field) return field_of(context, base, *field, loc);
   return check_name(context, *found->declaration, loc);

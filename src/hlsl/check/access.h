@@ -10,6 +10,8 @@ Binding* look_up(Context& context, const Scope* qualifier, Identifier* name);
 
 // Reports that there is no such `what`: "type", "function" or "name".
 Expression* report_undeclared(Context& context, std::string_view what, const Identifier* name, SourceLoc loc);
+Expression* report_no_member(Context& context, std::string_view what, const Type* whole, const Identifier* name,
+                             SourceLoc loc);
 
 // A variable, a field of `this` or a constant.
 Expression* check_name(Context& context, const Declaration& declaration, SourceLoc loc);

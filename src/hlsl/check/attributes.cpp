@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/spelling.h"
 #include "base/text.h"
 #include "hlsl/check/constants.h"
 #include "hlsl/check/nodes.h"
@@ -32,27 +33,47 @@ constexpr std::string_view kSiteNames[] = {"a loop",
                                            "the name of a struct",
                                            "a declaration"};
 
-// DXC gives these a meaning, so to ignore them would be to compile another shader.
-constexpr std::string_view kNotBuilt[] = {"clipplanes"};
+std::string suggest_attribute(std::string_view name) {
+  Nearest nearest(name);
+  for (const AttributeInfo& row : kAttributes) nearest.consider(row.name);
+  return nearest.hint();
+}
+
+// DXC takes what is no unsigned integer as zero. For `unroll`, it takes any variable as its initialiser.
+std::optional<Number> count_argument(Context& context, const Attribute& attribute, const Expression* argument) {
+  const auto* name = attribute.kind == AttributeKind::Unroll ? as<VariableExpression>(argument) : nullptr;
+  if (name) argument = name->variable->initializer;
+  const std::optional<Number> number = argument ? evaluate(argument) : Number{};
+  if (!number) return std::nullopt;
+  const bool is_integer = argument && info(argument->type->scalar).is_integer();
+  if (!is_integer || number->integer < 0) {
+    context.warning(Warning::AttributeType, attribute.loc, "'{}' takes a constant that is an unsigned integer",
+                    attribute_name(attribute.kind));
+  }
+  return is_integer ? number : Number{};
+}
 
 }  // namespace
 
 std::optional<AttributeKind> find_attribute_kind(Context& context, std::string_view name, SourceLoc loc) {
   const bool is_vulkan = name.starts_with("vk::");
-  if (is_vulkan && !context.options.is_vulkan) return std::nullopt;
+  if (is_vulkan && !context.options.is_vulkan) {
+    if (!context.options.is_kernel)
+      context.warning(Warning::IgnoredAttributes, loc, "'{}' is ignored without -spirv", name);
+    return std::nullopt;
+  }
   for (const AttributeInfo& row : kAttributes) {
     if (equal_ignoring_case(row.name, name)) return static_cast<AttributeKind>(&row - kAttributes);
   }
-  if (std::ranges::any_of(kNotBuilt, [&](std::string_view row) { return equal_ignoring_case(row, name); })) {
-    context.error(loc, "the attribute '{}' is not supported yet", name);
-  } else {
-    context.warning(Warning::UnknownAttributes, loc, "the attribute '{}' is unknown, and is ignored", name);
-  }
+  context.warning(Warning::UnknownAttributes, loc, "the attribute '{}' is unknown, and is ignored{}", name,
+                  suggest_attribute(name));
   return std::nullopt;
 }
 
 std::optional<Attribute> check_attribute(Context& context, AttributeKind kind, Expressions arguments, SourceLoc loc) {
   const AttributeInfo& row = info(kind);
+  const bool is_hint = row.site == AttributeSite::Loop || row.site == AttributeSite::Selection;
+  if (is_hint) arguments = arguments.first(std::min(arguments.size(), row.arguments.size()));
   const bool repeats = row.arguments.ends_with('*');
   if (repeats && arguments.size() < row.required) {
     context.error(loc, "too few arguments for '{}'", row.name);
@@ -69,10 +90,14 @@ std::optional<Attribute> check_attribute(Context& context, AttributeKind kind, E
   for (size_t i = 0; i < arguments.size(); ++i) {
     const Expression* argument = arguments[i];
     if (argument->type->is_error()) return std::nullopt;
-    const bool wants_text = row.arguments[repeats ? std::min(i, row.arguments.size() - 2) : i] == 's';
+    const char wanted = row.arguments[repeats ? std::min(i, row.arguments.size() - 2) : i];
+    if (wanted == 'e') continue;
+    const bool wants_text = wanted == 's';
     const auto* variable = as<VariableExpression>(argument);
     const auto* text = as<StringExpression>(variable ? variable->variable->initializer : argument);
-    const std::optional<Number> number = evaluate(argument);
+    const bool wants_count = wanted == 'i' && !row.name.starts_with("vk::");
+    const std::optional<Number> number =
+        wants_count ? count_argument(context, attribute, argument) : evaluate(argument);
     if (wants_text ? !text : !number) {
       context.error(argument->loc, "argument {} of '{}' must be a constant {}", i + 1, row.name,
                     wants_text ? "string" : "number");
@@ -80,13 +105,15 @@ std::optional<Attribute> check_attribute(Context& context, AttributeKind kind, E
     }
     if (wants_text) {
       attribute.text = text->text;
+    } else if (wants_count) {
+      attribute.integers[i] = number->integer;
     } else if (i < std::size(attribute.integers)) {
       attribute.integers[i] = convert_number(*number, argument->type->scalar, ScalarKind::Int64).integer;
       attribute.real = convert_number(*number, argument->type->scalar, ScalarKind::Double).real;
     }
   }
   check_node_attribute(context, attribute, arguments);
-  return attribute;
+  return check_attribute_values(context, attribute) ? std::optional{attribute} : std::nullopt;
 }
 
 void check_attribute_sites(Context& context, Attributes attributes, Flags<AttributeSite> sites) {
@@ -96,7 +123,8 @@ void check_attribute_sites(Context& context, Attributes attributes, Flags<Attrib
       continue;
     if (sites.has(row.site)) continue;
     const std::string message = format("'{}' belongs before {}", row.name, kSiteNames[static_cast<size_t>(row.site)]);
-    if (row.name.starts_with("vk::")) {
+    if (row.name.starts_with("vk::") ||
+        (row.site == AttributeSite::Function && attribute.kind != AttributeKind::NoInline)) {
       context.report(attribute.loc, message);
     } else {
       context.warning(Warning::AttributeStatement, attribute.loc, "{}, and is ignored", message);

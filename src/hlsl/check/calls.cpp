@@ -7,6 +7,7 @@
 #include "hlsl/check/access.h"
 #include "hlsl/check/builtins.h"
 #include "hlsl/check/conversions.h"
+#include "hlsl/check/suspicious.h"
 #include "hlsl/check/templates.h"
 #include "hlsl/check/type_facts.h"
 #include "hlsl/check/vulkan.h"
@@ -61,7 +62,9 @@ std::optional<uint64_t> call_cost(Context& context, const FunctionDeclaration& f
   const auto parameters = function.parameters;
   if (arguments.size() > parameters.size() ||
       (arguments.size() < parameters.size() && !parameters[arguments.size()]->initializer)) {
-    if (reason) *reason = format("it has {} parameters, not {}", parameters.size(), arguments.size());
+    if (reason)
+      *reason = format("it takes {} argument{}, not {}", parameters.size(), parameters.size() == 1 ? "" : "s",
+                       arguments.size());
     return std::nullopt;
   }
   uint64_t total = 0;
@@ -157,6 +160,7 @@ Expression* build_call(Context& context, FunctionDeclaration& function, const Ca
     complete_instance(context, parameter.type, callee.loc);
     if (i >= given.size() && parameter.initializer->type->is_error() && context.diagnostics.error_count() == 0)
       return context.error(parameter.initializer->loc, "this default is not valid for the instance that is called");
+    if (i < given.size()) warn_if_comma(context, given[i]);
     arguments[i] = i < given.size() ? pass_argument(context, given[i], parameter.type, direction_of(parameter))
                                     : parameter.initializer;
     check_coherence(context, parameter, arguments[i]);
@@ -198,10 +202,7 @@ Expression* check_call(Context& context, const Callee& callee, Expressions argum
     return call_intrinsic(context, use);
   }
   if (candidates.empty()) {
-    if (callee.receiver) {
-      return context.error(callee.loc, "'{}' has no method named '{}'", describe(callee.receiver->type),
-                           callee.name->text);
-    }
+    if (callee.receiver) return report_no_member(context, "method", callee.receiver->type, callee.name, callee.loc);
     return report_undeclared(context, "function", callee.name, callee.loc);
   }
   const Choice choice = choose(context, candidates, callee, arguments);

@@ -1,5 +1,7 @@
 #include "hlsl/check/context.h"
 
+#include <algorithm>
+
 #include "hlsl/check/builtins.h"
 #include "hlsl/check/vulkan.h"
 
@@ -34,6 +36,23 @@ void Context::report(SourceLoc loc, const std::string& message) {  // NOLINT(rea
     ++*at.failures;
   } else {
     diagnostics.error(loc, "{}", message);
+    note_instances();
+  }
+}
+
+void Context::note_instances() const {
+  constexpr uint32_t kMostShown = 8;
+  const FunctionDeclaration* function = at.function;
+  for (uint32_t level = 0; level < std::min(at.instantiation_depth, kMostShown) && function; ++level) {
+    std::string arguments;
+    for (const TemplateArgument& argument : function->template_arguments) {
+      arguments += arguments.empty() ? "<" : ", ";
+      arguments +=
+          argument.kind == TemplateArgument::Kind::Type ? describe(argument.type) : std::to_string(argument.value);
+    }
+    diagnostics.note(function->first_call, "in '{}{}{}', which is called here", qualified_name(*function), arguments,
+                     arguments.empty() ? "" : ">");
+    function = function->first_caller;
   }
 }
 

@@ -58,13 +58,17 @@ struct Context {
   }
   template <class... Arguments>
   void warning(Warning kind, SourceLoc loc, std::string_view pattern, const Arguments&... arguments) {
-    if (!at.failures) diagnostics.warning(kind, loc, pattern, arguments...);
+    if (at.failures) return;
+    diagnostics.warning(kind, loc, pattern, arguments...);
+    note_instances();
   }
   template <class... Arguments>
   void note(SourceLoc loc, std::string_view pattern, const Arguments&... arguments) {
     if (!at.failures) diagnostics.note(loc, pattern, arguments...);
   }
   void report(SourceLoc loc, const std::string& message);
+  // In the body of a template, follows a diagnostic with the calls that led there.
+  void note_instances() const;
   // For an expression whose fault was already reported.
   Expression* invalid(SourceLoc loc) {
     return arena.make<Expression>(ExpressionKind::Error, Category::Value, loc, types.error());

@@ -5,6 +5,7 @@
 #include "hlsl/builtins/objects.h"
 #include "hlsl/check/builtins.h"
 #include "hlsl/check/constants.h"
+#include "hlsl/check/suspicious.h"
 #include "hlsl/check/templates.h"
 #include "hlsl/check/type_facts.h"
 
@@ -168,6 +169,7 @@ Expression* apply_conversion(Context& context, Expression* operand, const Type* 
       constant && (to->is(TypeKind::Scalar) || to->is(TypeKind::Enum))) {
     constant->value = convert_number(constant->value, constant->type->scalar, to->scalar);
     constant->type = to;
+    constant->is_as_written = false;
     return constant;
   }
   if (to->is_numeric() && operand->type->is_numeric()) return wrap(context, operand, to);
@@ -187,6 +189,7 @@ Expression* convert(Context& context, Expression* operand, const Type* to) {
     return context.error(operand->loc, "cannot convert '{}' to '{}'{}", describe(operand->type), describe(to), hint);
   }
   warn_of_loss(context, operand, to);
+  warn_if_constant_changes(context, operand, to);
   return apply_conversion(context, operand, to);
 }
 

@@ -8,6 +8,8 @@
 #include "hlsl/check/constants.h"
 #include "hlsl/check/conversions.h"
 #include "hlsl/check/interface_types.h"
+#include "hlsl/check/placement.h"
+#include "hlsl/check/suspicious.h"
 #include "hlsl/check/templates.h"
 #include "hlsl/check/type_facts.h"
 #include "hlsl/check/vulkan.h"
@@ -27,7 +29,7 @@ bool is_loop_counter(const Declaration& declaration) {
 }
 
 bool may_coexist(const Declaration& old, const Declaration& added) {
-  if (!old.loc) return true;  // A program's own name hides a built-in one.
+  if (!old.loc) return old.kind != DeclarationKind::Variable;  // A program's own name hides any built-in but a heap.
   if (is_function(added)) return is_function(old) || is_tag(old);
   if (added.kind == DeclarationKind::Alias)
     return (old.kind == added.kind || is_tag(old)) && old.type->plain == added.type->plain;
@@ -44,24 +46,34 @@ Storage storage_of(const VariableDeclaration& variable, Site site, bool is_in_bu
   return site == Site::Field ? Storage::Field : Storage::Local;
 }
 
-// As in Direct3D 9, textures and samplers may use each other's letters.
-bool takes_register(const Type* resource, char letter) {
-  const char own = register_letter(resource);
-  const bool is_sampled = own == 's' || (own == 't' && info(resource->object).is_texture());
-  return letter == own || (is_sampled && (letter == 's' || letter == 't'));
+const StructDeclaration* interface_around(const Declaration& member) {
+  const auto* owner = as<StructDeclaration>(member.scope->owner);
+  return owner && owner->is_interface ? owner : nullptr;
 }
 
-void check_register(Context& context, const VariableDeclaration& variable, const Register& binding) {
-  const Type* type = variable.type->innermost();
-  const bool is_bound = type->is(TypeKind::Object) && is_resource(type);
-  if (variable.storage < Storage::Static && variable.storage != Storage::Parameter) {
-    context.error(binding.loc, "only a global can have a register");
-  } else if (is_bound && binding.letter != 0 && !takes_register(type, binding.letter)) {
-    context.error(binding.loc, "'{}' needs a '{}' register, not '{}'", describe(type), register_letter(type),
-                  binding.letter);
-  } else if (type->is_numeric() && binding.space) {
-    context.error(binding.loc, "a constant cannot have a register space");
+// A redeclaration adds to what is known of a function, but does not repeat or contradict it.
+void check_redeclaration(Context& context, const FunctionDeclaration& earlier, const FunctionDeclaration& function) {
+  const uint32_t errors = context.diagnostics.error_count();
+  if (earlier.type->plain != function.type->plain && !earlier.type->is_error() && !function.type->is_error()) {
+    context.error(function.loc, "'{}' was declared to return '{}'", function.text(), describe(earlier.type));
+  } else if (function.modifiers.has(Modifier::Static) && !earlier.modifiers.has(Modifier::Static)) {
+    context.error(function.loc, "'{}' was declared without 'static'", function.text());
   }
+  for (size_t i = 0; i < function.parameters.size() && context.at.scope->kind != ScopeKind::Block; ++i) {
+    const VariableDeclaration& parameter = *function.parameters[i];
+    if (parameter.initializer && earlier.parameters[i]->initializer && parameter.loc != earlier.parameters[i]->loc)
+      context.error(parameter.loc, "'{}' already has a default", parameter.text());
+  }
+  if (context.diagnostics.error_count() != errors) context.note(earlier.loc, "it was declared here");
+}
+
+void check_initialized_global(Context& context, const VariableDeclaration& variable) {
+  if (variable.modifiers.has(Modifier::Static) || variable.buffer || !variable.annotations->attributes.empty()) return;
+  if (variable.modifiers.has(Modifier::Extern))
+    context.warning(Warning::ExternInitializer, variable.loc, "'{}' is 'extern', but has an initialiser",
+                    variable.text());
+  context.warning(Warning::Remark, variable.loc, "the initialiser of '{}' is ignored, since it is {}", variable.text(),
+                  variable.storage == Storage::Uniform ? "not 'static'" : "'groupshared'");
 }
 
 void check_variable_type(Context& context, VariableDeclaration& variable) {
@@ -92,7 +104,7 @@ void bind_name(Context& context, Declaration& declaration) {
                     "'{}' replaces an earlier one: a loop's variable outlives it before HLSL 2021", declaration.text());
   } else if (old && !may_coexist(*old->declaration, declaration)) {
     context.error(declaration.loc, "'{}' is already declared", declaration.text());
-    context.note(old->declaration->loc, "it was declared here");
+    if (old->declaration->loc) context.note(old->declaration->loc, "it was declared here");
   }
   context.names.bind(declaration.scope, declaration.name, &declaration);
 }
@@ -140,7 +152,9 @@ void place_variable(Context& context, VariableDeclaration& variable, Site site) 
                                   : refuse_hit_objects(context.options, variable.type, "a global variable");
     if (!fault.empty()) context.report(variable.loc, fault);
   }
-  if (variable.annotations->binding) check_register(context, variable, *variable.annotations->binding);
+  if (variable.annotations != &kNoAnnotations) check_annotations(context, variable, site == Site::Local);
+  if (site == Site::Field && interface_around(variable))
+    context.error(variable.loc, "an interface can only have methods");
 }
 
 void initialize_variable(Context& context, VariableDeclaration& variable, Expression* initializer) {
@@ -159,6 +173,8 @@ void initialize_variable(Context& context, VariableDeclaration& variable, Expres
     context.error(initializer->loc, "a field cannot have an initialiser");
     return;
   }
+  if (variable.storage >= Storage::GroupShared) check_initialized_global(context, variable);
+  warn_if_comma(context, initializer);
   if (is_unbounded && initializer->type->is(TypeKind::Array))
     variable.type = context.types.array(variable.type->element, initializer->type->count);
   initializer = convert(context, initializer, variable.type);
@@ -187,6 +203,8 @@ void set_bit_width(Context& context, VariableDeclaration& field, const Expressio
   if (!bits || type->is_error()) return;
   if (context.options.version < 2021) {
     context.error(width->loc, "bit-fields need HLSL 2021");
+  } else if (!field.annotations->semantic.empty() || field.annotations->binding || field.annotations->payload_access) {
+    context.error(width->loc, "a bit-field cannot have a semantic, a register or a qualifier");
   } else if (field.storage != Storage::Field || (!type->is(TypeKind::Scalar) && !type->is(TypeKind::Enum)) ||
              info(type->scalar).is_float()) {
     context.error(field.loc, "only an integer field can be a bit-field");
@@ -214,12 +232,11 @@ FunctionDeclaration& declare_function(Context& context, FunctionDeclaration& fun
   for (const Binding* old = context.names.find_own(function.scope, function.name); old; old = old->overload) {
     auto* earlier = as<FunctionDeclaration>(old->declaration);
     if (!earlier || !have_same_parameters(*earlier, function)) continue;
-    if (earlier->type->plain != function.type->plain && !earlier->type->is_error() && !function.type->is_error()) {
-      context.error(function.loc, "'{}' was declared to return '{}'", function.text(), describe(earlier->type));
-      context.note(earlier->loc, "it was declared here");
-    }
+    check_redeclaration(context, *earlier, function);
     return *earlier;
   }
+  if (function.modifiers.has(Modifier::Static) && interface_around(function))
+    context.error(function.loc, "a method of an interface cannot be 'static'");
   if (is_qualified)
     context.error(function.loc, "no declaration of '{}' has these parameters", qualified_name(function));
   add_function(context, function);
@@ -258,6 +275,15 @@ VariableDeclaration* add_base(Context& context, StructDeclaration& structure, co
   if (!base->is(TypeKind::Struct) || !base->structure().is_complete || base->structure().is_final) {
     context.error(loc, "'{}' cannot be a base class", describe(base));
     return nullptr;
+  }
+  if (structure.is_interface) context.error(loc, "an interface cannot have a base");
+  for (const UsedNamespace* used = structure.members->used; used; used = used->next) {
+    const auto* other = as<StructDeclaration>(used->scope->owner);
+    if (other == &base->structure()) {
+      context.error(loc, "'{}' is already a base", describe(base));
+    } else if (other && !other->is_interface && !base->structure().is_interface) {
+      context.error(loc, "a struct can have only one base that is not an interface");
+    }
   }
   context.names.use_namespace(structure.members, base->structure().members);
   if (base->structure().is_interface) return nullptr;

@@ -12,6 +12,7 @@ enum class Site : uint8_t { Local, Parameter, Field, Global, Function, Method, T
 
 // Reports the modifiers that a declaration at this site cannot have.
 void check_modifiers(Context& context, Site site, Modifiers modifiers, const Type* type, SourceLoc loc);
+void report_repeated(Context& context, Modifier modifier, SourceLoc loc);
 // Applies `unsigned`, `row_major`, `unorm` and their kin.
 const Type* modify_type(Context& context, const Type* type, Modifiers modifiers, SourceLoc loc);
 // `size` is none for `[]`.

@@ -4,6 +4,7 @@
 
 #include "hlsl/builtins/objects.h"
 #include "hlsl/check/conversions.h"
+#include "hlsl/check/suspicious.h"
 #include "hlsl/check/templates.h"
 #include "hlsl/check/type_facts.h"
 
@@ -23,6 +24,8 @@ Expression* fit(Context& context, Expression* argument, const Type* type, uint64
   if (from->kind > TypeKind::Struct) return nullptr;
   if (from != holder && (is_scoped_enum(from) || (holder->is(TypeKind::Enum) && from->kind <= TypeKind::Enum)))
     return nullptr;
+  warn_if_constant_changes(context, argument,
+                           holder->is(TypeKind::Vector) ? context.types.scalar(holder->scalar) : holder);
   if (from->is_literal() && holder->kind <= TypeKind::Enum) {
     argument = settle_for(context, argument, from->components() == 1 ? holder : type);
   }

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "hlsl/builtins/names.h"
+#include "hlsl/check/access.h"
 #include "hlsl/check/constants.h"
 #include "hlsl/check/conversions.h"
 #include "hlsl/check/interface_types.h"
@@ -29,7 +30,7 @@ Expression* report_mismatch(Context& context, const IntrinsicUse& use) {
 
   const std::string_view name = use.name->text;
   const size_t count = use.arguments.size();
-  if (least > most) return context.error(use.loc, "no member named '{}' in '{}'", name, describe(use.receiver->type));
+  if (least > most) return report_no_member(context, "method", use.receiver->type, use.name, use.loc);
   if (count < least || count > most) {
     const size_t limit = count < least ? least : most;
     const std::string_view bound = least == most ? "" : count < least ? "at least " : "at most ";
@@ -38,8 +39,14 @@ Expression* report_mismatch(Context& context, const IntrinsicUse& use) {
   }
   std::string list;
   for (const Expression* argument : use.arguments) list += (list.empty() ? "" : ", ") + describe(argument->type);
-  if (!use.receiver) return context.error(use.loc, "no form of '{}' takes ({})", name, list);
-  return context.error(use.loc, "no form of '{}::{}' takes ({})", describe(use.receiver->type), name, list);
+  const std::string owner = use.receiver ? describe(use.receiver->type) + "::" : "";
+  Expression* result = context.error(use.loc, "no form of '{}{}' takes ({})", owner, name, list);
+  std::string previous;
+  for (const Intrinsic& row : candidate_rows(use)) {
+    const std::string reason = serves(row, use.receiver) ? explain_refusal(context, row, use) : "";
+    if (!reason.empty() && std::exchange(previous, reason) != reason) context.note({}, "{}", reason);
+  }
+  return result;
 }
 
 // What a raw buffer's Load or Store moves, if this is one that takes any type.

@@ -64,7 +64,9 @@ class Matcher {
     if (arguments.size() > patterns.size()) return nullptr;
     if (arguments.size() < patterns.size() && !patterns[arguments.size()].is_optional) return nullptr;
     for (size_t i = 0; i < arguments.size(); ++i) {
-      if (!accept(patterns[i], arguments[i])) return nullptr;
+      if (accept(patterns[i], arguments[i])) continue;
+      refused_ = i;
+      return nullptr;
     }
 
     const std::optional<ScalarKind> literal = settle_generic();
@@ -81,8 +83,31 @@ class Matcher {
                                                literal ? types_.with_scalar(result, *literal) : nullptr);
   }
 
+  // After `match` has failed.
+  std::string explain(Arguments arguments) {
+    if (!refused_) return "";
+    const PatternList patterns = parameters_of(row_, receiver_);
+    const Type* type = arguments[*refused_].type;
+    const std::string wanted = describe_wanted(patterns[std::min<size_t>(*refused_, patterns.size() - 1)], type);
+    return format("argument {} is '{}', {}", *refused_ + 1, describe(type),
+                  wanted.empty() ? "which it cannot take" : "where it takes " + wanted);
+  }
+
  private:
   static constexpr uint32_t kUnbound = UINT32_MAX;
+
+  std::string describe_wanted(const Pattern& pattern, const Type* given) {
+    if (pattern.is_numeric() && is_number(given) && accept_shape(pattern, given))
+      return pattern.kind == Kind::Unsigned ? "a 'uint'" : "another type of number, and converts none";
+    const bool is_open =
+        pattern.shape == Shape::Any ? any_shape_ == Shape::Scalar : variable(pattern.columns) != nullptr;
+    if (pattern.is_numeric() && is_open)
+      return pattern.shape == Shape::Any ? "numbers" : pattern.shape == Shape::Matrix ? "a matrix" : "a vector";
+    if (pattern.kind == Kind::AnyStruct) return "a struct";
+    if (pattern.kind == Kind::Ray) return format("'{}'", kRayStructName);
+    const Type* wanted = resolve(pattern, given);
+    return wanted == concrete(given, ScalarKind::Int) ? "" : format("'{}'", describe(wanted));
+  }
 
   bool accept(const Pattern& pattern, const IntrinsicArgument& argument) {
     const Type* type = argument.type;
@@ -231,6 +256,7 @@ class Matcher {
   Shape any_shape_ = Shape::Scalar;
   uint32_t variables_[3] = {kUnbound, kUnbound, kUnbound};
   const Type* sampler_ = nullptr;
+  std::optional<size_t> refused_;  // The argument that did not fit.
 };
 
 // With the orientation that its declaration gave it.
@@ -296,6 +322,14 @@ const IntrinsicMatch* find_match(Context& context, const IntrinsicUse& use) {
     return context.arena.make<RememberedMatch>(use.name, receiver, given, context.arena.copy(arguments), match);
   };
   return context.intrinsic_matches.intern(hash, is_same, try_rows)->match;
+}
+
+std::string explain_refusal(Context& context, const Intrinsic& row, const IntrinsicUse& use) {
+  SmallVector<IntrinsicArgument, 8> arguments;
+  for (const Expression* argument : use.arguments) arguments.push_back(summarize(argument));
+  Matcher matcher(context, row, use.receiver ? use.receiver->type : nullptr, given_type(use));
+  matcher.match(arguments);
+  return matcher.explain(arguments);
 }
 
 const IntrinsicSignature* match_intrinsic(Context& context, const IntrinsicUse& use) {

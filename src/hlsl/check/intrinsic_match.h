@@ -18,5 +18,7 @@ bool serves(const Intrinsic& intrinsic, const Expression* receiver);
 
 // Silent, and memoised: none if no row takes these arguments.
 const IntrinsicMatch* find_match(Context& context, const IntrinsicUse& use);
+// Why the row does not take these arguments; empty if their number is all that is wrong.
+std::string explain_refusal(Context& context, const Intrinsic& row, const IntrinsicUse& use);
 
 }  // namespace sheen::hlsl

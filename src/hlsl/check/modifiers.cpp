@@ -1,6 +1,7 @@
 // Where each modifier may stand, and what some of them do to a type.
 #include <bit>
 
+#include "hlsl/builtins/objects.h"
 #include "hlsl/check/builtins.h"
 #include "hlsl/check/declare.h"
 #include "hlsl/syntax/keywords.h"
@@ -60,19 +61,49 @@ std::optional<ScalarKind> unsigned_of(ScalarKind kind) {
   }
 }
 
+// A mesh's arrays and a stream are written, and a payload is read, and each must say so.
+void check_direction(Context& context, Modifiers modifiers, const Type* type, SourceLoc loc) {
+  const bool is_in = modifiers.has_any({In, InOut});
+  const bool is_out = modifiers.has_any({Out, InOut});
+  if (modifiers.has_any(kMeshRoles) && !(modifiers.has(Payload) ? is_in : is_out)) {
+    context.error(loc, "a parameter that is '{}' must also be '{}'", info(first_of(modifiers & kMeshRoles)).spelling,
+                  modifiers.has(Payload) ? "in" : "out");
+  } else if (is_object(type->innermost(), ObjectFamily::Stream) && !(is_in && is_out)) {
+    context.error(loc, "a parameter that is a stream must be 'inout'");
+  }
+}
+
 }  // namespace
+
+void report_repeated(Context& context, Modifier modifier, SourceLoc loc) {
+  constexpr std::string_view kMessage = "'{}' is written twice";
+  if (Modifiers{In, Out, InOut}.has(modifier)) {
+    context.error(loc, kMessage, info(modifier).spelling);
+  } else if (Modifiers{Const, Static, Extern, Volatile, Inline}.has(modifier)) {
+    context.warning(Warning::DuplicateSpecifier, loc, kMessage, info(modifier).spelling);
+  } else if ((kInterpolation | kTopologies | kMeshRoles | Modifiers{RowMajor, ColumnMajor}).has(modifier)) {
+    context.warning(Warning::IgnoredAttributes, loc, kMessage, info(modifier).spelling);
+  }
+}
 
 void note_202x(Context& context, SourceLoc loc, std::string_view feature) {
   if (context.options.version <= 2021) context.warning(Warning::Hlsl202x, loc, "{} is part of HLSL 202x", feature);
 }
 
 void check_modifiers(Context& context, Site site, Modifiers modifiers, const Type* type, SourceLoc loc) {
+  if (site == Site::Parameter) check_direction(context, modifiers, type, loc);
   if (modifiers.empty()) return;
   const SiteInfo& place = kSites[static_cast<size_t>(site)];
   Modifiers misplaced = modifiers;
   misplaced.remove(place.allowed);
   if (site == Site::Field && modifiers.has(Const) && !modifiers.has(Static)) misplaced.add(Const);
-  if (site == Site::Parameter && modifiers.has(GroupShared)) note_202x(context, loc, "a groupshared parameter");
+  if (site == Site::Parameter && modifiers.has(GroupShared) && context.options.version <= 2021)
+    context.warning(Warning::GroupShared202x, loc, "a groupshared parameter is part of HLSL 202x");
+  if (modifiers.has(Extern) && type->is(TypeKind::String)) context.error(loc, "a string cannot be 'extern'");
+  if (std::popcount((modifiers & Modifiers{Center, Centroid, Sample}).bits()) > 1) {
+    context.warning(Warning::SpecifierOverride, loc, "'{}' overrides '{}'",
+                    modifiers.has(Sample) ? "sample" : "centroid", modifiers.has(Center) ? "center" : "centroid");
+  }
   if (!misplaced.empty()) context.error(loc, "{} cannot be '{}'", place.name, info(first_of(misplaced)).spelling);
   for (const auto& [these, those] : kConflicts) {
     if (!modifiers.has_any(these)) continue;

@@ -6,6 +6,7 @@
 #include "hlsl/check/calls.h"
 #include "hlsl/check/constants.h"
 #include "hlsl/check/conversions.h"
+#include "hlsl/check/suspicious.h"
 
 namespace sheen::hlsl {
 namespace {
@@ -231,6 +232,7 @@ Expression* check_binary(Context& context, BinaryOperator op, Expression* left, 
 Expression* check_assign(Context& context, BinaryOperator op, Expression* target, Expression* value, SourceLoc loc) {
   if (value->type->is_error() || !require_writable(context, target)) return context.invalid(loc);
   if (op == BinaryOperator::None) {
+    if (const auto* member = as<MemberExpression>(target)) warn_if_bits_are_lost(context, *member->field, value);
     value = convert(context, value, target->type);
     if (const auto* holder = as<VariableExpression>(target)) check_coherence(context, *holder->variable, value);
   } else {

@@ -328,6 +328,7 @@ void define_instances(Context& context, TemplateDeclaration& generic) {
 void want_body(Context& context, FunctionDeclaration& function, SourceLoc loc) {
   if (function.first_call) return;
   function.first_call = loc;
+  function.first_caller = context.at.function;
   if (!function.pending) return;
   function.pending->depth = context.at.instantiation_depth + 1;
   if (function.pending->depth >= kDeepestInstantiation) {

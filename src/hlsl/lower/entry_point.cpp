@@ -1,9 +1,11 @@
 // Finds the entry points, and wraps each in a function that loads its inputs and stores its outputs.
 #include <algorithm>
 
+#include "base/spelling.h"
 #include "hlsl/builtins/objects.h"
 #include "hlsl/front_end.h"
 #include "hlsl/lower/calls.h"
+#include "hlsl/lower/clip_planes.h"
 #include "hlsl/lower/globals.h"
 #include "hlsl/lower/inline_spirv.h"
 #include "hlsl/lower/library.h"
@@ -52,8 +54,13 @@ const FunctionDeclaration& find_entry(const Shader& shader, std::string_view nam
     if (found) shader.diagnostics.fatal(function->loc, "entry point '{}' is overloaded", name);
     found = function;
   }
-  if (!found) shader.diagnostics.fatal({}, "entry point '{}' is not defined", name);
-  return *found;
+  if (found) return *found;
+  Nearest nearest(name);
+  for (const FunctionDeclaration* function : shader.program.functions) {
+    if (function->body && function->scope->is_global()) nearest.consider(function->text());
+  }
+  shader.diagnostics.fatal({}, "entry point '{}' is not defined{}", name,
+                           nearest.word().empty() ? "; -E names another" : nearest.hint());
 }
 
 bool gives_tess_factors(const FunctionDeclaration& function) {
@@ -296,11 +303,19 @@ class EntryLowering {
 
     const ValueId vertex =
         signature.result.vertices != 0 ? function.builder.load(module_.address(control_point_)) : ValueId{};
-    store_port(function, signature.result, result, vertex);
+    const Attribute* planes = find_attribute(callee.annotations->attributes, AttributeKind::ClipPlanes);
+    const bool clips = planes && !planes->arguments.empty() && !shader_.options.is_vulkan;
+    ValueId position;
+    const auto store_output = [&](const Port& port, ValueId output) {
+      store_port(function, port, output, vertex);
+      if (clips && !position) position = find_position(function, port, output);
+    };
+    store_output(signature.result, result);
     for (size_t i = 0; i < arguments.size(); ++i) {
       const Port& output = signature.parameters[i].output;
-      if (output.type) store_port(function, output, load(function, arguments[i]), vertex);
+      if (output.type) store_output(output, load(function, arguments[i]));
     }
+    if (clips) store_clip_distances(function, callee, *planes, position);
     module_.functions[id].code = function.builder.finish(ir::kVoid);
     return id;
   }

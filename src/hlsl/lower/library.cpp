@@ -20,13 +20,8 @@ std::string symbol_of(const Root& root) {
   return has_mangled_name(root.stage) ? mangle(*root.function, root.name) : std::string(root.name);
 }
 
-ir::Stage stage_named(Shader& shader, const Attribute& attribute) {
-  for (const ir::StageInfo& row : ir::kStages) {
-    const auto stage = static_cast<ir::Stage>(&row - ir::kStages);
-    if (stage == ir::Stage::Library || !equal_ignoring_case(row.name, attribute.text)) continue;
-    return stage;
-  }
-  shader.diagnostics.fatal(attribute.loc, "'{}' is not a shader stage", attribute.text);
+ir::Stage stage_named(const Attribute& attribute) {
+  return static_cast<ir::Stage>(std::ranges::find(ir::kStages, attribute.text, &ir::StageInfo::name) - ir::kStages);
 }
 
 bool is_exported(const LanguageOptions& options, const FunctionDeclaration& function) {
@@ -92,7 +87,7 @@ std::vector<Root> find_library_roots(Shader& shader) {
     if (!function->body) continue;
     if (shader.options.has_payload_qualifiers) check_payload_accesses(*function, shader.diagnostics);
     if (const Attribute* attribute = find_attribute(function->annotations->attributes, AttributeKind::Shader)) {
-      roots.push_back({function, stage_named(shader, *attribute), function->text()});
+      roots.push_back({function, stage_named(*attribute), function->text()});
       if (is_callable_shader(shader.options, roots.back()))
         roots.push_back({function, ir::Stage::Library, function->text()});
     } else if (is_exported(shader.options, *function)) {

@@ -26,6 +26,7 @@ constexpr StageAttribute kStageAttributes[] = {
     {AttributeKind::WaveSize, {Stage::Compute, Stage::Node}, {}},
     {AttributeKind::EarlyDepthStencil, Stage::Pixel, {}},
     {AttributeKind::WaveOpsIncludeHelperLanes, Stage::Pixel, {}, true},
+    {AttributeKind::ClipPlanes, Stage::Vertex, {}},
     {AttributeKind::MaxVertexCount, Stage::Geometry, Stage::Geometry},
     {AttributeKind::Instance, Stage::Geometry, {}},
     {AttributeKind::Domain, {Stage::Hull, Stage::Domain}, Stage::Domain},
@@ -44,24 +45,6 @@ constexpr StageAttribute kStageAttributes[] = {
     {AttributeKind::NodeMaxRecursionDepth, Stage::Node, {}},
 };
 
-// In the order of their enumerators, after `None`.
-constexpr std::string_view kDomains[] = {"isoline", "tri", "quad"};
-constexpr std::string_view kPartitionings[] = {"integer", "pow2", "fractional_odd", "fractional_even"};
-constexpr std::string_view kTopologies[] = {"point", "line", "triangle_cw", "triangle_ccw"};
-constexpr std::string_view kMeshTopologies[] = {"point", "line", "triangle"};
-
-template <class Enum>
-void read_choice(Diagnostics& diagnostics, const Attribute& attribute, std::span<const std::string_view> names,
-                 Enum& choice) {
-  for (size_t i = 0; i < names.size(); ++i) {
-    if (equal_ignoring_case(attribute.text, names[i])) choice = static_cast<Enum>(i + 1);
-  }
-  if (choice != Enum::None) return;
-  std::string listed;
-  for (const std::string_view name : names) listed += format("{}\"{}\"", listed.empty() ? "" : ", ", name);
-  diagnostics.error(attribute.loc, "attribute '{}' takes one of {}", attribute_name(attribute.kind), listed);
-}
-
 std::array<uint32_t, 3> read_integers(const Attribute& attribute) {
   std::array<uint32_t, 3> integers{};
   for (uint32_t i = 0; i < attribute.count; ++i) integers[i] = static_cast<uint32_t>(attribute.integers[i]);
@@ -75,26 +58,27 @@ void read_wave_size(Shader& shader, const Attribute& attribute, ir::StageSetting
                              attribute.count > 1 ? " with a range" : "", least_minor);
   }
   settings.wave_size = read_integers(attribute);
-  const auto [least, most, preferred] = settings.wave_size;
-  const auto is_size = [](int64_t size) { return size >= 4 && size <= 128 && (size & (size - 1)) == 0; };
-  if (!std::all_of(attribute.integers, attribute.integers + attribute.count, is_size)) {
-    shader.diagnostics.error(attribute.loc, "a wave size must be a power of two from 4 to 128");
-  } else if (attribute.count > 1 &&
-             (most < least || (attribute.count > 2 && (preferred < least || preferred > most)))) {
-    shader.diagnostics.error(attribute.loc, "wave sizes must be the least, the most, and then one between them");
-  }
-  if (least == most) settings.wave_size = {least, 0, 0};
+  if (settings.wave_size[0] == settings.wave_size[1]) settings.wave_size = {settings.wave_size[0], 0, 0};
 }
 
-// For Direct3D, DXC also takes a hull shader's topologies, and leaves the mesh without one.
-void read_mesh_topology(Shader& shader, const Attribute& attribute, ir::StageSettings& settings) {
-  const auto is_named = [&](std::string_view name) { return equal_ignoring_case(attribute.text, name); };
-  if (!shader.options.is_vulkan && !is_named("line") && std::ranges::any_of(kTopologies, is_named)) return;
-  read_choice(shader.diagnostics, attribute, kMeshTopologies, settings.output_primitive);
+// For Direct3D, DXC lets a mesh shader name a hull shader's topology, and leaves it without one.
+void read_topology(Shader& shader, const Attribute& attribute, ir::StageSettings& settings) {
+  const auto output = static_cast<ir::TessellatorOutput>(attribute.integers[0]);
+  const bool is_triangle = attribute.text == "triangle";
+  if (shader.stage != Stage::Mesh) {
+    if (is_triangle)
+      shader.diagnostics.error(attribute.loc, "a hull shader's triangles are \"triangle_cw\" or \"triangle_ccw\"");
+    if (!is_triangle) settings.tessellator_output = output;
+  } else if (is_triangle || output == ir::TessellatorOutput::Line) {
+    settings.output_primitive = is_triangle ? ir::Primitive::Triangle : ir::Primitive::Line;
+  } else if (shader.options.is_vulkan && output == ir::TessellatorOutput::Point) {
+    settings.output_primitive = ir::Primitive::Point;
+  } else if (shader.options.is_vulkan) {
+    shader.diagnostics.error(attribute.loc, "a mesh shader's topology is \"point\", \"line\" or \"triangle\"");
+  }
 }
 
 void read(Shader& shader, const Attribute& attribute, ir::StageSettings& settings) {
-  Diagnostics& diagnostics = shader.diagnostics;
   const auto number = static_cast<uint32_t>(attribute.integers[0]);
   switch (attribute.kind) {
     case AttributeKind::NumThreads: settings.threads = read_integers(attribute); break;
@@ -103,15 +87,9 @@ void read(Shader& shader, const Attribute& attribute, ir::StageSettings& setting
     case AttributeKind::WaveOpsIncludeHelperLanes: settings.wave_ops_include_helper_lanes = true; break;
     case AttributeKind::MaxVertexCount: settings.max_vertices = number; break;
     case AttributeKind::Instance: settings.instances = number; break;
-    case AttributeKind::Domain: read_choice(diagnostics, attribute, kDomains, settings.domain); break;
-    case AttributeKind::Partitioning: read_choice(diagnostics, attribute, kPartitionings, settings.partitioning); break;
-    case AttributeKind::OutputTopology:
-      if (shader.stage == Stage::Mesh) {
-        read_mesh_topology(shader, attribute, settings);
-      } else {
-        read_choice(diagnostics, attribute, kTopologies, settings.tessellator_output);
-      }
-      break;
+    case AttributeKind::Domain: settings.domain = static_cast<ir::Domain>(number); break;
+    case AttributeKind::Partitioning: settings.partitioning = static_cast<ir::Partitioning>(number); break;
+    case AttributeKind::OutputTopology: read_topology(shader, attribute, settings); break;
     case AttributeKind::OutputControlPoints: settings.output_control_points = number; break;
     case AttributeKind::MaxTessFactor: settings.max_tess_factor = static_cast<float>(attribute.real); break;
     default: break;
@@ -142,7 +120,7 @@ ir::StageSettings read_stage_attributes(Shader& shader, const FunctionDeclaratio
   const Stage stage = shader.stage;
   const std::string_view stage_name = ir::info(stage).name;
   for (const Attribute& attribute : entry.annotations->attributes) {
-    if (attribute.kind == AttributeKind::Shader && !equal_ignoring_case(attribute.text, stage_name)) {
+    if (attribute.kind == AttributeKind::Shader && attribute.text != stage_name) {
       diagnostics.error(attribute.loc, "'{}' is declared as a {} shader, but the target is a {} shader", entry.text(),
                         attribute.text, stage_name);
     }
@@ -160,13 +138,13 @@ ir::StageSettings read_stage_attributes(Shader& shader, const FunctionDeclaratio
     const std::string_view name = attribute_name(row.kind);
     if (!attribute) {
       if (row.required.has(stage))
-        diagnostics.error(entry.loc, "a {} shader needs the attribute '{}'", stage_name, name);
+        diagnostics.error(entry.loc, "a {} shader needs a valid '{}' attribute", stage_name, name);
     } else if (row.allowed.has(stage)) {
       read(shader, *attribute, settings);
     } else if (row.is_harmless_elsewhere ||
                (shader.options.is_vulkan && row.kind != AttributeKind::WaveSize && row.allowed != Stage::Node)) {
-      diagnostics.warning(Warning::IgnoredAttributes, attribute->loc, "a {} shader ignores attribute '{}'", stage_name,
-                          name);
+      if (!shader.options.is_vulkan && row.kind != AttributeKind::WaveOpsIncludeHelperLanes)
+        diagnostics.warning(Warning::Remark, attribute->loc, "a {} shader ignores attribute '{}'", stage_name, name);
     } else {
       diagnostics.error(attribute->loc, "a {} shader cannot have attribute '{}'", stage_name, name);
     }

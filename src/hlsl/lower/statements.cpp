@@ -12,7 +12,7 @@
 namespace sheen::hlsl::lowering {
 namespace {
 
-ir::InstructionFlags hints(Attributes attributes) {
+ir::InstructionFlags hints(Function& function, Attributes attributes) {
   ir::InstructionFlags flags;
   for (const Attribute& attribute : attributes) {
     switch (attribute.kind) {
@@ -24,6 +24,8 @@ ir::InstructionFlags hints(Attributes attributes) {
       default: break;
     }
   }
+  if (flags.has(ir::InstructionFlag::Branch) && flags.has(ir::InstructionFlag::Flatten))
+    function.diagnostics.error(function.loc(), "'branch' and 'flatten' ask for opposite things");
   return flags;
 }
 
@@ -130,7 +132,7 @@ class Body {
   }
 
   void lower_if(const IfStatement& statement) {
-    builder_.begin_if(value(function_, *statement.condition), hints(statement.attributes));
+    builder_.begin_if(value(function_, *statement.condition), hints(function_, statement.attributes));
     lower(*statement.then);
     builder_.begin_else();
     if (statement.otherwise) lower(*statement.otherwise);
@@ -149,10 +151,10 @@ class Body {
   void lower_loop(const LoopStatement& loop) {
     const Attribute* unroll = find_attribute(loop.attributes, AttributeKind::Unroll);
     const bool has_limit = unroll && unroll->count != 0;
-    if (has_limit && unroll->integers[0] <= 0)
-      function_.diagnostics.error(unroll->loc, "the count of 'unroll' must be positive");
+    if (has_limit && unroll->integers[0] < 0)
+      function_.diagnostics.error(loop.loc, "the count of 'unroll' cannot be negative");
     const ValueId limit = has_limit ? function_.module.u32(static_cast<uint32_t>(unroll->integers[0])) : ValueId{};
-    const ValueId label = builder_.begin_loop({}, hints(loop.attributes), limit);
+    const ValueId label = builder_.begin_loop({}, hints(function_, loop.attributes), limit);
     const Targets outer = std::exchange(targets_, {label, label});
     if (loop.tests_first) test(loop);
     if (loop.has_continue && (loop.step || !loop.tests_first)) targets_.body = builder_.begin_block();
@@ -176,7 +178,8 @@ class Body {
       if (!has_default(arms.back())) all_labels.append(labels_of(arms.back(), selector));
     }
 
-    const Override exit{targets_.exit, builder_.begin_switch(selector, all_labels, hints(statement.attributes))};
+    const Override exit{targets_.exit,
+                        builder_.begin_switch(selector, all_labels, hints(function_, statement.attributes))};
     for (const Sections arm : arms) {
       const ValueList labels = has_default(arm) ? ValueList{} : labels_of(arm, selector);
       if (labels.empty() && !has_default(arm)) continue;  // Statements before the first label.

@@ -183,7 +183,7 @@ class Uniforms {
     if (is_resource) {
       if (shader_.types.ignores_orientation(variable.type->innermost())) {
         shader_.diagnostics.warning(
-            Warning::IgnoredAttributes, variable.loc,
+            Warning::IgnoredOrientation, variable.loc,
             "as in DXC, the matrices of '{}' keep the default orientation unless they are in a struct",
             variable.text());
       }

@@ -69,6 +69,10 @@ class Analysis {
     in_branch([&] {
       for (const VariableDeclaration* parameter : function.parameters) declare(*parameter);
       visit(function.body);
+      for (const Attribute& attribute : function.annotations->attributes) {
+        if (attribute.kind != AttributeKind::ClipPlanes) continue;
+        for (const Expression* plane : attribute.arguments) visit(plane);
+      }
     });
     function_ = caller;
     usage.is_being_analysed = false;

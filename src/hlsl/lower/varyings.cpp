@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "base/spelling.h"
 #include "base/text.h"
 #include "hlsl/lower/convert.h"
 #include "hlsl/lower/inline_spirv.h"
@@ -98,7 +99,7 @@ class PortDeclarer {
       semantic_ = split(written);
       semantic_loc_ = declarator.annotations.semantic_loc;
     } else if (!written.empty()) {
-      shader_.diagnostics.warning(Warning::Unnamed, declarator.annotations.semantic_loc,
+      shader_.diagnostics.warning(Warning::Late, declarator.annotations.semantic_loc,
                                   "semantic '{}' is overridden by the enclosing semantic '{}'", written,
                                   semantic_.name);
     }
@@ -181,9 +182,12 @@ class PortDeclarer {
     if (!equal_ignoring_case(varying.semantic.substr(0, 3), "SV_")) return;
     varying.system_value = system_value_named(varying.semantic);
     if (varying.system_value != ir::SystemValue::None) return;
+    Nearest nearest(varying.semantic);
+    for (const std::string_view known : ir::kSystemValueNames) nearest.consider(known);
     const Annotations& outermost = *(source_.parameter ? source_.parameter->annotations : source_.function.annotations);
-    if (!outermost.semantic.empty()) shader_.diagnostics.fatal(semantic_loc_, kUnknownSystemValue, varying.semantic);
-    fail(semantic_loc_, kUnknownSystemValue, varying.semantic);
+    if (!outermost.semantic.empty())
+      shader_.diagnostics.fatal(semantic_loc_, kUnknownSystemValue, varying.semantic, nearest.hint());
+    fail(semantic_loc_, kUnknownSystemValue, varying.semantic, nearest.hint());
   }
 
   void add_leaf(const Declarator& declarator, const Type* type, ir::Varying varying) {
@@ -239,7 +243,7 @@ class PortDeclarer {
          source_.space == ir::Space::Input ? "input" : "output", wanted.semantic, wanted.semantic_index);
   }
 
-  static constexpr std::string_view kUnknownSystemValue = "'{}' is not a system value";
+  static constexpr std::string_view kUnknownSystemValue = "'{}' is not a system value{}";
 
   Shader& shader_;
   ir::Module& module_ = shader_.module;

@@ -5,6 +5,7 @@
 #include "hlsl/check/attributes.h"
 #include "hlsl/check/constants.h"
 #include "hlsl/check/payloads.h"
+#include "hlsl/check/placement.h"
 #include "hlsl/parse/parser.h"
 
 namespace sheen::hlsl {
@@ -36,7 +37,7 @@ Attributes Parser::parse_attributes() {
     const bool is_doubled = accept(TokenKind::LeftBracket);
     do {
       if (const std::optional<Attribute> attribute = parse_attribute()) attributes.push_back(*attribute);
-    } while (accept(TokenKind::Comma));
+    } while (is_doubled && accept(TokenKind::Comma));
     if (is_doubled) expect(TokenKind::RightBracket);
     expect(TokenKind::RightBracket);
   }
@@ -81,7 +82,9 @@ const Annotations* Parser::parse_annotations(Attributes attributes, const Expres
       *bit_width = parse_conditional();
     } else {
       annotations->semantic_loc = loc();
-      annotations->semantic = expect_name("a semantic")->text;
+      Identifier* semantic = expect_name("a semantic");
+      annotations->semantic = semantic->text;
+      check_semantic(context_, semantic, annotations->semantic_loc);
     }
   }
   return annotations;
@@ -113,12 +116,13 @@ void Parser::parse_register(Annotations& annotations) {
       if (!evaluate(offset)) require_integer(context_, offset, "a register's offset");
       expect(TokenKind::RightBracket);
     }
-  } while (accept(TokenKind::Comma));
+  } while (!binding.space && accept(TokenKind::Comma));
   expect(TokenKind::RightParen);
+  binding.has_profile = !profile.empty();
 
   if (!profile.empty() && !profile.starts_with(info(context_.options.profile.stage).prefix)) return;
   const std::optional<Register>& old = annotations.binding;
-  if (old && profile.empty() && old->letter == binding.letter &&
+  if (old && profile.empty() && !old->has_profile && old->letter == binding.letter &&
       (old->index != binding.index || old->space != binding.space)) {
     context_.error(binding.loc, "this register conflicts with the one before it");
   }
@@ -149,7 +153,10 @@ void Parser::parse_packoffset(Annotations& annotations) {
   } else if (!context_.at.buffer) {
     context_.error(start, "only a member of a cbuffer or a tbuffer can have a 'packoffset'");
   } else {
-    annotations.packed_offset = *index * kRegisterBytes + static_cast<uint32_t>(component % 4) * 4;
+    const uint32_t offset = *index * kRegisterBytes + static_cast<uint32_t>(component % 4) * 4;
+    if (annotations.packed_offset.value_or(offset) != offset)
+      context_.warning(Warning::PackOffsetOverride, start, "this 'packoffset' overrides the one before it");
+    annotations.packed_offset = offset;
   }
 }
 

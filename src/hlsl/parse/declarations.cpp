@@ -4,6 +4,8 @@
 #include "hlsl/check/attributes.h"
 #include "hlsl/check/constants.h"
 #include "hlsl/check/conversions.h"
+#include "hlsl/check/placement.h"
+#include "hlsl/check/suspicious.h"
 #include "hlsl/parse/parser.h"
 
 namespace sheen::hlsl {
@@ -51,10 +53,24 @@ void Parser::parse_declaration(Attributes attributes, const Declared& declared) 
     skip_effect_objects();
   } else if (specifiers.defines_type && cursor_.token().flags.has(TokenFlag::StartsLine) && at_type()) {
     report_missing(TokenKind::Semicolon);
-  } else if (!accept(TokenKind::Semicolon)) {
+  } else if (accept(TokenKind::Semicolon)) {
+    check_bare_type(specifiers, declared.site);
+    if (declared.site == Site::Field && specifiers.defines_type) add_unnamed_member(specifiers, *declared.fields);
+  } else {
     parse_declarators(specifiers, declared);
-  } else if (declared.site == Site::Field && specifiers.defines_type) {
-    add_unnamed_member(specifiers, *declared.fields);
+  }
+}
+
+// For a declaration that has a type and no name.
+void Parser::check_bare_type(const Specifiers& specifiers, Site site) {
+  const Type* type = specifiers.type;
+  if (type->is(TypeKind::Struct) && !type->declaration->name && site == Site::Global) {
+    context_.error(specifiers.loc, "this struct has no name, and declares no variable");
+  } else if (type->is_numeric()) {
+    context_.warning(Warning::MissingDeclarations, specifiers.loc, "this declares nothing");
+  } else if (specifiers.modifiers.has_any({Modifier::Static, Modifier::Const}) && specifiers.defines_type) {
+    context_.warning(Warning::MissingDeclarations, specifiers.loc,
+                     "'static' and 'const' mean nothing without a variable");
   }
 }
 
@@ -161,10 +177,12 @@ void Parser::parse_buffer(Attributes attributes) {
   if (binding && binding->letter != 0 && binding->letter != letter) {
     context_.error(binding->loc, "'{}' needs a '{}' register, not '{}'", buffer->text(), letter, binding->letter);
   }
+  if (binding && binding->has_profile) context_.error(binding->loc, "the register of a buffer cannot name a profile");
   context_.program.globals.push_back(buffer);
   const Override inside{context_.at.buffer, buffer};
   expect(TokenKind::LeftBrace);
   parse_global_declarations();
+  check_buffer_offsets(context_, *buffer);
   expect(TokenKind::RightBrace);
 }
 
@@ -229,8 +247,7 @@ VariableDeclaration* Parser::parse_variable(const Specifiers& specifiers, const 
   if (site != Site::Parameter) skip_effect_syntax();
   Expression* initializer = specifiers.is_auto ? parse_deduced_initializer(*variable) : nullptr;
   place_variable(context_, *variable, site);
-  if (bit_width && (!variable->annotations->semantic.empty() || variable->annotations->payload_access))
-    context_.error(name.loc, "a bit-field cannot have a semantic or payload qualifiers");
+  if (specifiers.narrow_name) warn_of_promotion(context_, specifiers.narrow_name->text, variable->type, specifiers.loc);
   if (bit_width) set_bit_width(context_, *variable, bit_width);
   if (is_bound) bind_name(context_, *variable);
   if (site == Site::Parameter && accept(TokenKind::Equal)) {
@@ -238,6 +255,10 @@ VariableDeclaration* Parser::parse_variable(const Specifiers& specifiers, const 
     return variable;
   }
   if (!initializer && accept(TokenKind::Equal)) initializer = parse_initializer(variable->type);
+  if (initializer && site == Site::Field && variable->storage == Storage::Static &&
+      (!variable->modifiers.has(Modifier::Const) || variable->type->is(TypeKind::Array))) {
+    context_.error(name.loc, "a static member that is an array or is not 'const' is initialised outside its struct");
+  }
   initialize_variable(context_, *variable, initializer);
   return variable;
 }

@@ -8,6 +8,7 @@
 #include "hlsl/check/conversions.h"
 #include "hlsl/check/initializers.h"
 #include "hlsl/check/operators.h"
+#include "hlsl/check/suspicious.h"
 #include "hlsl/check/type_facts.h"
 #include "hlsl/parse/literals.h"
 #include "hlsl/parse/parser.h"
@@ -107,14 +108,21 @@ Expression* Parser::parse_conditional() {
 
 Expression* Parser::parse_binary(uint32_t least_precedence) {
   Expression* left = parse_unary();
+  BinaryOperator top = BinaryOperator::None;
   for (uint32_t links = 0;;) {
     const Infix infix = infix_of(kind());
-    if (infix.precedence < least_precedence) return left;
-    if (nesting_.in_template_arguments && (at(TokenKind::Greater) || at(TokenKind::GreaterGreater))) return left;
+    if (infix.precedence < least_precedence) break;
+    if (nesting_.in_template_arguments && (at(TokenKind::Greater) || at(TokenKind::GreaterGreater))) break;
+    const bool is_macros = is_from_macro();
     const SourceLoc op = take();
     count_link(context_, links, op);
-    left = check_binary(context_, infix.op, left, parse_binary(infix.precedence + 1U), op);
+    Expression* right = parse_binary(infix.precedence + 1U);
+    const OperatorNest nest{infix.op, std::exchange(top, infix.op), top_operator_, is_macros, op};
+    if (may_mislead(nest)) warn_of_precedence(context_, nest, left, right);
+    left = check_binary(context_, infix.op, left, right, op);
   }
+  top_operator_ = top;
+  return left;
 }
 
 Expression* Parser::parse_unary() {
@@ -265,6 +273,7 @@ Expression* Parser::parse_primary() {
 
 Expression* Parser::parse_number() {
   Expression* value = read_number(context_, cursor_.token());
+  if (auto* constant = as<ConstantExpression>(value)) constant->is_as_written = true;
   cursor_.advance();
   return value;
 }

@@ -3,6 +3,9 @@
 #include "hlsl/check/calls.h"
 #include "hlsl/check/flow.h"
 #include "hlsl/check/nodes.h"
+#include "hlsl/check/placement.h"
+#include "hlsl/check/suspicious.h"
+#include "hlsl/check/variable_flow.h"
 #include "hlsl/parse/parser.h"
 
 namespace sheen::hlsl {
@@ -46,6 +49,10 @@ FunctionDeclaration* Parser::parse_signature(const Specifiers& specifiers, const
                   specifiers.loc);
   check_attribute_sites(context_, specifiers.attributes, {AttributeSite::Function, AttributeSite::Varying});
   check_node_shader(context_, *function);
+  if (!specifiers.attributes.empty()) check_function_attributes(context_, *function);
+  if (!function->annotations->semantic.empty()) check_result_semantic(context_, *function);
+  if (specifiers.narrow_name) warn_of_promotion(context_, specifiers.narrow_name->text, function->type, specifiers.loc);
+  if (function->type->is(TypeKind::String)) context_.error(specifiers.loc, "a function cannot return a string");
   return function;
 }
 
@@ -129,6 +136,10 @@ void Parser::parse_body(FunctionDeclaration& function) {
   if (!function.type->is(TypeKind::Void)) require_complete(context_, function);
   const uint32_t errors = context_.diagnostics.error_count();
   function.body = parse_braces();
+  if (context_.diagnostics.error_count() == errors) {
+    warn_of_unset_outputs(context_, function, cursor_.previous_loc());
+    warn_of_unused_variables(context_, function);
+  }
   const bool needs_value = !function.type->is(TypeKind::Void) && !function.type->is_error();
   if (needs_value && context_.diagnostics.error_count() == errors && can_reach_end(function.body)) {
     context_.warning(Warning::ReturnType, cursor_.previous_loc(), "'{}' can reach its end without returning a value",

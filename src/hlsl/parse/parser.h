@@ -49,6 +49,7 @@ class Parser final : private Instantiator {
     const Type* type = nullptr;
     Orientation packing = Orientation::Default;  // From `#pragma pack_matrix`.
     Modifiers implied;                           // Those of `modifiers` that only the type's name brought.
+    const Identifier* narrow_name = nullptr;     // Of a minimum-precision type, which may stand for another.
     bool defines_type = false;
     bool is_dependent = false;  // On the arguments of the template around it.
     bool is_typedef = false;
@@ -112,6 +113,7 @@ class Parser final : private Instantiator {
   bool at(TokenKind wanted) const { return kind() == wanted; }
   bool at(Keyword wanted) const { return keyword() == wanted; }
   bool at_name() const { return at(TokenKind::Identifier) && is_free(keyword()); }
+  bool is_from_macro() const { return cursor_.token().flags.has(TokenFlag::FromMacro); }
   bool at_closing_brace() const { return at(TokenKind::RightBrace) || at(TokenKind::End); }
   bool next_is(TokenKind wanted) const { return cursor_.peek(1).kind == wanted; }
   bool next_is(Keyword wanted) const {
@@ -208,7 +210,10 @@ class Parser final : private Instantiator {
   void parse_simple_statement(Attributes attributes, StatementList& statements);
   bool at_local_declaration();
   Statement* parse_keyword_statement(Attributes attributes);
+  Expression* parse_discarded();
+  Expression* parse_condition();
   Expression* parse_test(StatementList& setup);
+  bool at_empty_body() const;
   Statement* parse_if(Attributes attributes);
   void parse_loop_test(LoopStatement& loop, std::string_view word);
   void parse_loop_body(LoopStatement& loop);
@@ -235,6 +240,7 @@ class Parser final : private Instantiator {
   Name parse_declarator_name();
   void parse_declarators(const Specifiers& specifiers, const Declared& declared);
   VariableDeclaration* parse_variable(const Specifiers& specifiers, const Name& name, Site site, bool is_bound = true);
+  void check_bare_type(const Specifiers& specifiers, Site site);
   void parse_member_definition(const Specifiers& specifiers, const Name& name);
 
   // functions.cpp
@@ -287,6 +293,7 @@ class Parser final : private Instantiator {
   Cursor cursor_;
   Nesting nesting_;
   uint32_t depth_ = 0;
+  BinaryOperator top_operator_ = BinaryOperator::None;  // Of what `parse_binary` last gave, unless it is in brackets.
   std::vector<DeferredBody> deferred_;
   std::vector<MemberDefinition> member_definitions_;
   std::vector<const TemplateDeclaration*> defined_templates_;  // Of functions and structs, and outside any other.

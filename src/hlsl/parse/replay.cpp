@@ -19,13 +19,9 @@ void Parser::parse_wanted_bodies() {
       FunctionDeclaration& function = *context_.wanted_bodies[i];
       const PendingBody* body = std::exchange(function.pending, nullptr);
       if (!body) continue;
-      const uint32_t errors = context_.diagnostics.error_count();
       const Override inside{context_.at,
                             {.scope = body->scope, .horizon = body->horizon, .instantiation_depth = body->depth}};
       replay(body->tokens, [&] { parse_body(function); });
-      if (context_.diagnostics.error_count() != errors) {
-        context_.note(function.first_call, "in the instance of '{}' that is called here", function.text());
-      }
     }
     context_.wanted_bodies.clear();
   } while (replay_member_definitions());

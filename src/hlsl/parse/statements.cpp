@@ -6,6 +6,7 @@
 #include "hlsl/check/constants.h"
 #include "hlsl/check/conversions.h"
 #include "hlsl/check/operators.h"
+#include "hlsl/check/suspicious.h"
 #include "hlsl/parse/parser.h"
 
 namespace sheen::hlsl {
@@ -55,6 +56,7 @@ void Parser::parse_statement(StatementList& statements) {
   if (Statement* statement = parse_keyword_statement(attributes)) {
     statements.push_back(statement);
   } else if (at(TokenKind::LeftBrace)) {
+    check_attribute_sites(context_, attributes, {});
     statements.push_back(parse_substatement());
   } else {
     parse_simple_statement(attributes, statements);
@@ -67,7 +69,7 @@ void Parser::parse_simple_statement(Attributes attributes, StatementList& statem
   if (accept(TokenKind::Semicolon)) return;
   check_attribute_sites(context_, attributes, {});
   const SourceLoc start = loc();
-  statements.push_back(context_.statement<ExpressionStatement>(start, settle(context_, parse_expression())));
+  statements.push_back(context_.statement<ExpressionStatement>(start, parse_discarded()));
   expect(TokenKind::Semicolon);
 }
 
@@ -98,17 +100,39 @@ Statement* Parser::parse_keyword_statement(Attributes attributes) {
     case Keyword::Switch: return parse_switch(attributes);
     case Keyword::Break:
     case Keyword::Continue:
-    case Keyword::Discard: return parse_jump();
-    case Keyword::Return: return parse_return();
+    case Keyword::Discard:
+    case Keyword::Return:
+      check_attribute_sites(context_, attributes, {});
+      return at(Keyword::Return) ? parse_return() : parse_jump();
     case Keyword::Case:
     case Keyword::Default: fail(loc(), "a case label must stand in a 'switch', and not within an 'if' or a loop there");
     default: return nullptr;
   }
 }
 
+// An expression that is there for its effect.
+Expression* Parser::parse_discarded() {
+  const bool is_macros = is_from_macro();
+  Expression* expression = settle(context_, parse_expression());
+  if (expression->kind != ExpressionKind::Assign && !is_macros) warn_if_unused(context_, expression);
+  return expression;
+}
+
+Expression* Parser::parse_condition() {
+  const bool has_bracket = at(TokenKind::LeftParen);
+  Expression* condition = parse_expression();
+  if (!has_bracket) warn_if_assigns(context_, condition);
+  return condition;
+}
+
+// A semicolon on the line of the bracket before it.
+bool Parser::at_empty_body() const {
+  return at(TokenKind::Semicolon) && !cursor_.token().flags.has_any({TokenFlag::StartsLine, TokenFlag::FromMacro});
+}
+
 // An expression, or a variable's declaration, which goes to `setup`.
 Expression* Parser::parse_test(StatementList& setup) {
-  if (!at_type()) return parse_expression();
+  if (!at_type()) return parse_condition();
   const size_t start = cursor_.mark();
   const Specifiers specifiers = parse_specifiers({}, /*allows_auto=*/true);
   if (!at_name()) {
@@ -134,9 +158,16 @@ Statement* Parser::parse_if(Attributes attributes) {
     const Override dead{context_.at.is_dead, context_.at.is_dead || known == skipped_by};
     return parse_substatement();
   };
+  if (at_empty_body() && !next_is(Keyword::Else))
+    context_.warning(Warning::EmptyBody, loc(), "this ';' is the whole body of the 'if'");
+  const bool nests_if = at(Keyword::If);
   Statement* then = parse_arm(0);
+  if (const auto* inner = as<IfStatement>(then); nests_if && inner && inner->otherwise && !at(Keyword::Else))
+    context_.warning(Warning::DanglingElse, inner->otherwise->loc,
+                     "this 'else' belongs to the inner 'if'; braces would show it");
   Statement* otherwise = accept(Keyword::Else) ? parse_arm(1) : nullptr;
   statements.push_back(context_.statement<IfStatement>(start, attributes, condition, then, otherwise));
+  if (!attributes.empty()) check_statement_attributes(context_, attributes, *statements.back());
   return block_of(statements, start);
 }
 
@@ -148,6 +179,9 @@ void Parser::parse_loop_test(LoopStatement& loop, std::string_view word) {
 
 void Parser::parse_loop_body(LoopStatement& loop) {
   check_attribute_sites(context_, loop.attributes, AttributeSite::Loop);
+  check_statement_attributes(context_, loop.attributes, loop);
+  if (at_empty_body() && loop.tests_first && next_is(TokenKind::LeftBrace))
+    context_.warning(Warning::EmptyBody, loc(), "this ';' is the whole body of the loop");
   const Override breaks{nesting_.can_break, true};
   const Override continues{nesting_.loop_has_continue, &loop.has_continue};
   loop.body = parse_substatement();
@@ -165,7 +199,7 @@ Statement* Parser::parse_for(Attributes attributes) {
   }
   if (!at(TokenKind::Semicolon)) parse_loop_test(*loop, "for");
   expect(TokenKind::Semicolon);
-  if (!at(TokenKind::RightParen)) loop->step = settle(context_, parse_expression());
+  if (!at(TokenKind::RightParen)) loop->step = parse_discarded();
   expect(TokenKind::RightParen);
   parse_loop_body(*loop);
   statements.push_back(loop);
@@ -187,7 +221,7 @@ Statement* Parser::parse_do(Attributes attributes) {
   parse_loop_body(*loop);
   if (!accept(Keyword::While)) fail_expecting("'while'");
   expect(TokenKind::LeftParen);
-  loop->condition = check_condition(context_, parse_expression(), "while");
+  loop->condition = check_condition(context_, parse_condition(), "while");
   expect(TokenKind::RightParen);
   expect(TokenKind::Semicolon);
   return loop;
@@ -228,8 +262,10 @@ Statement* Parser::parse_switch(Attributes attributes) {
     parse_switch_item(open);
   }
   if (!open.statements.empty() || !open.values.empty() || open.is_default) open.end_section(context_.arena);
-  statements.push_back(
-      context_.statement<SwitchStatement>(start, attributes, selector, context_.arena.copy(open.sections)));
+  auto* choice = context_.statement<SwitchStatement>(start, attributes, selector, context_.arena.copy(open.sections));
+  check_statement_attributes(context_, attributes, *choice);
+  warn_of_missed_cases(context_, *choice);
+  statements.push_back(choice);
   return block_of(statements, start);
 }
 
@@ -314,6 +350,7 @@ Statement* Parser::parse_return() {
   Expression* value = at(TokenKind::Semicolon) ? nullptr : parse_expression();
   if (value) {
     const bool is_extra = function.type->is(TypeKind::Void) && !converts(context_, value->type, function.type);
+    if (!function.type->is(TypeKind::Void)) warn_if_comma(context_, value);
     value = is_extra ? context_.error(start, "'{}' returns nothing", function.text())
                      : convert(context_, value, function.type);
   } else if (!function.type->is(TypeKind::Void) && !function.type->is_error()) {

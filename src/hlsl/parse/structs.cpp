@@ -164,6 +164,7 @@ void Parser::parse_enumerators(EnumDeclaration& enumeration) {
     enumerators.push_back(enumerator);
     if (!accept(TokenKind::Comma)) break;
   }
+  enumeration.enumerators = context_.arena.copy(enumerators);
   if (base != enumeration.type->scalar) {
     enumeration.type = context_.types.add({.kind = TypeKind::Enum, .scalar = base, .declaration = &enumeration});
   }

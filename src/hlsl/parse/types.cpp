@@ -221,10 +221,12 @@ TemplateArgument Parser::parse_template_argument(TemplateArgument::Kind wanted) 
 
 Parser::Specifiers Parser::parse_specifiers(Attributes attributes, bool allows_auto) {
   Specifiers specifiers{loc(), attributes};
-  for (;;) {
+  for (Modifiers written;;) {
     if (accept(Keyword::Typedef)) {
       specifiers.is_typedef = true;
     } else if (at_modifier()) {
+      if (written.has(modifier_of(keyword()))) report_repeated(context_, modifier_of(keyword()), loc());
+      written.add(modifier_of(keyword()));
       specifiers.modifiers.add(modifier_of(keyword()));
       cursor_.advance();
     } else if (specifiers.type) {
@@ -295,6 +297,8 @@ const Type* Parser::parse_type_name(Specifiers& specifiers) {
       specifiers.attributes = context_.arena.copy(attributes);
     }
   }
+  if (name.identifier->text.starts_with("min1") && !specifiers.modifiers.has(Modifier::Unsigned))
+    specifiers.narrow_name = name.identifier;
   return name.type;
 }
 

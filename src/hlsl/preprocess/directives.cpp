@@ -273,6 +273,7 @@ void Directives::run_pragma_operator(SourceLoc loc) {
 void Directives::pragma(Tokens tokens, SourceLoc loc) {
   if (tokens.empty()) return;
   if (tokens[0].text() == "once") {
+    if (include_stack_.size() == 1) diagnostics_.warning(Warning::Unnamed, loc, "'#pragma once' is in the main file");
     include_stack_.back()->file->is_once = true;
     return;
   }

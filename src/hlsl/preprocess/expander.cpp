@@ -65,6 +65,7 @@ Token Expander::next_unexpanded() {
   if (!has_pending()) return file_.next_in_file();
   Token token = stack_.back();
   if (token.kind != TokenKind::End) stack_.pop_back();
+  token.flags.add(TokenFlag::FromMacro);
   if (names_macro(token) && token.identifier->macro->is_active) token.flags.add(TokenFlag::NeverExpands);
   return token;
 }
@@ -102,7 +103,7 @@ bool Expander::try_expand(const Token& token) {
 
   if (result.empty()) {
     spend(1);
-    (stack_.empty() ? spacing_ : stack_.back().flags).add(token.flags & kSpacing);
+    (stack_.empty() ? spacing_ : stack_.back().flags).add((token.flags & kSpacing) | TokenFlag::FromMacro);
     return true;
   }
   copy_spacing(token, result[0]);

@@ -64,6 +64,7 @@ enum class TokenFlag : uint8_t {
   NeverExpands,
   PackRowMajor,     // `#pragma pack_matrix` was in force.
   PackColumnMajor,  // Likewise.
+  FromMacro,        // Or it follows a macro that gave nothing.
 };
 
 // A token from a macro's body has the location of the macro's use; one from an argument keeps its own.

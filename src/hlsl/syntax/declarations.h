@@ -79,6 +79,7 @@ struct Register {
   std::optional<uint32_t> index;
   std::optional<uint32_t> space;
   SourceLoc loc;
+  bool has_profile = false;
   const Register* other = nullptr;  // Of another letter: a struct of resources may name one of each.
 };
 
@@ -158,6 +159,7 @@ struct FunctionDeclaration : Declaration {
   uint32_t local_count = 0;  // Parameters and locals.
   SourceLoc first_call;
   bool is_specialized = false;  // By `template<>`, which outranks its template's definition.
+  const FunctionDeclaration* first_caller = nullptr;
   Modifiers modifiers;
   const Annotations* annotations = &kNoAnnotations;
   std::span<VariableDeclaration*> parameters;
@@ -192,6 +194,7 @@ struct EnumDeclaration : Declaration {
   static constexpr DeclarationKind kKind = DeclarationKind::Enum;
   bool is_scoped = false;
   bool is_stored_unsigned = false;  // In bit-fields and in reflection it is a `uint`, though it computes as `int`.
+  std::span<struct ConstantDeclaration*> enumerators;
   Scope* members = nullptr;
 };
 

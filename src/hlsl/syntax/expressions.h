@@ -55,6 +55,7 @@ union Number {
 struct ConstantExpression : Expression {
   static constexpr ExpressionKind kKind = ExpressionKind::Constant;
   Number value;
+  bool is_as_written = false;  // A number of the source, perhaps negated, and not yet converted.
 };
 
 struct StringExpression : Expression {

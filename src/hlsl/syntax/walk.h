@@ -44,31 +44,42 @@ void for_each_operand(const Expression& expression, Visit visit) {
   }
 }
 
+// The direct parts of a statement, as pointers that are never null.
+template <class VisitExpression, class VisitStatement>
+void for_each_part(const Statement& statement, VisitExpression visit_expression, VisitStatement visit_statement) {
+  const auto value = [&](const Expression* part) { part ? visit_expression(part) : void(); };
+  const auto inner = [&](const Statement* part) { part ? visit_statement(part) : void(); };
+  if (const auto* block = as<BlockStatement>(&statement)) {
+    for (const Statement* part : block->statements) inner(part);
+  } else if (const auto* evaluation = as<ExpressionStatement>(&statement)) {
+    value(evaluation->expression);
+  } else if (const auto* declaration = as<VariableStatement>(&statement)) {
+    value(declaration->variable->initializer);
+  } else if (const auto* choice = as<IfStatement>(&statement)) {
+    value(choice->condition);
+    inner(choice->then);
+    inner(choice->otherwise);
+  } else if (const auto* loop = as<LoopStatement>(&statement)) {
+    inner(loop->setup);
+    value(loop->condition);
+    inner(loop->body);
+    value(loop->step);
+  } else if (const auto* cases = as<SwitchStatement>(&statement)) {
+    value(cases->selector);
+    for (const SwitchSection& section : cases->sections) {
+      for (const Statement* part : section.statements) inner(part);
+    }
+  } else if (const auto* exit = as<ReturnStatement>(&statement)) {
+    value(exit->value);
+  }
+}
+
 // Each whole expression, at any depth of statements.
 template <class Visit>
 void for_each_expression(const Statement& statement, const Visit& visit) {
-  const auto expressions = [&](const auto*... each) { ((each ? visit(*each) : void()), ...); };
-  const auto statements = [&](const auto*... each) { ((each ? for_each_expression(*each, visit) : void()), ...); };
-  if (const auto* block = as<BlockStatement>(&statement)) {
-    for (const Statement* inner : block->statements) statements(inner);
-  } else if (const auto* plain = as<ExpressionStatement>(&statement)) {
-    expressions(plain->expression);
-  } else if (const auto* declared = as<VariableStatement>(&statement)) {
-    expressions(declared->variable->initializer);
-  } else if (const auto* choice = as<IfStatement>(&statement)) {
-    expressions(choice->condition);
-    statements(choice->then, choice->otherwise);
-  } else if (const auto* loop = as<LoopStatement>(&statement)) {
-    expressions(loop->condition, loop->step);
-    statements(loop->setup, loop->body);
-  } else if (const auto* cases = as<SwitchStatement>(&statement)) {
-    expressions(cases->selector);
-    for (const SwitchSection& section : cases->sections) {
-      for (const Statement* inner : section.statements) statements(inner);
-    }
-  } else if (const auto* exit = as<ReturnStatement>(&statement)) {
-    expressions(exit->value);
-  }
+  for_each_part(
+      statement, [&](const Expression* part) { visit(*part); },
+      [&](const Statement* part) { for_each_expression(*part, visit); });
 }
 
 }  // namespace sheen::hlsl

@@ -1,8 +1,8 @@
 // Each argument reaches its own operand.
-// RUN: -T ps_6_8 -E sampling --emit-ir
-// RUN: -T ps_6_8 -E gathering --emit-ir
-// RUN: -T ps_6_8 -E loading --emit-ir
-// RUN: -T ps_6_8 -E measuring --emit-ir
+// RUN: -T ps_6_8 -E sampling -Wno-unused-value --emit-ir
+// RUN: -T ps_6_8 -E gathering -Wno-unused-value --emit-ir
+// RUN: -T ps_6_8 -E loading -Wno-unused-value --emit-ir
+// RUN: -T ps_6_8 -E measuring -Wno-unused-value --emit-ir
 
 Texture2D<float> flat;
 TextureCubeArray<float> cubes;
