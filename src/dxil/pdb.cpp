@@ -31,7 +31,9 @@ Bytes wrap_in_pdb(Bytes container, const Digest& identity) {
 
 std::string name_of_hash(const Digest& digest) {
   std::string name;
-  for (const uint8_t byte : digest) name += format("{:02x}", byte);
+  Bytes bytes;
+  append(bytes, digest);
+  for (const uint8_t byte : bytes) name += format("{:02x}", byte);
   return name + ".pdb";
 }
 

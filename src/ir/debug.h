@@ -66,6 +66,8 @@ std::string check_notes(const Module& module, const Code& code);
 struct SourceFrame {
   SourceLoc loc;
   ScopeId scope;
+
+  bool operator==(const SourceFrame&) const = default;
 };
 using SourceFrames = SmallVector<SourceFrame, 8>;
 

@@ -65,13 +65,16 @@ uint64_t BitLayout::offset(TypeId whole, uint32_t part) {
 }
 
 BitRange BitLayout::leaf(TypeId whole, uint32_t leaf) {
-  uint64_t bits = 0;
-  while (types_[whole].is_aggregate() || types_[whole].kind == TypeKind::Vector) {
-    const uint32_t part = enter_part(types_, whole, leaf);
-    bits += offset(whole, part);
-    whole = types_.part(whole, part);
-  }
-  return {bits, extent(whole).size};
+  if (whole.index >= leaves_.size()) leaves_.resize(types_.size());
+  if (leaves_[whole.index].empty()) list_leaves(whole, 0, leaves_[whole.index]);
+  return leaves_[whole.index][leaf];
+}
+
+void BitLayout::list_leaves(TypeId type, uint64_t start, std::vector<BitRange>& leaves) {
+  const Type shape = types_[type];
+  if (!shape.is_aggregate() && shape.kind != TypeKind::Vector) return leaves.push_back({start, extent(type).size});
+  if (extent(type).size == 0) return;
+  for (uint32_t i = 0; i < shape.count; ++i) list_leaves(types_.part(type, i), start + offset(type, i), leaves);
 }
 
 bool ShownLeaves::hide(VariableId variable, uint32_t leaf, uint32_t block) {

@@ -30,8 +30,11 @@ class BitLayout {
   BitRange leaf(TypeId whole, uint32_t leaf);
 
  private:
+  void list_leaves(TypeId type, uint64_t start, std::vector<BitRange>& leaves);
+
   const Types& types_;
-  std::vector<BitExtent> extents_;  // By type; unknown while the alignment is zero.
+  std::vector<BitExtent> extents_;             // By type; unknown while the alignment is zero.
+  std::vector<std::vector<BitRange>> leaves_;  // By type, once one is asked for.
 };
 
 // A constant with more leaves is a table, which is not worth an instruction for each.

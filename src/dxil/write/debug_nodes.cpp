@@ -212,19 +212,23 @@ void DebugNodes::begin_function(ir::ScopeId root, bitcode::Value function) {
 }
 
 bitcode::DebugLocation DebugNodes::location(std::span<const ir::SourceFrame> frames) {
-  bitcode::DebugLocation here{};
-  for (size_t i = frames.size(); i-- > 0;) {
+  for (size_t depth = 0; depth < frames.size(); ++depth) {
+    const ir::SourceFrame& frame = frames[frames.size() - 1 - depth];
+    if (depth < stack_.size() && stack_[depth].first == frame) continue;
+    stack_.resize(depth);
     Node call;
-    if (here.scope)
-      call = record(MetadataCode::Location, true, {here.line, here.column, here.scope.index, here.inlined_at});
-    const Position at = position(frames[i].loc);
-    const Scope& around = scope(frames[i].scope);
+    if (depth != 0) {
+      const bitcode::DebugLocation& outer = stack_.back().second;
+      call = record(MetadataCode::Location, true, {outer.line, outer.column, outer.scope.index, outer.inlined_at});
+    }
+    const Position at = position(frame.loc);
+    const Scope& around = scope(frame.scope);
     const Node node = at.file == around.file
                           ? around.node
                           : record(MetadataCode::LexicalBlockFile, false, {around.node, at.file, kNothing});
-    here = {0, at.line, at.column, node, call};
+    stack_.push_back({frame, {0, at.line, at.column, node, call}});
   }
-  return here;
+  return stack_[frames.size() - 1].second;
 }
 
 bitcode::DebugLocation DebugNodes::location(ir::Location at) { return location(ir::frames_of(module_, at, root_)); }

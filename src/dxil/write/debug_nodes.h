@@ -81,6 +81,8 @@ class DebugNodes {
   Nodes subprograms_;
   Nodes globals_;
   ir::ScopeId root_;
+  // The frames of the last location, the outermost first, which the next mostly shares.
+  std::vector<std::pair<ir::SourceFrame, bitcode::DebugLocation>> stack_;
 };
 
 }  // namespace sheen::dxil
