@@ -30,7 +30,7 @@ struct Component {
 
 template <typename From, typename To>
 struct Conversion {
-  static const uint from_float = Component<To>::is_float ? (sizeof(From) == sizeof(To) ? OpCopyObject : OpFConvert)
+  static const uint from_float = Component<To>::is_float ? (sizeof(From) == sizeof(To) ? uint(OpCopyObject) : uint(OpFConvert))
                                  : Component<To>::is_signed ? OpConvertFToS : OpConvertFToU;
   static const uint from_integer = Component<To>::is_float ? (Component<From>::is_signed ? OpConvertSToF : OpConvertUToF)
                                    : sizeof(From) == sizeof(To) ? OpBitcast
