@@ -45,7 +45,7 @@ std::vector<CompileResult> repeat(const Job& job, std::string_view extra_option,
 void measure(const Job& job) {
   std::puts(job.title.c_str());
   Samples totals;
-  const std::vector<CompileResult> results = repeat(job, "--time-phases", totals);
+  const std::vector<CompileResult> results = repeat(job, "--time-passes", totals);
   for (size_t phase = 0; phase < results[0].phases.size(); ++phase) {
     Samples samples;
     for (const CompileResult& result : results) samples.push_back(result.phases[phase].nanoseconds);

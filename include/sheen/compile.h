@@ -26,11 +26,11 @@ struct CompileResult {
   bool needs_sheen_run = false;           // Why it failed: only sheen-run makes machine code, and lists SPIR-V.
   std::string object;                     // A signed DXIL container, or a SPIR-V module.
   OutputFile pdb;                         // With `-Zi` or `-Zs` for DXIL, under the name that the container records.
-  std::string text;                       // What the command line prints: help, `-M`, `-dumpbin`, `--emit-ir`.
+  std::string text;                       // What the command line prints: help, `-M`, `-dumpbin`, `--stop-after`.
   std::string diagnostics;                // Errors, warnings and notes.
   std::vector<std::string> dependencies;  // Every file that was read.
   std::vector<OutputFile> files;          // What `-Fo` and its kin ask for. After a failure, that of `-Fe` alone.
-  std::vector<PhaseTime> phases;          // With `--time-phases`.
+  std::vector<PhaseTime> phases;          // With `--time-passes`.
 };
 
 // `arguments` are dxc's, without the program's name. Reads through `files` alone, and writes nothing.

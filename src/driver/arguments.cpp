@@ -6,6 +6,8 @@
 #include "base/spelling.h"
 #include "driver/option_table.h"
 #include "driver/words.h"
+#include "driver/pass_table.h"
+#include "base/text.h"
 
 namespace sheen::driver {
 namespace {
@@ -94,15 +96,20 @@ class ArgumentParser {
       : rest_(arguments), files_(files), diagnostics_(diagnostics) {}
 
   Options parse() {
+    is_opt_ = !rest_.empty() && rest_.front() == "opt";
+    if (is_opt_) take();
     while (!rest_.empty()) read_argument(take());
-    if (options_.action == Action::Help || options_.action == Action::Version) return std::move(options_);
+    if (is_opt_ && options_.action == Action::Help) options_.action = Action::OptHelp;
+    if (options_.action >= Action::Help) return std::move(options_);
     for (const std::string& word : options_.warnings) diagnostics_.policy().apply_option(word);
     diagnostics_.policy().is_silent = options_.gives_no_warnings;
     for (const std::string_view argument : options_.allows_unknown_options ? Names{} : unknown_) {
-      diagnostics_.error({}, "unknown option '{}'{}", argument, suggest_option(argument));
+      report_unknown(argument);
     }
     if (diagnostics_.has_errors()) return std::move(options_);
     choose_files();
+    if (is_opt_) choose_opt_output();
+    check_pass_names();
     check_combinations();
     choose_validator();
     fill_in_parts();
@@ -121,10 +128,63 @@ class ArgumentParser {
 
   void read_argument(const std::string& argument) {
     if (argument.empty()) return;
+    if (read_pass(argument) || (is_opt_ && read_opt_option(argument))) return;
     const bool has_prefix = argument[0] == '-' || argument[0] == '/';
     const Match match = has_prefix ? find_option(std::string_view(argument).substr(1)) : Match{};
     if (match.option && !is_absolute_path(argument, match)) return read_option(match);
     (argument[0] == '-' ? unknown_ : inputs_).push_back(argument);
+  }
+
+  bool read_pass(std::string_view argument) {
+    const PassInfo* pass = argument[0] == '-' ? find_pass(argument.substr(1, argument.find(',') - 1)) : nullptr;
+    if (pass != nullptr) options_.requests.push_back(parse_pass_request(*pass, argument.substr(1), diagnostics_));
+    return pass != nullptr;
+  }
+
+  bool read_opt_option(std::string_view argument) {
+    if (argument == "--list") options_.action = Action::ListPasses;
+    if (argument == "-o" && !rest_.empty()) options_.object_path = take();
+    return argument == "--list" || argument == "-o";
+  }
+
+  void report_unknown(std::string_view argument) {
+    if (!is_opt_) return diagnostics_.error({}, "unknown option '{}'{}", argument, suggest_option(argument));
+    const std::string_view name = argument.substr(1, argument.find(',') - 1);
+    const std::string hint = suggest_option(argument);
+    diagnostics_.error({}, "unknown pass or option '-{}'{}", name, hint.ends_with('?') ? hint : suggest_pass(name, "-"));
+  }
+
+  void choose_opt_output() {
+    const std::string_view path = options_.object_path;
+    const std::string_view extension = path.substr(std::min(path.rfind('.'), path.size()));
+    if (equal_ignoring_case(extension, ".ir")) {
+      if (!options_.stop_after) options_.stop_after = options_.requests.empty() ? "" : kAfterRequests;
+    } else if (!equal_ignoring_case(extension, ".dxil") && !equal_ignoring_case(extension, ".spv")) {
+      diagnostics_.error({}, "sheen opt needs -o OUT, where OUT ends with .ir, .dxil or .spv");
+    } else if (options_.stop_after) {
+      diagnostics_.error({}, "--stop-after gives IR text, so '{}' should end with .ir", path);
+    } else if (equal_ignoring_case(extension, ".spv")) {
+      options_.target = Target::Spirv;
+    } else {
+      options_.target = Target::Dxil;
+    }
+  }
+
+  // Each is left with the pass's own name.
+  void check_pass_names() {
+    const auto check = [&](std::string& name, std::initializer_list<std::string_view> others) {
+      if (const PassInfo* pass = find_pass(name)) {
+        name = pass->name;
+      } else if (std::ranges::count(others, name) == 0) {
+        diagnostics_.error({}, "there is no pass named '{}'{}", name, suggest_pass(name));
+      }
+    };
+    if (options_.stop_after)
+      check(*options_.stop_after, {"", kAfterLowering, kAfterRequests, kAfterPipeline, kThreadForm, kPacketForm});
+    for (std::string& name : options_.print_after) check(name, {"all", kAfterLowering});
+    if (options_.passes && !options_.requests.empty()) {
+      diagnostics_.error({}, "--passes runs no other pass, so it cannot be used with -{}", options_.requests[0].spelling);
+    }
   }
 
   // `/Data/a.hlsl` could be `/D ata/a.hlsl`. It is not if the file exists, or if no such name could be meant.
@@ -160,6 +220,13 @@ class ArgumentParser {
 
   void record(const Match& match, OptionValues values) {
     const OptionInfo& option = *match.option;
+    if (option.group == OptionGroup::Developer) return;  // They change no output, so debug information omits them.
+    if (option.group != OptionGroup::Output) {
+      std::vector<std::string>& lasting = options_.lasting_arguments;
+      const bool is_whole = !option.values.starts_with(' ') && (!match.joined.empty() || option.values.starts_with('['));
+      lasting.push_back(format("-{}{}", match.name, is_whole ? match.joined : ""));
+      if (!is_whole) lasting.insert(lasting.end(), values.begin(), values.end());
+    }
     if (!option.values.starts_with(' ')) {
       options_.given.push_back({std::string(match.name).append(match.joined)});
       return;
@@ -210,8 +277,6 @@ class ArgumentParser {
       options_.language_version = options_.is_legacy_compatible ? kLegacyLanguage : kDefaultLanguage;
     }
     const bool is_modern = !options_.profile || options_.profile->minor >= kFirst16BitModel;
-    require(options_.profile || options_.action != Action::Compile || options_.input_is_ir() || options_.may_lift(),
-            kNoProfile);
     require(!options_.is_legacy_compatible || options_.language_version == kLegacyLanguage, "-Gec needs -HV 2016");
     require(!options_.has_native_16bit || (is_modern && options_.language_version >= kFirst16BitLanguage),
             "-enable-16bit-types needs Shader Model 6.2 and HLSL 2018, or later ones");
@@ -278,6 +343,7 @@ class ArgumentParser {
   Names inputs_;
   Names unknown_;
   std::string_view after_po_;
+  bool is_opt_ = false;
 };
 
 }  // namespace

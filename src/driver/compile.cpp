@@ -17,6 +17,9 @@
 #include "hlsl/preprocess/print.h"
 #include "ir/text.h"
 #include "kernel/program.h"
+#include "driver/checkpoint.h"
+#include "driver/pass_table.h"
+#include "ir/verify.h"
 
 namespace sheen {
 namespace driver {
@@ -63,6 +66,7 @@ class Compilation {
       const std::vector<std::string> expanded =
           expand_response_files(arguments, files_, result_.dependencies, diagnostics_);
       options_ = parse_arguments(expanded, files_, diagnostics_);
+      if (!diagnostics_.has_errors() && options_.action == Action::Compile && options_.input_is_ir()) resume(expanded);
       if (diagnostics_.has_errors()) {
         options_.diagnostics_path.clear();  // -Fe may have taken the source's name for its own.
       } else {
@@ -102,6 +106,8 @@ class Compilation {
   void act() {
     switch (options_.action) {
       case Action::Help: result_.text = help_text(); return;
+      case Action::OptHelp: result_.text = opt_help_text(); return;
+      case Action::ListPasses: result_.text = pass_list_text(); return;
       case Action::Version: result_.text = "sheen " SHEEN_VERSION "\n"; return;
       case Action::Preprocess:
         result_.files.push_back({options_.preprocessed_path, hlsl::print_preprocessed(open_source())});
@@ -127,30 +133,88 @@ class Compilation {
   }
 
   void compile() {
-    result_.needs_sheen_run = options_.target == Target::Cpu && extras_.back_end == nullptr && !options_.emit_ir;
+    result_.needs_sheen_run = options_.target == Target::Cpu && extras_.back_end == nullptr && !options_.stop_after;
     if (result_.needs_sheen_run) diagnostics_.fatal({}, "--target cpu needs the program sheen-run");
     Observer observer(options_, result_, diagnostics_);
     ir::Module module;
     read_module(module, observer);
-    observer.after_pass("lower", module);
+    observer.after_pass(kAfterLowering, module);
     if (diagnostics_.has_errors()) return;
 
-    run_passes(module, observer);
+    const Progress progress = run_passes(module, observer);
     if (diagnostics_.has_errors()) return;
-    if (options_.target == Target::Cpu && (options_.emit_ir == "thread" || options_.emit_ir == "packet"))
-      return print_kernel(module);
-    observer.after_all_passes(module);
-    if (options_.emit_ir) return;
+    result_.text += progress.report;
+    if (options_.stop_after) return stop(module, progress);
 
     write(module);
     observer.after_phase("write");
-    if (options_.times_phases) time_report_ = observer.time_report();
+    if (options_.times_passes) time_report_ = observer.time_report();
+  }
+
+  void stop(ir::Module& module, const Progress& progress) {
+    const std::string_view point = options_.stop_after.value_or("");
+    const bool is_kernel_form = point == kThreadForm || point == kPacketForm;
+    if (is_kernel_form && options_.target != Target::Cpu) diagnostics_.fatal({}, "the {} form needs --target cpu", point);
+    if (is_kernel_form) return print_kernel(module);
+    if (find_pass(point) != nullptr && !progress.has_stopped && !options_.passes) {
+      diagnostics_.fatal({}, "this compile ran '{}' {}; --print-after all shows what it ran", point,
+                         options_.stop_count == 1 ? "not once" : format("fewer than {} times", options_.stop_count));
+    }
+    if (options_.object_path.empty()) {
+      result_.text += ir::print(module);
+      return;
+    }
+    Checkpoint next{options_.lasting_arguments, {}, target_name(), progress.steps, checkpoint_.sources, checkpoint_.digest};
+    for (const PassRequest& request : std::span(options_.requests).subspan(progress.requests_done))
+      next.passes.push_back('-' + request.spelling);
+    if (next.steps.empty()) next.steps = checkpoint_.steps;
+    if (next.sources.empty()) {
+      next.sources = preprocessor_ ? preprocessor_->paths_read() : std::vector{options_.input};
+      next.digest = digest_of_files(next.sources, files_);
+    }
+    result_.files.push_back({options_.object_path, checkpoint_text(next) + ir::print(module, {.locations = true})});
+  }
+
+  std::string target_name() const { return std::string(kTargetNames[static_cast<size_t>(options_.target)]); }
+
+  // Adds what IR text recorded when it was saved to the arguments, unless they repeat it.
+  void resume(std::vector<std::string> arguments) {
+    checkpoint_ = parse_checkpoint(read_input());
+    if (checkpoint_.target.empty()) return;
+    const bool is_repeated = options_.lasting_arguments == checkpoint_.arguments;
+    const bool adds_passes = !options_.requests.empty();
+    const ptrdiff_t first = arguments[0] == "opt" ? 1 : 0;
+    arguments.insert(arguments.begin() + first, checkpoint_.passes.begin(), checkpoint_.passes.end());
+    if (!is_repeated) arguments.insert(arguments.begin() + first, checkpoint_.arguments.begin(), checkpoint_.arguments.end());
+    options_ = parse_arguments(arguments, files_, diagnostics_);
+    if (adds_passes || checkpoint_.target != target_name()) checkpoint_.steps.clear();  // It is another pipeline.
+  }
+
+  // Reads the files that a checkpoint's locations point into. If they have changed, nothing has a location.
+  bool restore_sources() {
+    if (checkpoint_.sources.empty()) return true;
+    const std::string& path = checkpoint_.sources[0];
+    if (digest_of_files(checkpoint_.sources, files_) != checkpoint_.digest) {
+      if (!options_.dxil.debug.has_name() && !options_.spirv.debug.is_wanted()) return false;
+      diagnostics_.fatal({}, "debug information needs '{}' and its includes as they were when the compile stopped", path);
+    }
+    options_.input = path;
+    File file;
+    files_.read(path, file);
+    if (ir::Module scratch; dxil::is_container(file.bytes)) {
+      dxil::lift(file.bytes, scratch, sources_, source_texts_, diagnostics_);
+    } else if (options_.input_is_ir()) {
+      sources_.add_file(path, source_texts_.copy_text(file.bytes));
+    } else {
+      read_to_end(open_source());
+    }
+    return true;
   }
 
   void print_kernel(ir::Module& module) {
     constexpr uint32_t kReadableLanes = 4;
     kernel::Program program = kernel::lower(module, options_.cpu, diagnostics_);
-    if (options_.emit_ir == "packet") kernel::packetize(module, program, kReadableLanes, diagnostics_);
+    if (options_.stop_after == kPacketForm) kernel::packetize(module, program, kReadableLanes, diagnostics_);
     result_.text += kernel::print_code(module);
   }
 
@@ -175,6 +239,7 @@ class Compilation {
 
   const Provenance& record_provenance() {
     std::vector<SourceText> files = sources_.texts();
+    if (!checkpoint_.sources.empty()) files.pop_back();  // The IR's own text.
     std::erase_if(files,
                   [&](const SourceText& file) { return file.name.starts_with('<') && file.name != options_.input; });
     return provenance_.emplace(Provenance{sources_, "sheen " SHEEN_VERSION, std::move(files), options_.given});
@@ -265,28 +330,33 @@ class Compilation {
     if (has_header) header_ = header_text(options_.header_variable, result_.object, is_dxil ? listing_ : "");
   }
 
-  void run_passes(ir::Module& module, Observer& observer) {
+  Progress run_passes(ir::Module& module, Observer& observer) {
     const PipelineOptions pipeline{
         .target = options_.target,
         .is_optimizing = options_.is_optimizing,
         .is_ieee_strict = options_.is_ieee_strict,
         .observer = &observer,
         .tolerates_failed_unroll = options_.language_version == kLegacyLanguage,
+        .requests = options_.requests,
+        .stop_after = options_.stop_after ? *options_.stop_after : std::string_view{},
+        .stop_count = options_.stop_count,
+        .steps_done = checkpoint_.steps,
     };
-    const bool stops_after_lowering = options_.emit_ir == "" || options_.emit_ir == "lower";
-    if (!options_.passes) {
-      if (!stops_after_lowering) optimize(module, pipeline, diagnostics_);
-      return;
-    }
+    const bool stops_at_once = options_.stop_after == "" || options_.stop_after == kAfterLowering;
+    if (!options_.passes) return stops_at_once ? Progress{} : optimize(module, pipeline, diagnostics_);
     for (std::string_view names = *options_.passes; !names.empty() && !diagnostics_.has_errors();) {
       const std::string_view name = take_word(names, ',');
-      if (!run_pass(name, module, pipeline, diagnostics_)) diagnostics_.error({}, "there is no pass named '{}'", name);
+      if (!run_pass(name, module, pipeline, diagnostics_)) diagnostics_.error({}, "there is no pass named '{}'{}", name, suggest_pass(name));
     }
+    return {};
   }
 
   void read_module(ir::Module& module, Observer& observer) {
     if (options_.input_is_ir()) return read_ir(module);
-    if (options_.may_lift()) {
+    // An ordinary compile does not pay for reading its source twice.
+    const bool may_lift = !options_.profile || options_.target == Target::Cpu || !options_.requests.empty() ||
+                          options_.input.ends_with(".dxil");
+    if (may_lift) {
       const std::string_view bytes = read_input();
       if (dxil::is_container(bytes)) return read_container(bytes, module);
       result_.dependencies.pop_back();  // The preprocessor lists it.
@@ -340,8 +410,12 @@ class Compilation {
   }
 
   void read_ir(ir::Module& module) {
-    const std::string_view text = read_input();
-    ir::parse(text, sources_.add_file(options_.input, text), module, diagnostics_);
+    const std::string_view path = source_texts_.copy_text(options_.input);
+    const bool has_sources = restore_sources();
+    ir::parse(input_.bytes, has_sources ? sources_.add_file(path, input_.bytes) : SourceLoc{}, module, diagnostics_);
+    if (const std::string fault = diagnostics_.has_errors() ? "" : ir::verify(module); !fault.empty()) {
+      diagnostics_.fatal({}, "'{}' is not valid IR: {}", path, fault);
+    }
     if (options_.profile) module.profile = *options_.profile;
   }
 
@@ -385,6 +459,7 @@ class Compilation {
   std::optional<hlsl::Preprocessor> preprocessor_;
   File input_;  // Unless the preprocessor reads it.
   Arena source_texts_;
+  Checkpoint checkpoint_;
   std::optional<Provenance> provenance_;
   std::string header_;
   std::string listing_;

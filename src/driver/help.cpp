@@ -11,7 +11,7 @@ constexpr size_t kWidth = 110;
 // By OptionGroup.
 constexpr std::string_view kHeadings[] = {
     "Common", "Output", "Language",          "Diagnostics",          "Debug information", "DXIL",
-    "SPIR-V", "CPU",    "For work on Sheen", "Accepted and ignored", "Not built yet",
+    "SPIR-V", "CPU",    "Seeing the passes", "Accepted and ignored", "Not built yet",
 };
 
 void append_described(std::string& text, const OptionInfo& option) {
@@ -43,10 +43,20 @@ std::string usage(const OptionInfo& option) {
   return text.append(option.values);
 }
 
+std::string opt_help_text() {
+  return "Usage: sheen opt IN -o OUT [-PASS[,OPTION=VALUE]...]... [OPTION]...\n"
+         "Runs passes on a shader, in the order given.\n\n"
+         "  IN       HLSL, which needs -T; IR text (.ir); or any compiler's DXIL container\n"
+         "  -o OUT   IR text (.ir), a signed container (.dxil) or SPIR-V (.spv)\n"
+         "  --list   Describe every pass\n\n"
+         "The other options are those of sheen --help.\n";
+}
+
 std::string help_text() {
   std::string text =
       "Usage: sheen -T PROFILE [OPTION]... FILE\n"
       "       sheen run PIPELINE.yaml SHADER [OPTION]...   (see sheen run --help)\n"
+      "       sheen opt IN -o OUT [-PASS,OPTION=VALUE]...  (see sheen opt --help)\n"
       "Compiles HLSL to signed DXIL, or to SPIR-V. An option starts with - or /, and its value may be joined to it.\n"
       "@FILE reads more options from a file.\n";
   const OptionInfo* previous = nullptr;

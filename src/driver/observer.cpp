@@ -14,10 +14,10 @@ uint64_t now() { return std::chrono::nanoseconds(std::chrono::steady_clock::now(
 }  // namespace
 
 Observer::Observer(const Options& options, CompileResult& result, Diagnostics& diagnostics)
-    : options_(options), result_(result), diagnostics_(diagnostics), phase_start_(options.times_phases ? now() : 0) {}
+    : options_(options), result_(result), diagnostics_(diagnostics), phase_start_(options.times_passes ? now() : 0) {}
 
 void Observer::after_phase(std::string_view name) {
-  if (!options_.times_phases) return;
+  if (!options_.times_passes) return;
   const uint64_t elapsed = now() - phase_start_;
   const auto known = std::ranges::find(result_.phases, name, &PhaseTime::name);
   (known != result_.phases.end() ? *known : result_.phases.emplace_back(PhaseTime{std::string(name)})).nanoseconds +=
@@ -28,10 +28,8 @@ void Observer::after_phase(std::string_view name) {
 void Observer::after_pass(std::string_view name, ir::Module& module) {
   after_phase(name);
   if (diagnostics_.has_errors()) return;
-  if (options_.emit_ir) {
-    if (options_.emit_ir == "all") result_.text += format("// After {}\n", name);
-    if (options_.emit_ir == "all" || options_.emit_ir == name) result_.text += ir::print(module);
-    passes_seen_ += format(" {}", name);
+  if (std::ranges::any_of(options_.print_after, [&](const std::string& it) { return it == name || it == "all"; })) {
+    result_.text += format("// After {}\n{}", name, ir::print(module));
   }
   if (options_.verifies_ir) {
     const std::string fault = ir::verify(module);
@@ -42,14 +40,7 @@ void Observer::after_pass(std::string_view name, ir::Module& module) {
     module = {};
     if (!ir::parse(text, {}, module, diagnostics_)) diagnostics_.fatal({}, "the IR is invalid as text after {}", name);
   }
-  if (options_.times_phases) phase_start_ = now();
-}
-
-void Observer::after_all_passes(const ir::Module& module) {
-  if (options_.emit_ir == "final" || options_.emit_ir == "") result_.text += ir::print(module);
-  if (options_.emit_ir && result_.text.empty()) {
-    diagnostics_.error({}, "no pass named '{}' ran; these did:{}", *options_.emit_ir, passes_seen_);
-  }
+  if (options_.times_passes) phase_start_ = now();
 }
 
 std::string Observer::time_report() const {

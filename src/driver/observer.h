@@ -1,4 +1,4 @@
-// What --verify-ir, --reparse-ir, --emit-ir and --time-phases do between one phase and the next.
+// What --verify-ir, --reparse-ir, --print-after and --time-passes do between one phase and the next.
 #pragma once
 
 #include <cstdint>
@@ -17,7 +17,6 @@ class Observer final : public PassObserver {
   // Adds the time since the last call to the phase.
   void after_phase(std::string_view name);
   void after_pass(std::string_view name, ir::Module& module) override;
-  void after_all_passes(const ir::Module& module);
 
   std::string time_report() const;
 
@@ -26,7 +25,6 @@ class Observer final : public PassObserver {
   CompileResult& result_;
   Diagnostics& diagnostics_;
   uint64_t phase_start_ = 0;
-  std::string passes_seen_;
 };
 
 }  // namespace sheen::driver

@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "base/text.h"
+#include "driver/words.h"
 
 namespace sheen::driver {
 namespace {
@@ -166,6 +167,22 @@ bool add_warning_mode(Options& options, OptionValues /*values*/) {
   return true;
 }
 
+bool store_stop(Options& options, OptionValues values) {
+  std::string_view count = values[0];
+  options.stop_after = take_word(count, ':');
+  return count.empty() || (read_number(count, options.stop_count) && options.stop_count != 0);
+}
+
+bool store_print_after(Options& options, OptionValues values) {
+  options.print_after.emplace_back(values[0].substr(values[0].starts_with('=') ? 1 : 0));
+  return true;
+}
+
+bool print_after_all(Options& options, OptionValues /*values*/) {
+  options.print_after.emplace_back("all");
+  return true;
+}
+
 bool accept_utf8(Options& /*options*/, OptionValues values) { return values[0] == "utf8" || values[0] == "UTF8"; }
 bool accept_clang_format(Options& /*options*/, OptionValues values) { return values[0] == "clang"; }
 
@@ -272,11 +289,13 @@ constexpr OptionInfo kOptions[] = {
     {Cpu, "-isa", " NAME", "host (the default), sse4, avx2, avx512 or neon", store_isa},
     {Cpu, "-jit", " WHEN", "When `run` compiles a kernel rather than interprets it: auto (the default), always or never", store_jit},
 
-    {Developer, "-emit-ir", "[=PASS]", "Print the IR after lowering, or after PASS, 'all' or 'final'", store<&Options::emit_ir>},
+    {Developer, "-stop-after -emit-ir", "[=PASS[:N]]", "Print the IR after a pass, 'lower' or 'final'; with -Fo, save it to resume from", store_stop},
+    {Developer, "-print-after print-after", " PASS", "Print the IR each time that a pass, or 'all', has run, and go on", store_print_after},
+    {Developer, "print-after-all", "", "dxc's spelling of --print-after all", print_after_all},
     {Developer, "-passes", "=A,B", "Run these passes in place of the pipeline", store<&Options::passes>},
     {Developer, "-verify-ir", "", "Verify the IR after every pass", set<&Options::verifies_ir>},
     {Developer, "-reparse-ir", "", "Print and parse the IR after every pass", set<&Options::reparses_ir>},
-    {Developer, "-time-phases ftime-report", "", "Print the time that each phase took", set<&Options::times_phases>},
+    {Developer, "-time-passes ftime-report", "", "Print the time that each pass and phase took", set<&Options::times_passes>},
 
     // These ask for what Sheen does anyway, steer parts of DXC that it lacks, or change only how messages look.
     {Ignored, "nologo Ges Vd Zsb Qstrip_debug Qstrip_priv Qstrip_reflect_from_dxil verbose v d -all-warnings"},
@@ -293,12 +312,12 @@ constexpr OptionInfo kOptions[] = {
     {Ignored, "fdiagnostics-color fdiagnostics-show-category ftime-trace-granularity", "=VALUE"},
 
     {NotBuilt, "Zi Zs Zss Qembed_debug Qsource_in_debug_module Qpdb_in_private preserve-intermediate-values"},
-    {NotBuilt, "Cc Ni No Lx Odump fcgl ast-dump ast-dump-implicit print-before-all print-after-all"},
+    {NotBuilt, "Cc Ni No Lx Odump fcgl ast-dump ast-dump-implicit print-before-all"},
     {NotBuilt, "link recompile extractrootsignature metal"},
     {NotBuilt, "Qkeep_reflect_in_dxil skip-serialization fspv-print-all fspv-use-descriptor-heap"},
     {NotBuilt, "Fd Fre Frs Fsh setrootsignature verifyrootsignature setprivate getprivate", " FILE"},
     {NotBuilt, "precise-output import-binding-table binding-table-define", " VALUE"},
-    {NotBuilt, "external external-fn print-before print-after", " VALUE"},
+    {NotBuilt, "external external-fn print-before", " VALUE"},
     {NotBuilt, "fspv-debug Oconfig ftime-trace verify", "[=VALUE]"},
 };
 // clang-format on

@@ -42,5 +42,6 @@ std::span<const OptionInfo> option_table();
 // One option, as help shows it.
 std::string usage(const OptionInfo& option);
 std::string help_text();
+std::string opt_help_text();
 
 }  // namespace sheen::driver

@@ -19,7 +19,13 @@ inline constexpr uint32_t kLegacyLanguage = 2016;  // The version of HLSL that b
 
 inline constexpr std::string_view kNoProfile = "no profile; name one with -T, as in -T ps_6_0";
 
-enum class Action : uint8_t { Compile, CompileRootSignature, Dump, Preprocess, ListDependencies, Help, Version };
+enum class Action : uint8_t { Compile, CompileRootSignature, Dump, Preprocess, ListDependencies, Help, Version, OptHelp, ListPasses };
+
+// Where a compile can stop, besides after a pass. The last two are forms of a kernel, which cannot be resumed.
+inline constexpr std::string_view kAfterLowering = "lower";
+inline constexpr std::string_view kAfterPipeline = "final";
+inline constexpr std::string_view kThreadForm = "thread";
+inline constexpr std::string_view kPacketForm = "packet";
 
 enum class Coloring : uint8_t { Auto, Always, Never };
 
@@ -74,13 +80,15 @@ struct Options {
   bool lists_includes = false;
 
   std::optional<std::string> passes;   // Their names, to run in place of the pipeline.
-  std::optional<std::string> emit_ir;  // The pass after which to print.
+  std::vector<PassRequest> requests;
+  std::optional<std::string> stop_after;  // A pass, or one of the points below. Empty runs no pipeline.
+  uint32_t stop_count = 1;
+  std::vector<std::string> print_after;
+  std::vector<std::string> lasting_arguments;  // Those that a paused compile records.
   bool verifies_ir = false;
   bool reparses_ir = false;
-  bool times_phases = false;
+  bool times_passes = false;
 
-  // Whether the input may be a DXIL container. Writing one again would lose its root signature and reflection.
-  bool may_lift() const { return target == Target::Cpu || emit_ir; }
   bool input_is_ir() const { return input.ends_with(".ir"); }
 };
 

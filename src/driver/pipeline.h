@@ -3,6 +3,9 @@
 
 #include <cstdint>
 #include <string_view>
+#include <span>
+#include <string>
+#include <vector>
 
 #include "base/diagnostics.h"
 #include "ir/module.h"
@@ -10,12 +13,22 @@
 namespace sheen::driver {
 
 enum class Target : uint8_t { Dxil, Spirv, Cpu };
+inline constexpr std::string_view kTargetNames[] = {"dxil", "spirv", "cpu"};
 
 // Tests verify and print the module here, and the benchmark reads its clock.
 class PassObserver {
  public:
   virtual ~PassObserver() = default;
   virtual void after_pass(std::string_view name, ir::Module& module) = 0;
+};
+
+struct PassInfo;
+
+// A pass that the user asks for.
+struct PassRequest {
+  const PassInfo* pass = nullptr;
+  std::string spelling;             // As it was written, without its dash.
+  std::vector<std::string> values;  // One for each of its options; none for all their defaults.
 };
 
 struct PipelineOptions {
@@ -25,10 +38,24 @@ struct PipelineOptions {
   bool is_ieee_strict = false;
   PassObserver* observer = nullptr;
   bool tolerates_failed_unroll = false;  // HLSL 2016 only warns.
+  std::span<const PassRequest> requests;  // They run once the module is legal, and before it is made scalar.
+  std::string_view stop_after;            // A pass's name, or kAfterRequests.
+  uint32_t stop_count = 1;                // Which of its runs.
+  std::string_view steps_done;            // Those of a pipeline that stopped, to resume it.
+};
+
+inline constexpr std::string_view kAfterRequests = "requested";
+
+struct Progress {
+  // A digit for each pass that ran and each choice that was made. They alone decide what runs next.
+  std::string steps;
+  size_t requests_done = 0;
+  bool has_stopped = false;
+  std::string report;  // What the passes have to say.
 };
 
 // Stops at the first pass that reports an error.
-void optimize(ir::Module& module, const PipelineOptions& options, Diagnostics& diagnostics);
+Progress optimize(ir::Module& module, const PipelineOptions& options, Diagnostics& diagnostics);
 
 // Runs one pass alone, as `optimize` would. Returns false if there is none of that name.
 bool run_pass(std::string_view name, ir::Module& module, const PipelineOptions& options, Diagnostics& diagnostics);

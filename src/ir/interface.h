@@ -100,6 +100,9 @@ struct Varying {
   bool shows_index_zero = false;  // `TEXCOORD0` rather than `TEXCOORD`, which only Vulkan's reflection tells apart.
 };
 
+// The register space of what instrumentation adds. A root signature gains a root descriptor for each resource in it.
+inline constexpr uint32_t kToolsSpace = 0xfffffffe;
+
 struct Binding {
   char register_class = 0;  // 'b', 't', 'u' or 's', if a register was named.
   std::optional<uint32_t> register_index;

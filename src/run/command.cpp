@@ -153,7 +153,7 @@ class Run {
     const driver::Options options = driver::parse_arguments(arguments, session_.files, diagnostics);
     session_.absorb({.succeeded = !diagnostics.has_errors(),
                      .diagnostics = diagnostics.has_errors() ? diagnostics.render(session_.sources) : ""});
-    if (options.action != driver::Action::Compile || options.emit_ir || !options.object_path.empty() ||
+    if (options.action != driver::Action::Compile || options.stop_after || !options.object_path.empty() ||
         !options.header_path.empty()) {
       session_.diagnostics.fatal({}, "'run' writes none of the compiler's outputs; --save writes a buffer");
     }

@@ -42,8 +42,8 @@ std::string read_file(const fs::path& path) {
 
 std::string run(const std::string& command, FileSource& files) {
   const std::vector<std::string> words = driver::split_arguments(command);
-  std::vector<std::string_view> arguments{"--verify-ir"};
-  arguments.insert(arguments.end(), words.begin(), words.end());
+  std::vector<std::string_view> arguments(words.begin(), words.end());
+  arguments.insert(arguments.begin() + (words[0] == "opt" ? 1 : 0), "--verify-ir");
   const CompileResult result = compile(arguments, files);
   EXPECT_EQ(result.diagnostics.find("the IR is invalid"), std::string::npos) << result.diagnostics;
 

@@ -1,0 +1,75 @@
+#include "driver/checkpoint.h"
+
+#include "base/format.h"
+#include "base/hash_index.h"
+#include "driver/response_files.h"
+#include "driver/words.h"
+
+namespace sheen::driver {
+namespace {
+
+constexpr std::string_view kCheckpointMark = "//! ";
+
+// As `split_arguments` reads it.
+std::string quoted_argument(std::string_view word) {
+  if (!word.empty() && word.find_first_of(" \t\"") == std::string_view::npos) return std::string(word);
+  std::string text = "\"";
+  size_t backslashes = 0;
+  for (const char letter : word) {
+    if (letter == '"') text.append(backslashes + 1, '\\');
+    backslashes = letter == '\\' ? backslashes + 1 : 0;
+    text += letter;
+  }
+  return text.append(backslashes, '\\') + '"';
+}
+
+std::span<const std::string> as_words(const std::vector<std::string>& words) { return words; }
+std::span<const std::string> as_words(const std::string& word) { return {&word, word.empty() ? 0U : 1U}; }
+
+void add_word(std::vector<std::string>& words, const std::string& word) { words.push_back(word); }
+void add_word(std::string& only, const std::string& word) { only = word; }
+
+template <class Record, class Visit>
+void for_each_line(Record& checkpoint, Visit visit) {
+  visit("arguments", checkpoint.arguments);
+  visit("passes", checkpoint.passes);
+  visit("target", checkpoint.target);
+  visit("steps", checkpoint.steps);
+  visit("sources", checkpoint.sources);
+  visit("digest", checkpoint.digest);
+}
+
+}  // namespace
+
+std::string checkpoint_text(const Checkpoint& checkpoint) {
+  std::string text;
+  for_each_line(checkpoint, [&](std::string_view name, const auto& value) {
+    if (value.empty()) return;
+    text.append(kCheckpointMark).append(name);
+    for (const std::string& word : as_words(value)) text += ' ' + quoted_argument(word);
+    text += '\n';
+  });
+  return text;
+}
+
+Checkpoint parse_checkpoint(std::string_view text) {
+  Checkpoint checkpoint;
+  while (text.starts_with(kCheckpointMark)) {
+    const std::vector<std::string> words = split_arguments(take_word(text, '\n').substr(kCheckpointMark.size()));
+    for_each_line(checkpoint, [&](std::string_view name, auto& value) {
+      for (size_t i = 1; i < words.size() && words[0] == name; ++i) add_word(value, words[i]);
+    });
+  }
+  return checkpoint;
+}
+
+std::string digest_of_files(std::span<const std::string> paths, FileSource& files) {
+  uint64_t digest = 0;
+  for (const std::string& path : paths) {
+    File file;
+    if (!files.read(path, file)) digest = hash_mix(digest, std::hash<std::string>{}(file.bytes));
+  }
+  return format("{:016x}", digest);
+}
+
+}  // namespace sheen::driver
