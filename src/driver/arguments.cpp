@@ -4,10 +4,10 @@
 
 #include "base/small_vector.h"
 #include "base/spelling.h"
-#include "driver/option_table.h"
-#include "driver/words.h"
-#include "driver/pass_table.h"
 #include "base/text.h"
+#include "driver/option_table.h"
+#include "driver/pass_table.h"
+#include "driver/words.h"
 
 namespace sheen::driver {
 namespace {
@@ -151,7 +151,8 @@ class ArgumentParser {
     if (!is_opt_) return diagnostics_.error({}, "unknown option '{}'{}", argument, suggest_option(argument));
     const std::string_view name = argument.substr(1, argument.find(',') - 1);
     const std::string hint = suggest_option(argument);
-    diagnostics_.error({}, "unknown pass or option '-{}'{}", name, hint.ends_with('?') ? hint : suggest_pass(name, "-"));
+    diagnostics_.error({}, "unknown pass or option '-{}'{}", name,
+                       hint.ends_with('?') ? hint : suggest_pass(name, "-"));
   }
 
   void choose_opt_output() {
@@ -183,7 +184,8 @@ class ArgumentParser {
       check(*options_.stop_after, {"", kAfterLowering, kAfterRequests, kAfterPipeline, kThreadForm, kPacketForm});
     for (std::string& name : options_.print_after) check(name, {"all", kAfterLowering});
     if (options_.passes && !options_.requests.empty()) {
-      diagnostics_.error({}, "--passes runs no other pass, so it cannot be used with -{}", options_.requests[0].spelling);
+      diagnostics_.error({}, "--passes runs no other pass, so it cannot be used with -{}",
+                         options_.requests[0].spelling);
     }
   }
 
@@ -223,7 +225,8 @@ class ArgumentParser {
     if (option.group == OptionGroup::Developer) return;  // They change no output, so debug information omits them.
     if (option.group != OptionGroup::Output) {
       std::vector<std::string>& lasting = options_.lasting_arguments;
-      const bool is_whole = !option.values.starts_with(' ') && (!match.joined.empty() || option.values.starts_with('['));
+      const bool is_whole =
+          !option.values.starts_with(' ') && (!match.joined.empty() || option.values.starts_with('['));
       lasting.push_back(format("-{}{}", match.name, is_whole ? match.joined : ""));
       if (!is_whole) lasting.insert(lasting.end(), values.begin(), values.end());
     }

@@ -1,13 +1,16 @@
 #include "driver/compile.h"
 
+#include <algorithm>
 #include <array>
 #include <new>
 #include <optional>
 
 #include "driver/arguments.h"
+#include "driver/checkpoint.h"
 #include "driver/observer.h"
 #include "driver/option_table.h"
 #include "driver/output_text.h"
+#include "driver/pass_table.h"
 #include "driver/response_files.h"
 #include "driver/sarif.h"
 #include "driver/words.h"
@@ -16,10 +19,8 @@
 #include "hlsl/front_end.h"
 #include "hlsl/preprocess/print.h"
 #include "ir/text.h"
-#include "kernel/program.h"
-#include "driver/checkpoint.h"
-#include "driver/pass_table.h"
 #include "ir/verify.h"
+#include "kernel/program.h"
 
 namespace sheen {
 namespace driver {
@@ -53,6 +54,31 @@ hlsl::LanguageOptions language_options(const Options& options) {
       options.target == Target::Dxil && !options.disables_payload_qualifiers &&
       (options.enables_payload_qualifiers || language.profile.minor >= kFirstModelWithPayloadQualifiers);
   return language;
+}
+
+// A lifted module is written as it was read, unless an option says otherwise.
+void adopt_origin(const ir::Origin& origin, Options& options) {
+  if (!origin.validator_minor) return;
+  dxil::Options& dxil = options.dxil;
+  const auto names_validator = [](const GivenOption& given) { return given.name == "validator-version"; };
+  if (std::ranges::none_of(options.given, names_validator)) {
+    dxil.validator_minor = *origin.validator_minor;
+    dxil.is_for_validator = !origin.is_unvalidated;
+  }
+  dxil.optimize &= !origin.is_unoptimized;
+  dxil.all_resources_bound |= origin.all_resources_bound;
+  dxil.resources_may_alias |= origin.resources_may_alias;
+  dxil.strip_reflection |= origin.reflection.empty();
+  if (origin.has_debug_module && !dxil.debug.has_module && !options.strips_debug && options.target == Target::Dxil) {
+    dxil.debug.has_module = dxil.debug.is_embedded = true;
+  }
+  if (origin.preserves_denormals || origin.flushes_denormals) {
+    dxil.denormals = origin.preserves_denormals ? dxil::Denormals::Preserve : dxil::Denormals::FlushToZero;
+    options.spirv.denormals = static_cast<spirv::Denormals>(dxil.denormals);
+    options.cpu.denormals = origin.preserves_denormals ? kernel::Denormals::Preserve : kernel::Denormals::Flush;
+  }
+  // Its compiler has optimised it as far as its author wanted. A kernel has a different machine to suit.
+  options.is_optimizing &= options.target == Target::Cpu;
 }
 
 // One run, from arguments to result. It holds the source text for as long as diagnostics point into it.
@@ -138,6 +164,7 @@ class Compilation {
     Observer observer(options_, result_, diagnostics_);
     ir::Module module;
     read_module(module, observer);
+    adopt_origin(module.origin, options_);
     observer.after_pass(kAfterLowering, module);
     if (diagnostics_.has_errors()) return;
 
@@ -152,9 +179,10 @@ class Compilation {
   }
 
   void stop(ir::Module& module, const Progress& progress) {
-    const std::string_view point = options_.stop_after.value_or("");
+    const std::string point = options_.stop_after.value_or("");
     const bool is_kernel_form = point == kThreadForm || point == kPacketForm;
-    if (is_kernel_form && options_.target != Target::Cpu) diagnostics_.fatal({}, "the {} form needs --target cpu", point);
+    if (is_kernel_form && options_.target != Target::Cpu)
+      diagnostics_.fatal({}, "the {} form needs --target cpu", point);
     if (is_kernel_form) return print_kernel(module);
     if (find_pass(point) != nullptr && !progress.has_stopped && !options_.passes) {
       diagnostics_.fatal({}, "this compile ran '{}' {}; --print-after all shows what it ran", point,
@@ -164,7 +192,8 @@ class Compilation {
       result_.text += ir::print(module);
       return;
     }
-    Checkpoint next{options_.lasting_arguments, {}, target_name(), progress.steps, checkpoint_.sources, checkpoint_.digest};
+    Checkpoint next{options_.lasting_arguments, {}, target_name(), progress.steps, checkpoint_.sources,
+                    checkpoint_.digest};
     for (const PassRequest& request : std::span(options_.requests).subspan(progress.requests_done))
       next.passes.push_back('-' + request.spelling);
     if (next.steps.empty()) next.steps = checkpoint_.steps;
@@ -185,7 +214,8 @@ class Compilation {
     const bool adds_passes = !options_.requests.empty();
     const ptrdiff_t first = arguments[0] == "opt" ? 1 : 0;
     arguments.insert(arguments.begin() + first, checkpoint_.passes.begin(), checkpoint_.passes.end());
-    if (!is_repeated) arguments.insert(arguments.begin() + first, checkpoint_.arguments.begin(), checkpoint_.arguments.end());
+    if (!is_repeated)
+      arguments.insert(arguments.begin() + first, checkpoint_.arguments.begin(), checkpoint_.arguments.end());
     options_ = parse_arguments(arguments, files_, diagnostics_);
     if (adds_passes || checkpoint_.target != target_name()) checkpoint_.steps.clear();  // It is another pipeline.
   }
@@ -196,7 +226,8 @@ class Compilation {
     const std::string& path = checkpoint_.sources[0];
     if (digest_of_files(checkpoint_.sources, files_) != checkpoint_.digest) {
       if (!options_.dxil.debug.has_name() && !options_.spirv.debug.is_wanted()) return false;
-      diagnostics_.fatal({}, "debug information needs '{}' and its includes as they were when the compile stopped", path);
+      diagnostics_.fatal({}, "debug information needs '{}' and its includes as they were when the compile stopped",
+                         path);
     }
     options_.input = path;
     File file;
@@ -346,7 +377,8 @@ class Compilation {
     if (!options_.passes) return stops_at_once ? Progress{} : optimize(module, pipeline, diagnostics_);
     for (std::string_view names = *options_.passes; !names.empty() && !diagnostics_.has_errors();) {
       const std::string_view name = take_word(names, ',');
-      if (!run_pass(name, module, pipeline, diagnostics_)) diagnostics_.error({}, "there is no pass named '{}'{}", name, suggest_pass(name));
+      if (!run_pass(name, module, pipeline, diagnostics_))
+        diagnostics_.error({}, "there is no pass named '{}'{}", name, suggest_pass(name));
     }
     return {};
   }
@@ -366,9 +398,7 @@ class Compilation {
   }
 
   void read_container(std::string_view bytes, ir::Module& module) {
-    const dxil::Denormals denormals = dxil::lift(bytes, module, sources_, source_texts_, diagnostics_).denormals;
-    if (denormals == dxil::Denormals::Preserve) options_.cpu.denormals = kernel::Denormals::Preserve;
-    if (denormals == dxil::Denormals::FlushToZero) options_.cpu.denormals = kernel::Denormals::Flush;
+    dxil::lift(bytes, module, sources_, source_texts_, diagnostics_, options_.target == Target::Dxil);
   }
 
   void read_hlsl(ir::Module& module, Observer& observer) {

@@ -19,7 +19,17 @@ inline constexpr uint32_t kLegacyLanguage = 2016;  // The version of HLSL that b
 
 inline constexpr std::string_view kNoProfile = "no profile; name one with -T, as in -T ps_6_0";
 
-enum class Action : uint8_t { Compile, CompileRootSignature, Dump, Preprocess, ListDependencies, Help, Version, OptHelp, ListPasses };
+enum class Action : uint8_t {
+  Compile,
+  CompileRootSignature,
+  Dump,
+  Preprocess,
+  ListDependencies,
+  Help,
+  Version,
+  OptHelp,
+  ListPasses
+};
 
 // Where a compile can stop, besides after a pass. The last two are forms of a kernel, which cannot be resumed.
 inline constexpr std::string_view kAfterLowering = "lower";
@@ -79,7 +89,7 @@ struct Options {
   bool writes_depfile = false;
   bool lists_includes = false;
 
-  std::optional<std::string> passes;   // Their names, to run in place of the pipeline.
+  std::optional<std::string> passes;  // Their names, to run in place of the pipeline.
   std::vector<PassRequest> requests;
   std::optional<std::string> stop_after;  // A pass, or one of the points below. Empty runs no pipeline.
   uint32_t stop_count = 1;

@@ -49,7 +49,8 @@ void scalarize(PassRun& run) {
 
 void simplify_regions(PassRun& run) {
   for (ir::Function& function : run.module.functions) {
-    if (function.code.size() != 0) passes::simplify_regions(run.module, function, if_optimizing(run, kSpeculationBudget));
+    if (function.code.size() != 0)
+      passes::simplify_regions(run.module, function, if_optimizing(run, kSpeculationBudget));
   }
 }
 

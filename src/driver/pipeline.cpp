@@ -70,6 +70,7 @@ class Pipeline {
     const bool has_requests = step([&] { return !options_.requests.empty(); });
     for (const PassRequest& request : options_.requests) {
       if (is_over()) return;
+      if (request.pass->group != PassGroup::Pipeline) module_.origin.dependencies = {};
       execute(request);
       ++progress_.requests_done;
     }

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <cstdint>
-#include <string_view>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/diagnostics.h"
@@ -37,7 +37,7 @@ struct PipelineOptions {
   // -Gis: everything is `precise`. The module must have had Form::PreciseMarkers since before it was lowered.
   bool is_ieee_strict = false;
   PassObserver* observer = nullptr;
-  bool tolerates_failed_unroll = false;  // HLSL 2016 only warns.
+  bool tolerates_failed_unroll = false;   // HLSL 2016 only warns.
   std::span<const PassRequest> requests;  // They run once the module is legal, and before it is made scalar.
   std::string_view stop_after;            // A pass's name, or kAfterRequests.
   uint32_t stop_count = 1;                // Which of its runs.

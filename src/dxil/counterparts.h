@@ -95,4 +95,12 @@ inline constexpr RayReaders kRayReaders[] = {
 };
 static_assert(std::size(kRayReaders) == static_cast<size_t>(ir::RayProperty::ProceduralNonOpaque) + 1);
 
+// By ir::RayValue.
+inline constexpr DxOp kRayValueReaders[] = {
+    DxOp::DispatchRaysIndex,  DxOp::DispatchRaysDimensions, DxOp::CurrentRayFlags,       DxOp::CurrentTMin,
+    DxOp::CurrentT,           DxOp::CurrentWorldOrigin,     DxOp::CurrentWorldDirection, DxOp::ObjectRayOrigin,
+    DxOp::ObjectRayDirection, DxOp::ObjectToWorld,          DxOp::WorldToObject,         DxOp::InstanceIndex,
+    DxOp::InstanceId,         DxOp::GeometryIndex,          DxOp::PrimitiveIndex,        DxOp::HitKind};
+static_assert(std::size(kRayValueReaders) == static_cast<size_t>(ir::RayValue::HitKind) + 1);
+
 }  // namespace sheen::dxil

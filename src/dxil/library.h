@@ -9,6 +9,13 @@
 
 namespace sheen::dxil {
 
+// In RDAT, by ir::SubobjectKind.
+inline constexpr uint32_t kSubobjectNumbers[] = {0, 1, 2, 8, 9, 10, 12, 11, 11};
+
+constexpr std::string_view unmangled(std::string_view symbol) {
+  return symbol.starts_with("\1?") ? symbol.substr(2, symbol.find('@') - 2) : symbol;
+}
+
 // A function that has code, and what it asks of whatever runs it. Validators work this out again.
 struct LibraryFunction {
   std::string_view symbol;

@@ -54,8 +54,9 @@ Resource describe(const ir::Module& module, ir::GlobalId id, Flags<Use, uint8_t>
           .first = global.binding.register_index.value_or(0),
           .count = static_cast<uint32_t>(count),
           .coherence = coherence_of(global.binding.is_coherent, global.binding.is_reorder_coherent),
-          .has_counter = uses.has_any({Use::Increments, Use::Decrements}),
-          .has_64bit_atomics = uses.has(Use::Atomics64)};
+          .has_counter = uses.has_any({Use::Increments, Use::Decrements}) || global.binding.has_counter,
+          .has_64bit_atomics = uses.has(Use::Atomics64),
+          .buffer_size = global.binding.buffer_size};
 }
 
 bool shares_space(const Resource& a, const Resource& b) {
@@ -136,7 +137,7 @@ std::vector<Resource> bind_resources(const ir::Module& module, const Uses& uses,
   std::vector<Resource> unused;
   for (const ir::GlobalId id : module.globals.ids()) {
     const ir::Global& global = module.globals[id];
-    if (!uses[id].empty()) {
+    if (!uses[id].empty() || (global.binding.is_kept && module.profile.stage != ir::Stage::Library)) {
       resources.push_back(describe(module, id, uses[id]));
     }
     if (!options.reserve_unused_registers || global.space != ir::Space::Resource) continue;
@@ -187,7 +188,7 @@ std::array<uint32_t, 2> properties_of(const Resource& resource, const ir::Types&
     basic |= static_cast<uint32_t>(std::countr_zero(layouts.natural.alignment(type.element))) << 8;
     detail = layouts.natural.size(type.element);
   } else if (holds_rows(type.kind)) {
-    detail = layouts.rows.size(type.element);
+    detail = resource.buffer_size.value_or(layouts.rows.size(type.element));
   } else if (is_feedback(type.kind)) {
     detail = type.parameter;
   } else if (holds_texels(type.kind)) {

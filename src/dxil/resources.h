@@ -71,6 +71,7 @@ struct Resource {
   Coherence coherence = Coherence::None;
   bool has_counter = false;
   bool has_64bit_atomics = false;
+  std::optional<uint32_t> buffer_size;  // If it is not that of its type.
 
   uint32_t last() const { return count == kUnbounded ? UINT32_MAX : first + count - 1; }
 };

@@ -13,8 +13,6 @@ namespace {
 
 constexpr std::string_view kRootSignaturePart = "RTS0";
 
-Part part_from(std::string_view code, std::string_view contents) { return {code, {contents.begin(), contents.end()}}; }
-
 std::string container_of(std::span<const Part> parts, bool is_signed = true) {
   const Bytes bytes = assemble(parts, is_signed);
   return {bytes.begin(), bytes.end()};
@@ -63,7 +61,7 @@ std::string compile_root_signature(std::string_view text, SourceLoc loc, uint32_
 std::string extract_root_signature(std::string_view shader, Diagnostics& diagnostics) {
   const Input contents = root_signature_in(Container(shader, diagnostics), diagnostics);
   if (!check_rules(deserialize(contents), diagnostics)) return {};
-  const Part part = part_from(kRootSignaturePart, contents.bytes());
+  const Part part = kept_part(kRootSignaturePart, contents.bytes());
   return container_of({&part, 1});
 }
 
@@ -87,11 +85,11 @@ std::string replace_root_signature(std::string_view shader, std::string_view sig
   if (diagnostics.has_errors()) return {};
   std::vector<Part> parts;
   for (const auto& [code, contents] : container.parts()) {
-    if (code != kRootSignaturePart) parts.push_back(part_from(code, contents.bytes()));
+    if (code != kRootSignaturePart) parts.push_back(kept_part(code, contents.bytes()));
   }
   if (!signature.empty())
     parts.push_back(
-        part_from(kRootSignaturePart, root_signature_in(Container(signature, diagnostics), diagnostics).bytes()));
+        kept_part(kRootSignaturePart, root_signature_in(Container(signature, diagnostics), diagnostics).bytes()));
   return container_of(parts, is_signed(shader));
 }
 

@@ -210,7 +210,10 @@ class SignatureBuilder {
                     .meaning = meaning,
                     .first_index = varying.semantic_index,
                     .indices = varying.semantic_indices,
-                    .stream = varying.stream};
+                    .stream = varying.stream,
+                    .start_row = varying.row.value_or(Element::kNoRow),
+                    .start_column = varying.column,
+                    .used = varying.used_columns};
     if (meaning != Meaning::Arbitrary) {
       element.system_value = varying.system_value;
       element.name = ir::kSystemValueNames[static_cast<size_t>(varying.system_value)];
@@ -285,6 +288,13 @@ class SignatureBuilder {
     return true;
   }
 
+  // What a pass adds goes below what was lifted.
+  static void append_rows(std::span<Element* const> elements, const Signature& signature, uint32_t stream) {
+    for (Element* element : elements) {
+      if (signature.rows(stream) + element->rows <= kSignatureRows) element->start_row = signature.rows(stream);
+    }
+  }
+
   void pack(Signature& signature, bool optimized) {
     const bool is_assembled = entry_.stage == Stage::Vertex && &signature == &result_.input;
     for (uint32_t stream = 0; stream < kStreams; ++stream) {
@@ -294,7 +304,9 @@ class SignatureBuilder {
         if (element.stream == stream && needs_row && !element.is_packed()) packed.push_back(&element);
       }
       if (packed.empty()) continue;
-      if (is_assembled) {
+      if (signature.rows(stream) != 0 && module_.origin.validator_minor) {
+        append_rows(packed, signature, stream);
+      } else if (is_assembled) {
         pack_one_to_a_row(packed);
       } else if (optimized) {
         pack_optimized(packed);

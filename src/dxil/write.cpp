@@ -24,9 +24,10 @@ Bytes root_signature_part(const ir::Module& module, const Shader& shader, const 
                           Diagnostics& diagnostics) {
   const ir::EntryPoint& entry = module.entry_points[0];
   if (!entry.root_signature) return {};
-  const std::optional<RootSignature> signature =
-      parse_root_signature(*entry.root_signature, entry.root_signature_loc, options.root_signature_minor, diagnostics);
+  std::optional<RootSignature> signature =
+      load_root_signature(*entry.root_signature, entry.root_signature_loc, options.root_signature_minor, diagnostics);
   if (!signature) return {};
+  add_tool_descriptors(*signature, module);
   std::vector<UsedRegisters> used;
   for (const Resource& resource : shader.resources) {
     const ir::Global& global = module.globals[resource.global];
@@ -100,13 +101,16 @@ std::vector<uint8_t> write(ir::Module& module, const Options& options, Diagnosti
     emit_code(module, functions, shader, options, layouts, its_symbols, nullptr, named, &trails);
     parts.push_back({"ILDB", debug_part(module, functions, trails, shader, options, its_symbols, named)});
   }
-  if (!options.strip_reflection) {
+  if (!options.strip_reflection && !module.origin.reflection.empty()) {
+    parts.push_back(kept_part("STAT", module.origin.reflection));
+  } else if (!options.strip_reflection) {
     const Reflection reflection = reflection_of(program, used_fields);
     const bitcode::Module described = describe(module, shader, options, layouts, &reflection);
     parts.push_back({"STAT", program_part(shader.profile, bitcode::write(described))});
   }
   if (shader.validator_minor >= 5) parts.push_back({"HASH", hash_part(bitcode)});
   parts.push_back({"DXIL", program_part(shader.profile, bitcode)});
+  if (!module.origin.private_data.empty()) parts.push_back(kept_part("PRIV", module.origin.private_data));
   return assemble(parts, options.is_for_validator);
 }
 

@@ -81,7 +81,8 @@ class OutputCollector {
   void copy_memory(ValueId to, ValueId from) {
     const ir::Type type = types_[types_[builder_.type_of(to)].element];
     if (type.is_numeric()) return builder_.store(to, from ? builder_.load(from) : module_.zero(type.value));
-    for (uint32_t i = 0; i < type.count; ++i) copy_memory(builder_.access(to, i), from ? builder_.access(from, i) : from);
+    for (uint32_t i = 0; i < type.count; ++i)
+      copy_memory(builder_.access(to, i), from ? builder_.access(from, i) : from);
   }
 
   ValueId control_point() {

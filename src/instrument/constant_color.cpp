@@ -21,7 +21,8 @@ class Painter {
     ValueId is_first = module_.boolean(true);
     uint32_t next = 0;
     for (; types_[type].kind == ir::TypeKind::Array && next < path.indices.size(); type = types_[type].element) {
-      is_first = builder.binary(Op::And, is_first, builder.compare(Op::Eq, copies[path.indices[next++]], module_.u32(0)));
+      is_first =
+          builder.binary(Op::And, is_first, builder.compare(Op::Eq, copies[path.indices[next++]], module_.u32(0)));
     }
     if (!types_[type].is_numeric()) {
       diagnostics_.fatal(module_.globals[path.global].loc, "a constant colour cannot replace a row of a matrix");
@@ -67,7 +68,8 @@ class Painter {
     if (!buffer_) {
       constexpr std::string_view kName = "PIX_ConstantColorCBName";
       const ir::Field field{"color", types_.vector(Scalar::F32, 4)};
-      const ir::TypeId contents = types_.add_struct({"PIX_ConstantColorCB_Type", module_.arena.copy(std::span(&field, 1))});
+      const ir::TypeId contents =
+          types_.add_struct({"PIX_ConstantColorCB_Type", module_.arena.copy(std::span(&field, 1))});
       buffer_ = tools_resource(module_, kName, {.kind = ir::ResourceKind::ConstantBuffer, .element = contents});
     }
     const ValueId handle = builder.load(module_.address(buffer_));
@@ -90,9 +92,10 @@ class Painter {
 void constant_color(ir::Module& module, const ColorOptions& options, Diagnostics& diagnostics) {
   Painter painter(module, options, diagnostics);
   for (ir::Function& function : module.functions) {
-    rewrite_function(module, function, [&](ir::Builder& builder, ir::Rewriter& copies, ValueId id, const ir::Instruction&) {
-      return painter.rewrite(builder, copies, function.code, id);
-    });
+    rewrite_function(module, function,
+                     [&](ir::Builder& builder, ir::Rewriter& copies, ValueId id, const ir::Instruction&) {
+                       return painter.rewrite(builder, copies, function.code, id);
+                     });
   }
 }
 

@@ -80,12 +80,15 @@ class Trigonometry {
 
 void expand_trigonometry(ir::Module& module) {
   for (ir::Function& function : module.functions) {
-    rewrite_function(module, function, [](ir::Builder& builder, ir::Rewriter& copies, ValueId id, const ir::Instruction& it) {
-      return it.op == Op::Atan2 ? ir::expand(builder, it.op, it.type, copies.operands(it)) : copies.copy(id);
-    });
-    rewrite_function(module, function, [](ir::Builder& builder, ir::Rewriter& copies, ValueId id, const ir::Instruction& it) {
-      return it.op >= Op::Tan && it.op <= Op::Tanh ? Trigonometry(builder, copies[it[0]]).expand(it.op) : copies.copy(id);
-    });
+    rewrite_function(
+        module, function, [](ir::Builder& builder, ir::Rewriter& copies, ValueId id, const ir::Instruction& it) {
+          return it.op == Op::Atan2 ? ir::expand(builder, it.op, it.type, copies.operands(it)) : copies.copy(id);
+        });
+    rewrite_function(module, function,
+                     [](ir::Builder& builder, ir::Rewriter& copies, ValueId id, const ir::Instruction& it) {
+                       return it.op >= Op::Tan && it.op <= Op::Tanh ? Trigonometry(builder, copies[it[0]]).expand(it.op)
+                                                                    : copies.copy(id);
+                     });
   }
 }
 

@@ -6,9 +6,10 @@ namespace sheen::instrument {
 
 void remove_discards(ir::Module& module) {
   for (ir::Function& function : module.functions) {
-    rewrite_function(module, function, [](ir::Builder&, ir::Rewriter& copies, ir::ValueId id, const ir::Instruction& it) {
-      return it.op == ir::Op::Discard ? ir::ValueId{} : copies.copy(id);
-    });
+    rewrite_function(module, function,
+                     [](ir::Builder&, ir::Rewriter& copies, ir::ValueId id, const ir::Instruction& it) {
+                       return it.op == ir::Op::Discard ? ir::ValueId{} : copies.copy(id);
+                     });
   }
 }
 

@@ -10,7 +10,7 @@ ir::GlobalId tools_resource(ir::Module& module, std::string_view name, const ir:
   uint32_t free_set = 1;  // The first has whatever names none, and the heaps.
   for (const ir::GlobalId id : module.globals.ids()) {
     const ir::Binding& old = module.globals[id].binding;
-    if (old.register_space != ir::kToolsSpace) {
+    if (old.register_space != kToolsSpace) {
       free_set = std::max(free_set, old.vulkan_set.value_or(old.register_space.value_or(0)) + 1);
     } else if (old.register_class == letter && old.register_index == 0) {
       return id;
@@ -21,9 +21,10 @@ ir::GlobalId tools_resource(ir::Module& module, std::string_view name, const ir:
                              .type = module.types.resource(type),
                              .binding = {.register_class = letter,
                                          .register_index = 0,
-                                         .register_space = ir::kToolsSpace,
+                                         .register_space = kToolsSpace,
                                          .vulkan_binding = is_writable ? 0 : 1,
-                                         .vulkan_set = free_set}});
+                                         .vulkan_set = free_set,
+                                         .is_tool = true}});
 }
 
 PointerPath path_of(const ir::Module& module, const ir::Code& code, ir::ValueId pointer) {

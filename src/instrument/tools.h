@@ -9,7 +9,9 @@
 
 namespace sheen::instrument {
 
-// The constant buffer or writable buffer at register 0 of ir::kToolsSpace, which is added unless it is there. The DXIL
+inline constexpr uint32_t kToolsSpace = 0xfffffffe;
+
+// The constant buffer or writable buffer at register 0 of kToolsSpace, which is added unless it is there. The DXIL
 // writer gives it a root descriptor. For Vulkan it is in the set after the shader's last, at binding 0 if it is
 // writable and otherwise at 1.
 ir::GlobalId tools_resource(ir::Module& module, std::string_view name, const ir::ResourceType& type);

@@ -92,6 +92,10 @@ struct Varying {
   bool is_precise = false;
   MeshArray mesh_array = MeshArray::None;
   uint32_t stream = 0;
+  // Lifted DXIL's place in its signature, and the mask of columns that it says are used.
+  std::optional<uint32_t> row;
+  uint32_t column = 0;
+  uint32_t used_columns = 0;
   std::optional<uint32_t> vulkan_location;
   std::optional<uint32_t> vulkan_component;
   std::optional<uint32_t> vulkan_index;
@@ -99,9 +103,6 @@ struct Varying {
   bool is_parameter = false;      // Rather than a field or the result. Set only for Vulkan's outputs.
   bool shows_index_zero = false;  // `TEXCOORD0` rather than `TEXCOORD`, which only Vulkan's reflection tells apart.
 };
-
-// The register space of what instrumentation adds. A root signature gains a root descriptor for each resource in it.
-inline constexpr uint32_t kToolsSpace = 0xfffffffe;
 
 struct Binding {
   char register_class = 0;  // 'b', 't', 'u' or 's', if a register was named.
@@ -120,6 +121,11 @@ struct Binding {
   std::optional<uint32_t> vulkan_counter_binding;
   std::optional<uint32_t> input_attachment;
   std::string_view image_format;
+  bool is_tool = false;  // Instrumentation added it, so a root signature gains a root descriptor for it.
+  // Of lifted DXIL, which declares these whatever its code does.
+  bool is_kept = false;
+  bool has_counter = false;
+  std::optional<uint32_t> buffer_size;  // A constant buffer's, in bytes.
 };
 
 // How a global of the space Passed travels between separately compiled functions.

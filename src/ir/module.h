@@ -12,6 +12,7 @@
 #include "ir/code.h"
 #include "ir/debug.h"
 #include "ir/interface.h"
+#include "ir/origin.h"
 #include "ir/types.h"
 
 namespace sheen::ir {
@@ -60,7 +61,7 @@ struct EntryPoint {
   FunctionId function;
   FunctionId patch_constant_function;
   StageSettings settings;
-  std::optional<std::string_view> root_signature;  // Its source text.
+  std::optional<std::string_view> root_signature;  // Its source text or, if it was lifted, the bytes of an RTS0 part.
   SourceLoc root_signature_loc;
   // In a DXIL library, the names by which its functions link.
   std::string_view symbol;
@@ -135,6 +136,7 @@ class Module {
   Flags<Form> forms{Form::Calls, Form::PrivateGlobals, Form::AggregateValues, Form::LooseHandles,
                     Form::VectorArithmetic};
 
+  Origin origin;
   Arena arena;  // Holds every name and span.
   Types types;
   Table<GlobalId, Global> globals;

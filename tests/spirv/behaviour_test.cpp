@@ -19,7 +19,10 @@ constexpr uint32_t kInputSets = 4;
 // Every other program gets only the passes that the back end needs, and so keeps all its odd regions.
 void prepare(ir::Module& module, uint32_t seed, Diagnostics& diagnostics) {
   const driver::PipelineOptions options{.target = driver::Target::Spirv, .is_optimizing = true};
-  if (seed % 2 == 0) return driver::optimize(module, options, diagnostics);
+  if (seed % 2 == 0) {
+    driver::optimize(module, options, diagnostics);
+    return;
+  }
   for (const char* pass : {"inline_calls", "localize_globals", "promote_variables", "split_aggregates"}) {
     ASSERT_TRUE(driver::run_pass(pass, module, options, diagnostics));
   }

@@ -16,6 +16,10 @@ struct Part {
   Bytes contents;
 };
 
+inline Part kept_part(std::string_view code, std::string_view contents) {
+  return {code, {contents.begin(), contents.end()}};
+}
+
 // Lays the parts end to end.
 Bytes assemble(std::span<const Part> parts, bool is_signed = true);
 

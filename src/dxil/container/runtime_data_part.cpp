@@ -11,10 +11,6 @@ namespace {
 
 constexpr uint32_t kNoList = UINT32_MAX;
 
-std::string_view unmangled(std::string_view symbol) {
-  return symbol.starts_with("\1?") ? symbol.substr(2, symbol.find('@') - 2) : symbol;
-}
-
 // Items end to end, of which equal ones are stored once.
 class Pool {
  public:
@@ -208,8 +204,7 @@ class RuntimeDataWriter {
 
   uint32_t add_subobject(const ir::Subobject& subobject, const Bytes& root_signature) {
     using enum ir::SubobjectKind;
-    constexpr uint32_t kNumbers[] = {0, 1, 2, 8, 9, 10, 12, 11, 11};  // By ir::SubobjectKind.
-    const uint32_t kind = kNumbers[static_cast<size_t>(subobject.kind)];
+    const uint32_t kind = kSubobjectNumbers[static_cast<size_t>(subobject.kind)];
     const uint32_t name = string(subobject.name);
     const auto& [first, second, third] = subobject.strings;
     switch (subobject.kind) {

@@ -1,4 +1,5 @@
 #include "dxil/read/description.h"
+#include "dxil/write.h"
 
 #include <algorithm>
 #include <bit>
@@ -36,7 +37,7 @@ uint32_t texel_components(const Program& program, bitcode::TypeId type) {
 
 ResourceShape read_shape(const Node& fields, ResourceClass resource_class) {
   enum : uint8_t { kFirstOwnField = 6 };
-  enum : uint8_t { kComponentType, kStride, kFeedbackKind };
+  enum : uint8_t { kComponentType, kStride, kFeedbackKind, kIsReorderCoherent = 4 };
   const uint32_t first = fields[kFirstOwnField].number();
   if (resource_class == ResourceClass::Cbv) {
     return {.resource_class = resource_class, .kind = ResourceKind::ConstantBuffer, .size = first};
@@ -53,6 +54,7 @@ ResourceShape read_shape(const Node& fields, ResourceClass resource_class) {
           .kind = *kind,
           .is_ordered = flag(3),
           .is_coherent = flag(1),
+          .is_reorder_coherent = tags.tagged(kIsReorderCoherent).number_or_zero() != 0,
           .has_counter = flag(2),
           .size = tags.tagged(kStride).number_or_zero(),
           .component_type = tags.tagged(kComponentType).number_or_zero(),
@@ -108,6 +110,15 @@ std::string_view Node::text() const {
   return metadata().text;
 }
 
+std::vector<uint32_t> Node::elements() const {
+  constexpr uint32_t kMost = 1U << 20;
+  const uint32_t count = program_->part_count(program_->type_of(value()));
+  if (count > kMost) fail("a shorter array");
+  std::vector<uint32_t> numbers(count);
+  for (uint32_t i = 0; i < count; ++i) numbers[i] = static_cast<uint32_t>(program_->bits(value(), i).value_or(0));
+  return numbers;
+}
+
 void Node::fail(std::string_view expected) const {
   program_->input.fail(offset_, "its metadata should have {}", expected);
 }
@@ -141,16 +152,22 @@ std::vector<DeclaredResource> declared_resources(const Program& program) {
       while (type && program[type].code == bitcode::TypeCode::Array) type = program.part(type, 0);
       resources.push_back({read_shape(fields, static_cast<ResourceClass>(i)), fields[2].text(), type,
                            fields[0].number(), fields[3].number(), fields[4].number(), fields[5].number()});
+      bitcode::Value symbol = fields[1].value();
+      if (symbol.kind() == bitcode::Value::Kind::Constant &&
+          program.module.constants[symbol.index()].code == bitcode::ConstantCode::Cast) {
+        symbol = program.module.constants[symbol.index()].operands[2];
+      }
+      resources.back().symbol = symbol;
       resources.back().shape.components = texel_components(program, type);
     }
   }
   return resources;
 }
 
-std::vector<DeclaredElement> declared_elements(const Program& program, SignatureKind kind) {
-  enum : uint8_t { kId, kName, kType, kSystemValue, kIndices, kInterpolation, kRows, kColumns, kTags = 10 };
-  enum : uint8_t { kStream = 0, kIndexedMask = 2 };
-  const Node signatures = Node(program, "dx.entryPoints")[kEntrySignatures];
+std::vector<DeclaredElement> declared_elements(const Program& program, SignatureKind kind, size_t entry) {
+  enum : uint8_t { kId, kName, kType, kSystemValue, kIndices, kInterpolation, kRows, kColumns, kRow, kColumn, kTags };
+  enum : uint8_t { kStream = 0, kIndexedMask = 2, kUsedMask };
+  const Node signatures = Node(program, "dx.entryPoints", entry)[kEntrySignatures];
   std::vector<DeclaredElement> elements;
   for (uint32_t i = 0; signatures && i < signatures[kind].size(); ++i) {
     const Node fields = signatures[kind][i];
@@ -164,7 +181,13 @@ std::vector<DeclaredElement> declared_elements(const Program& program, Signature
         .rows = fields[kRows].number_up_to(kSignatureRows, 1),
         .columns = fields[kColumns].number_up_to(4, 1),
         .stream = fields[kTags].tagged(kStream).number_or_zero() % kStreams,
-        .indexed = fields[kTags].tagged(kIndexedMask).number_or_zero()});
+        .indexed = fields[kTags].tagged(kIndexedMask).number_or_zero(),
+        .used = fields[kTags].tagged(kUsedMask).number_or_zero(),
+        .start_row = fields[kRow].number()});
+    if (element.start_row != Element::kNoRow) {
+      fields[kRow].number_up_to(kSignatureRows - element.rows);
+      element.start_column = fields[kColumn].number_up_to(4 - element.columns);
+    }
     for (uint32_t row = 0; row < element.rows; ++row) element.indices.push_back(fields[kIndices][row].number());
   }
   return elements;
@@ -176,11 +199,14 @@ ir::Profile declared_profile(const Program& program) {
   const auto* stage = std::ranges::find(ir::kStages, model[0].text(), &ir::StageInfo::prefix);
   if (stage == std::end(ir::kStages) || stage->prefix.empty()) model[0].fail("a stage");
   model[1].number_up_to(6, 6);
-  return {static_cast<ir::Stage>(stage - ir::kStages), model[2].number()};
+  constexpr uint32_t kOfflineMinor = 15;
+  const bool is_offline = model[2].number() == kOfflineMinor;
+  return {static_cast<ir::Stage>(stage - ir::kStages), is_offline ? kNewestValidatorMinor : model[2].number(),
+          is_offline};
 }
 
-ShaderFlags declared_flags(const Program& program) {
-  const Node flags = Node(program, "dx.entryPoints")[kEntryProperties].tagged(0);
+ShaderFlags declared_flags(const Program& program, size_t entry) {
+  const Node flags = Node(program, "dx.entryPoints", entry)[kEntryProperties].tagged(0);
   return flags ? std::bit_cast<ShaderFlags>(flags.wide_number()) : ShaderFlags{};
 }
 

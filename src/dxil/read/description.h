@@ -30,6 +30,7 @@ class Node {
   uint32_t number_or_zero() const { return id_ ? number() : 0; }
   uint32_t number_up_to(uint32_t most, uint32_t least = 0) const;
   std::string_view text() const;
+  std::vector<uint32_t> elements() const;  // Of a constant array.
 
   [[noreturn]] void fail(std::string_view expected) const;
   uint32_t offset() const { return offset_; }
@@ -49,7 +50,7 @@ struct ResourceShape {
   ir::ResourceKind kind = ir::ResourceKind::Sampler;
   bool is_ordered = false;
   bool is_coherent = false;
-  bool is_reorder_coherent = false;  // Known only from a handle's properties.
+  bool is_reorder_coherent = false;
   bool has_counter = false;
   uint32_t size = 0;  // Of a constant buffer, or of a structured buffer's element.
   uint32_t component_type = 0;
@@ -68,6 +69,7 @@ struct DeclaredResource {
   uint32_t space = 0;
   uint32_t first = 0;
   uint32_t count = 0;
+  bitcode::Value symbol;  // In a library, its variable.
 };
 
 // By class, and then as declared.
@@ -83,14 +85,17 @@ struct DeclaredElement {
   uint32_t columns = 0;
   uint32_t stream = 0;
   uint32_t indexed = 0;  // The columns that are reached with a varying row.
+  uint32_t used = 0;
+  uint32_t start_row = 0;  // Element::kNoRow if it is not packed.
+  uint32_t start_column = 0;
 };
 
 enum SignatureKind : uint8_t { kInputSignature, kOutputSignature, kPatchConstantSignature, kSignatureKinds };
 enum EntryField : uint8_t { kEntryFunction, kEntryName, kEntrySignatures, kEntryResources, kEntryProperties };
 
-std::vector<DeclaredElement> declared_elements(const Program& program, SignatureKind kind);
+std::vector<DeclaredElement> declared_elements(const Program& program, SignatureKind kind, size_t entry = 0);
 
 ir::Profile declared_profile(const Program& program);
-ShaderFlags declared_flags(const Program& program);
+ShaderFlags declared_flags(const Program& program, size_t entry = 0);
 
 }  // namespace sheen::dxil

@@ -1,4 +1,4 @@
-// Reads what serialize.cpp writes, as far as the rules and the bindings need it.
+// Reads what serialize.cpp writes.
 #include <bit>
 #include <utility>
 
@@ -77,7 +77,7 @@ RootClause read_static_sampler(WordReader& words) {
 RootSignature deserialize(const Input& part) {
   WordReader header(part, 0);
   RootSignature signature{.minor = header.next() - 1};
-  if (signature.minor > 1) part.refuse(0, "a root signature of a version other than 1.0 and 1.1");
+  if (signature.minor > 2) part.refuse(0, "a root signature of a version other than 1.0 to 1.2");
   const uint32_t parameter_count = header.next();
   WordReader parameters(part, header.next());
   const uint32_t sampler_count = header.next();
@@ -85,7 +85,10 @@ RootSignature deserialize(const Input& part) {
   signature.flags = header.next();
   for (uint32_t i = 0; i < parameter_count; ++i)
     signature.parameters.push_back(read_parameter(part, parameters, signature.minor >= 1));
-  for (uint32_t i = 0; i < sampler_count; ++i) signature.static_samplers.push_back(read_static_sampler(samplers));
+  for (uint32_t i = 0; i < sampler_count; ++i) {
+    signature.static_samplers.push_back(read_static_sampler(samplers));
+    if (signature.minor >= 2) signature.static_samplers.back().sampler_flags = samplers.next();
+  }
   return signature;
 }
 

@@ -10,6 +10,7 @@
 
 #include "base/diagnostics.h"
 #include "ir/interface.h"
+#include "ir/module.h"
 
 namespace sheen::dxil {
 
@@ -43,10 +44,11 @@ struct RootClause {
   uint32_t border_color = 2;  // Opaque white.
   float min_lod = 0;
   float max_lod = std::numeric_limits<float>::max();
+  uint32_t sampler_flags = 0;  // Version 1.2 has them, but the language does not.
 };
 
 struct RootSignature {
-  uint32_t minor = 1;  // Version 1.0 or 1.1.
+  uint32_t minor = 1;  // Version 1.0 to 1.2.
   uint32_t flags = 0;
   SourceLoc loc;
   std::vector<RootClause> parameters;
@@ -61,6 +63,13 @@ std::optional<RootSignature> parse_root_signature(std::string_view text, SourceL
 // The contents of the RTS0 part.
 std::vector<uint8_t> serialize(const RootSignature& signature);
 RootSignature deserialize(const class Input& part);
+
+// As `parse_root_signature`, but `stored` may also be the bytes that the IR holds for lifted DXIL.
+std::optional<RootSignature> load_root_signature(std::string_view stored, SourceLoc loc, uint32_t minor,
+                                                 Diagnostics& diagnostics, bool is_local = false);
+
+// Appends a root descriptor that all stages see for each resource that instrumentation has added.
+void add_tool_descriptors(RootSignature& signature, const ir::Module& module);
 
 // The registers of a resource that a shader uses.
 struct UsedRegisters {

@@ -47,6 +47,7 @@ std::vector<uint8_t> serialize(const RootSignature& signature) {
          std::bit_cast<uint32_t>(sampler.mip_lod_bias), sampler.max_anisotropy, sampler.comparison,
          sampler.border_color, std::bit_cast<uint32_t>(sampler.min_lod), std::bit_cast<uint32_t>(sampler.max_lod),
          sampler.first_register, sampler.space, sampler.visibility});
+    if (signature.minor >= 2) put({sampler.sampler_flags});
   }
 
   static_assert(std::endian::native == std::endian::little);

@@ -152,7 +152,8 @@ class Describer {
   void add_class_fields(const Resource& resource, Nodes& fields) {
     const ir::ResourceType& type = resource.type;
     switch (resource.resource_class) {
-      case ResourceClass::Cbv: return fields.push_back(number(layouts_.rows.size(type.element)));
+      case ResourceClass::Cbv:
+        return fields.push_back(number(resource.buffer_size.value_or(layouts_.rows.size(type.element))));
       case ResourceClass::Sampler: return fields.push_back(number(type.kind == ir::ResourceKind::Sampler ? 0 : 1));
       case ResourceClass::Srv: return fields.append(Nodes{number(kind_info(type.kind).number), number(type.parameter)});
       case ResourceClass::Uav:

@@ -1,18 +1,8 @@
 // The intrinsics of ray-tracing stages, and the memory that a library's functions pass to each other.
+#include "dxil/counterparts.h"
 #include "dxil/write/selector.h"
 
 namespace sheen::dxil {
-namespace {
-
-// By ir::RayValue.
-constexpr DxOp kRayValueReaders[] = {
-    DxOp::DispatchRaysIndex,  DxOp::DispatchRaysDimensions, DxOp::CurrentRayFlags,       DxOp::CurrentTMin,
-    DxOp::CurrentT,           DxOp::CurrentWorldOrigin,     DxOp::CurrentWorldDirection, DxOp::ObjectRayOrigin,
-    DxOp::ObjectRayDirection, DxOp::ObjectToWorld,          DxOp::WorldToObject,         DxOp::InstanceIndex,
-    DxOp::InstanceId,         DxOp::GeometryIndex,          DxOp::PrimitiveIndex,        DxOp::HitKind};
-static_assert(std::size(kRayValueReaders) == static_cast<size_t>(ir::RayValue::HitKind) + 1);
-
-}  // namespace
 
 using ir::ValueId;
 

@@ -48,6 +48,7 @@ class Parser : Scanner {
     if (accept("spirv_type")) return spirv_type();
     if (accept("capability")) return module_.capabilities.push_back(number<uint32_t>());
     if (accept("extension")) return module_.extensions.push_back(keep(string()));
+    if (accept("origin")) return attributes(module_.origin);
     if (accept("string")) return module_.strings.push_back(keep(string()));
     if (accept("inlined")) return inlined_location();
     if (accept("scope")) return debug_scope();

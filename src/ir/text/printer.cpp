@@ -99,6 +99,7 @@ class Printer {
       text +=
           format("subobject {} {}{}\n", value(subobject.kind), word_or_quoted(subobject.name), attributes(subobject));
     }
+    if (module_.origin.validator_minor) add_paragraph(format("origin{}\n", attributes(module_.origin)));
     return text;
   }
 

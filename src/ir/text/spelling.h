@@ -164,6 +164,20 @@ inline constexpr auto kAttributes<SpirvDecoration> = attributes(
     Attribute{"strings", &SpirvDecoration::strings});
 
 template <>
+inline constexpr auto kAttributes<Origin> = attributes(
+    Attribute{"validator_minor", &Origin::validator_minor},
+    Attribute{"unvalidated", &Origin::is_unvalidated},
+    Attribute{"unoptimized", &Origin::is_unoptimized},
+    Attribute{"all_resources_bound", &Origin::all_resources_bound},
+    Attribute{"resources_may_alias", &Origin::resources_may_alias},
+    Attribute{"preserves_denormals", &Origin::preserves_denormals},
+    Attribute{"flushes_denormals", &Origin::flushes_denormals},
+    Attribute{"debug_module", &Origin::has_debug_module},
+    Attribute{"dependencies", &Origin::dependencies},
+    Attribute{"reflection", &Origin::reflection},
+    Attribute{"private_data", &Origin::private_data});
+
+template <>
 inline constexpr auto kAttributes<BitField> = attributes(
     Attribute{"name", &BitField::name},
     Attribute{"scalar", &BitField::scalar},
@@ -194,6 +208,9 @@ inline constexpr auto kAttributes<Varying> = attributes(
     Attribute{"precise", &Varying::is_precise},
     Attribute{"mesh_array", &Varying::mesh_array},
     Attribute{"stream", &Varying::stream},
+    Attribute{"row", &Varying::row},
+    Attribute{"column", &Varying::column},
+    Attribute{"used_columns", &Varying::used_columns},
     Attribute{"vulkan_location", &Varying::vulkan_location},
     Attribute{"vulkan_component", &Varying::vulkan_component},
     Attribute{"vulkan_index", &Varying::vulkan_index},
@@ -218,6 +235,10 @@ inline constexpr auto kAttributes<Binding> = attributes(
     Attribute{"vulkan_set", &Binding::vulkan_set},
     Attribute{"vulkan_counter_binding", &Binding::vulkan_counter_binding},
     Attribute{"input_attachment", &Binding::input_attachment},
+    Attribute{"tool", &Binding::is_tool},
+    Attribute{"kept", &Binding::is_kept},
+    Attribute{"counter", &Binding::has_counter},
+    Attribute{"buffer_size", &Binding::buffer_size},
     Attribute{"image_format", &Binding::image_format});
 
 template <>

@@ -137,8 +137,9 @@ ValueId Lowering::access_row_by_component(const Instruction& it) {
 }
 
 ValueId Lowering::raw_access(const Instruction& it, ValueId handle, ValueId offset) {
-  if (types_[builder_.type_of(handle)].kind == TypeKind::Pointer)
-    return unsupported(it, "a byte offset into a structured buffer");
+  const ir::Type base = shape_of(handle);
+  if (base.kind == TypeKind::Pointer && types_.innermost(base.element) != ir::kU32)
+    return half_word_access(it, handle, offset);
   if (it.op == Op::Load) return load_words(handle, offset, it.type);
   if (it.op == Op::Store) {
     store_words(handle, offset, it[1]);
@@ -180,7 +181,29 @@ ValueId Lowering::word_index(ValueId offset) {
   return word;
 }
 
+// A lifted structured buffer's element is an array of words, or of halves if its size calls for that.
+ValueId Lowering::half_word_access(const Instruction& it, ValueId element, ValueId offset) {
+  const ir::Type shape = it.op == Op::Store ? shape_of(it[1]) : types_[it.type];
+  if (ir::info(shape.scalar).bits != 16 ||
+      types_.innermost(shape_of(element).element) != ir::scalar_type(Scalar::U16)) {
+    return unsupported(it, "a byte offset into this structured buffer");
+  }
+  const ValueId first = builder_.binary(Op::UShr, offset, module_.u32(1));
+  ValueList parts;
+  for (uint32_t i = 0; i < shape.count; ++i) {
+    const ValueId pointer = builder_.access(element, add(first, i));
+    if (it.op == Op::Store) {
+      builder_.store(pointer, builder_.convert(Op::Bitcast, Scalar::U16, builder_.extract(it[1], i)));
+    } else {
+      parts.push_back(builder_.convert(Op::Bitcast, shape.scalar, builder_.load(pointer)));
+    }
+  }
+  return it.op == Op::Store ? ValueId{} : builder_.vector(parts);
+}
+
+// `handle` may also point to a lifted structured buffer's element.
 ValueId Lowering::word_pointer(ValueId handle, ValueId index) {
+  if (shape_of(handle).kind == TypeKind::Pointer) return builder_.access(handle, index);
   const bool is_read_only = types_.resource_of(builder_.type_of(handle)).access == ir::ResourceAccess::ReadOnly;
   const TypeId words = types_.pointer(is_read_only ? Space::ReadOnlyBuffer : Space::Buffer, types_.array(ir::kU32, 0));
   return builder_.access(builder_.emit(Op::Contents, words, {handle}), index);

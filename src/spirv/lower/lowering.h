@@ -102,6 +102,7 @@ class Lowering {
   ValueId buffer_access(const Instruction& it);
   ValueId access_row_by_component(const Instruction& it);
   ValueId raw_access(const Instruction& it, ValueId handle, ValueId offset);
+  ValueId half_word_access(const Instruction& it, ValueId element, ValueId offset);
   Offset split_offset(ValueId offset) const;
   ValueId word_index(ValueId offset);
   ValueId word_pointer(ValueId handle, ValueId index);

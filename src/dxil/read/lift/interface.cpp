@@ -34,30 +34,36 @@ Enum choice(const Node& node, Enum last) {
 }  // namespace
 
 Interface::Interface(const Program& program, const Program& reflection, ir::Module& module)
-    : program_(program), module_(module), types_(module.types) {
-  const Node fields(program, "dx.entryPoints");
+    : program_(program), module_(module), types_(module.types), memory_types_(program.module.types.size()) {
   module.profile = declared_profile(program);
-  if (module.profile.stage >= Stage::Library) {
-    program.input.refuse(fields.offset(), format("a {} shader", ir::info(module.profile.stage).name));
-  }
-  const ShaderFlags flags = declared_flags(program);
-  module.has_native_16bit = flags.has(ShaderFlag::Native16Bit);
+  module.has_native_16bit = declared_flags(program).has(ShaderFlag::Native16Bit);
+  if (module.profile.stage != Stage::Library) add_entry_point(0, module.profile.stage);
 
-  ir::EntryPoint& entry = module.entry_points.emplace_back();
-  entry.name = module.arena.copy_text(fields[kEntryName].text());
-  entry.stage = module.profile.stage;
-  entry.function = add_function(fields[kEntryFunction]);
-  entry.settings.early_depth_stencil = flags.has(ShaderFlag::EarlyDepthStencil);
-  read_settings(fields[kEntryProperties], entry);
-
-  for (const SignatureKind kind : {kInputSignature, kOutputSignature, kPatchConstantSignature}) {
-    for (const DeclaredElement& element : declared_elements(program, kind)) add_varying(kind, element);
-  }
   const std::vector<DeclaredResource> resources = declared_resources(program);
   const std::vector<DeclaredResource> named = declared_resources(reflection);
   for (size_t i = 0; i < resources.size(); ++i) {
     add_resource(resources[i], (named.size() == resources.size() ? named : resources)[i].name);
   }
+  if (module.profile.stage == Stage::Library) add_library();
+}
+
+void Interface::add_entry_point(size_t node, Stage stage) {
+  const Node fields(program_, "dx.entryPoints", node);
+  ir::EntryPoint& entry = module_.entry_points.emplace_back();
+  varyings_.emplace_back();
+  input_vertices_ = 0;
+  entry.name = module_.arena.copy_text(fields[kEntryName].text());
+  entry.stage = stage;
+  entry.function = add_function(fields[kEntryFunction]);
+  entry.settings.early_depth_stencil = declared_flags(program_, node).has(ShaderFlag::EarlyDepthStencil);
+  read_settings(fields[kEntryProperties], entry);
+  for (const SignatureKind kind : {kInputSignature, kOutputSignature, kPatchConstantSignature}) {
+    for (const DeclaredElement& element : declared_elements(program_, kind, node)) add_varying(kind, element);
+  }
+}
+
+std::optional<uint32_t> Interface::owner(uint32_t entry) const {
+  return module_.profile.stage == Stage::Library ? std::optional(entry) : std::nullopt;
 }
 
 ir::FunctionId Interface::add_function(const Node& function) {
@@ -65,14 +71,35 @@ ir::FunctionId Interface::add_function(const Node& function) {
   const uint32_t index = function.value().index();
   const bool is_function = function.value().kind() == bitcode::Value::Kind::Function;
   const bitcode::Body* body = is_function ? &program_.module.functions[index].body : nullptr;
-  if (body == nullptr || body->block_count == 0 || body->parameter_count != 0)
+  const uint32_t most_parameters = ir::is_ray_stage(module_.entry_points.back().stage) ? 2 : 0;
+  if (body == nullptr || body->block_count == 0 || body->parameter_count > most_parameters)
     function.fail("an entry point's function");
-  functions_.push_back(index);
+  return add_function(index);
+}
+
+ir::FunctionId Interface::add_function(uint32_t index) {
+  add_parameters(routines_.emplace_back(Routine{index, newest_entry()}));
   return module_.functions.add({.name = module_.arena.copy_text(program_.module.functions[index].name)});
 }
 
+void Interface::read_mesh_settings(const Node& fields, ir::StageSettings& settings) {
+  constexpr uint32_t kMostOutputs = 256;
+  constexpr uint32_t kMostPayloadBytes = 16384;
+  settings.max_vertices = fields[1].number_up_to(kMostOutputs);
+  settings.max_primitives = fields[2].number_up_to(kMostOutputs);
+  const uint32_t corners = fields[3].number_up_to(2, 1) + 1;
+  settings.output_primitive = static_cast<ir::Primitive>(corners);
+  varyings_.back().payload_bytes = fields[4].number_up_to(kMostPayloadBytes);
+  varyings_.back().indices = module_.globals.add(
+      {.name = "indices",
+       .space = ir::Space::MeshOutput,
+       .type = types_.array(types_.vector(ir::Scalar::U32, corners), std::max(settings.max_primitives, 1U)),
+       .varying = {.is_per_vertex = true, .mesh_array = ir::MeshArray::Indices},
+       .entry = owner(newest_entry())});
+}
+
 void Interface::read_settings(const Node& properties, ir::EntryPoint& entry) {
-  enum : uint8_t { kGeometry = 1, kDomain, kHull, kThreads, kWaveSize = 11, kWaveSizeRange = 23 };
+  enum : uint8_t { kGeometry = 1, kDomain, kHull, kThreads, kMesh = 9, kAmplification, kWaveSize, kWaveSizeRange = 23 };
   ir::StageSettings& settings = entry.settings;
   if (entry.stage == Stage::Geometry) read_geometry_settings(properties.tagged(kGeometry), settings);
   if (entry.stage == Stage::Domain) {
@@ -90,10 +117,14 @@ void Interface::read_settings(const Node& properties, ir::EntryPoint& entry) {
     settings.tessellator_output = choice(fields[5], ir::TessellatorOutput::TriangleCounterclockwise);
     settings.max_tess_factor = std::bit_cast<float>(fields[6].number());
   }
-  if (entry.stage != Stage::Compute) return;
+  if (!ir::has_thread_groups(entry.stage)) return;
+  if (entry.stage == Stage::Mesh) read_mesh_settings(properties.tagged(kMesh), settings);
+  const Node threads = entry.stage == Stage::Compute
+                           ? properties.tagged(kThreads)
+                           : properties.tagged(entry.stage == Stage::Mesh ? kMesh : kAmplification)[0];
   const Node lanes = properties.tagged(properties.tagged(kWaveSize) ? kWaveSize : kWaveSizeRange);
   for (size_t i = 0; i < 3; ++i) {
-    settings.threads[i] = properties.tagged(kThreads)[i].number();
+    settings.threads[i] = threads[i].number();
     if (i >= lanes.size() || lanes[i].number() == 0) continue;
     settings.wave_size[i] = lanes[i].number_up_to(128, 4);
     if (!std::has_single_bit(settings.wave_size[i])) lanes[i].fail("a wave size");
@@ -129,7 +160,8 @@ std::optional<ir::Scalar> Interface::scalar_numbered(uint32_t number) const {
 }
 
 void Interface::add_varying(SignatureKind kind, const DeclaredElement& element) {
-  const Stage stage = module_.profile.stage;
+  const Stage stage = module_.entry_points.back().stage;
+  const ir::StageSettings& settings = module_.entry_points.back().settings;
   const bool is_input = kind == kInputSignature || (kind == kPatchConstantSignature && stage == Stage::Domain);
   ir::Global global{.name = module_.arena.copy_text(element.name),
                     .space = is_input ? ir::Space::Input : ir::Space::Output};
@@ -139,7 +171,13 @@ void Interface::add_varying(SignatureKind kind, const DeclaredElement& element) 
 
   uint32_t vertices = 0;
   if (kind == kInputSignature && element.system_value != ir::SystemValue::PrimitiveId) vertices = input_vertices_;
-  if (kind == kOutputSignature) vertices = module_.entry_points[0].settings.output_control_points;
+  if (kind == kOutputSignature) vertices = settings.output_control_points;
+  ir::MeshArray mesh_array = ir::MeshArray::None;
+  if (stage == Stage::Mesh && !is_input) {
+    global.space = ir::Space::MeshOutput;
+    mesh_array = kind == kOutputSignature ? ir::MeshArray::Vertices : ir::MeshArray::Primitives;
+    vertices = std::max(kind == kOutputSignature ? settings.max_vertices : settings.max_primitives, 1U);
+  }
   if (vertices != 0) global.type = types_.array(global.type, vertices);
 
   global.varying = {.semantic = global.name,
@@ -147,26 +185,33 @@ void Interface::add_varying(SignatureKind kind, const DeclaredElement& element) 
                     .system_value = element.system_value,
                     .interpolation = kModifiers[static_cast<size_t>(element.interpolation)],
                     .is_per_vertex = vertices != 0,
-                    .is_patch_constant = kind == kPatchConstantSignature,
-                    .stream = element.stream};
+                    .is_patch_constant = kind == kPatchConstantSignature && stage != Stage::Mesh,
+                    .mesh_array = mesh_array,
+                    .stream = element.stream,
+                    .column = element.start_column,
+                    .used_columns = element.used & ((1U << element.columns) - 1)};
+  if (element.start_row != Element::kNoRow) global.varying.row = element.start_row;
+  global.entry = owner(newest_entry());
   const auto has_gap = [](uint32_t index, uint32_t next) { return next != index + 1; };
   if (std::ranges::adjacent_find(element.indices, has_gap) != element.indices.end()) {
     global.varying.semantic_indices = module_.arena.copy(element.indices);
   }
-  varyings_[kind].push_back(module_.globals.add(global));
+  varyings_.back().signatures[kind].push_back(module_.globals.add(global));
 }
 
-ir::GlobalId Interface::varying(SignatureKind kind, uint32_t element) const {
-  return element < varyings_[kind].size() ? varyings_[kind][element] : ir::GlobalId{};
+ir::GlobalId Interface::varying(ir::FunctionId user, SignatureKind kind, uint32_t element) const {
+  const std::vector<ir::GlobalId>& signature = varyings_[routine(user).entry].signatures[kind];
+  return element < signature.size() ? signature[element] : ir::GlobalId{};
 }
 
 ir::GlobalId Interface::system_value(ir::SystemValue value, ir::FunctionId reader) {
-  const ir::EntryPoint& entry = module_.entry_points[0];
+  const uint32_t index = routine(reader).entry;
+  const ir::EntryPoint& entry = module_.entry_points[index];
   const bool is_patch_constant = reader == entry.patch_constant_function;
   for (const ir::GlobalId id : module_.globals.ids()) {
     const ir::Global& old = module_.globals[id];
     const bool is_same = old.varying.system_value == value && old.varying.is_patch_constant == is_patch_constant;
-    if (is_same && old.space == ir::Space::Input && types_[old.type].is_numeric()) return id;
+    if (is_same && old.belongs_to(index) && old.space == ir::Space::Input && types_[old.type].is_numeric()) return id;
   }
   ir::TypeId type = ir::kU32;
   if (value == ir::SystemValue::DomainLocation) {
@@ -179,7 +224,8 @@ ir::GlobalId Interface::system_value(ir::SystemValue value, ir::FunctionId reade
       {.name = name,
        .space = ir::Space::Input,
        .type = type,
-       .varying = {.semantic = name, .system_value = value, .is_patch_constant = is_patch_constant}});
+       .varying = {.semantic = name, .system_value = value, .is_patch_constant = is_patch_constant},
+       .entry = owner(index)});
 }
 
 // The code knows a constant buffer only as rows of words.
@@ -226,9 +272,15 @@ void Interface::add_resource(const DeclaredResource& resource, std::string_view 
        .space = ir::Space::Resource,
        .type = type,
        .binding = {.register_class = letter,
-                   .register_index = resource.first,
-                   .register_space = resource.space,
-                   .is_coherent = resource.shape.is_coherent}});
+                   .is_coherent = resource.shape.is_coherent,
+                   .is_reorder_coherent = resource.shape.is_reorder_coherent,
+                   .is_kept = true,
+                   .has_counter = resource.shape.has_counter}});
+  ir::Binding& binding = module_.globals[global].binding;
+  const bool is_library = module_.profile.stage == Stage::Library;
+  if (!is_library || resource.first != Resource::kUnbound) binding.register_index = resource.first;
+  if (!is_library || resource.space != Resource::kUnbound) binding.register_space = resource.space;
+  if (resource.shape.kind == ResourceKind::ConstantBuffer) binding.buffer_size = resource.shape.size;
   resources_.push_back({resource, global});
 }
 

@@ -28,7 +28,7 @@ Lifted Lifter::lift_call() {
   const std::string_view name = program_.module.functions[callee].name;
   if (name.starts_with("llvm.dbg.")) lift_note(name == "llvm.dbg.declare");
   if (name.starts_with("llvm.lifetime.") || name.starts_with("llvm.dbg.")) return {};
-  if (!name.starts_with("dx.op.")) refuse(format("a call of '{}'", name));
+  if (!name.starts_with("dx.op.")) return call_external(name, step_->operands.subspan(kCalleeOperand + 1));
   const DxCall call = read_call();
 
   if (const Counterpart* same = counterpart_of(call.op)) {
@@ -47,6 +47,8 @@ Lifted Lifter::lift_call() {
   }
   if (call.op == DxOp::AllocateRayQuery2) return plain(make(Op::RayQueryAllocate, types_.ray_query(), call.arguments));
   if (is_within(call.op, DxOp::LoadInput, DxOp::StartInstanceLocation)) return plain(lift_varying(call));
+  if (is_within(call.op, DxOp::SetMeshOutputCounts, DxOp::DispatchMesh)) return lift_mesh(call);
+  if (is_within(call.op, DxOp::TraceRay, DxOp::HitKind)) return plain(lift_ray_stage(call));
   if (is_within(call.op, DxOp::CreateHandle, DxOp::CreateHandleFromHeap)) return lift_handle(call);
   if (is_within(call.op, DxOp::CBufferLoadLegacy, DxOp::AtomicCompareExchange)) return lift_buffer(call);
   if (is_within(call.op, DxOp::Sample, DxOp::WriteFeedbackGrad)) return lift_texture(call);
@@ -59,6 +61,7 @@ DxCall Lifter::read_call() {
   const std::optional<uint64_t> opcode = records.empty() ? std::nullopt : program_.bits(records[0]);
   if (!opcode) fail("a dx.op has no opcode");
   if (!is_known_opcode(*opcode)) refuse(format("dx.op {}", *opcode));
+  if (info(static_cast<DxOp>(*opcode)).signature.find('O') != std::string_view::npos) refuse("a hit object");
   DxCall call{static_cast<DxOp>(*opcode), records.subspan(1), {}, ir::kVoid};
   const std::string_view signature = info(call.op).signature;
   const bool has_fields = signature[0] == 'R' || signature[0] == 'S';
@@ -67,7 +70,7 @@ DxCall Lifter::read_call() {
       has_fields != (call.field_count > 1 && call.field_count <= 8)) {
     fail("a call does not match the operation {}", info(call.op).name);
   }
-  if (step_->result && signature[0] != 'H') {
+  if (step_->result && signature[0] != 'H' && signature[0] != 'U') {
     call.type = scalar_type(has_fields ? program_.part(result_type(), 0) : result_type());
     call.fields_read = locals_[step_->result.index()].fields_read;
   }
@@ -84,7 +87,9 @@ ValueId Lifter::read_argument(const DxCall& call, char letter, TypeId& overload)
   }
   switch (letter) {
     case 'B':
-    case 'P': return {};
+    case 'P':
+    case 'U': return {};
+    case 'S':
     case 'H': {
       if (call.op == DxOp::AnnotateHandle && lookup(record).form == Form::HeapSlot) return {};
       const ValueId handle = value_of(record);
@@ -221,6 +226,12 @@ ValueId Lifter::lift_ray_query(const DxCall& call) {
 
 void Lifter::lift_barrier(const DxCall& call) {
   using enum ir::BarrierFlag;
+  if (call.op != DxOp::Barrier && context_.is_for_dxil) {
+    immediate(call[1]);
+    if (call.op == DxOp::BarrierByType) immediate(call[0]);
+    make(Op::ScopedBarrier, ir::kVoid, call.arguments);
+    return;
+  }
   ir::BarrierFlags flags;
   const auto add_if = [&](uint32_t bits, ir::BarrierFlag flag) {
     if (bits != 0) flags.add(flag);

@@ -30,11 +30,12 @@ Lifter::Lifter(Context& context, ir::Builder& builder, ir::FunctionId entry, uin
       step_(structure_.steps().data()) {}
 
 ir::Code Lifter::lift(Context& context, ir::FunctionId entry) {
-  const uint32_t function = context.interface.functions()[entry.index];
+  const uint32_t function = context.interface.routine(entry).function;
   const size_t size = context.program.module.functions[function].body.instructions.size();
   ir::Builder builder(context.module, 2 * static_cast<uint32_t>(size));
   Lifter lifter(context, builder, entry, function);
   lifter.declare_statics();
+  lifter.receive_parameters();
   lifter.lift_body();
   return builder.finish(ir::kVoid);
 }
@@ -42,6 +43,7 @@ ir::Code Lifter::lift(Context& context, ir::FunctionId entry) {
 void Lifter::lift_body() {
   find_uses();
   read_attachments();
+  declare_shared_memory();
   declare_variables();
   lift_tree({BlockId{0}});
 }
@@ -90,6 +92,7 @@ void Lifter::read_attachments() {
   for (const bitcode::Attachment& attachment : body_.attachments) {
     const std::string_view kind = source.metadata_kinds[attachment.kind];
     step_states_[attachment.instruction].is_precise |= kind == "dx.precise";
+    step_states_[attachment.instruction].is_non_uniform |= kind == "dx.nonuniform";
     if (kind == bitcode::dwarf::kLayoutKind) step_states_[attachment.instruction].layout = attachment.node;
     const BlockId block = ended[attachment.instruction];
     const std::span<const bitcode::MetadataId> fields = source.metadata[attachment.node].children;

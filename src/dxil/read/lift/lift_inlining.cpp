@@ -1,5 +1,6 @@
 // Calls of a shader's own functions, which DXC keeps for `[noinline]`. Each is lifted in place, since a pointer that
 // it takes is known only as an index into one of its caller's variables.
+#include <algorithm>
 #include "dxil/read/lift/lifter.h"
 
 namespace sheen::dxil::lifting {
@@ -16,20 +17,46 @@ Lifted Lifter::inline_call(uint32_t function, bitcode::Operands arguments) {
     const Lifted argument = lookup(arguments[i]);
     callee.locals_[i] = {.block = BlockId{0}, .lifted = lifted(argument.form, argument.parts, argument.variable)};
   }
-  callee.result_ = step_->result ? scalar_type(result_type()) : ir::kVoid;
+  if (step_->result) callee.result_blanks_ = blanks_of(result_type());
   callee.return_label_ = builder_.begin_block();
   callee.lift_body();
   const ValueList results = builder_.end();
   if (!step_->result) return {};
-  return plain(builder_.is_reachable() ? results[0] : module_.undefined(callee.result_));
+  return lifted(lanes_of(result_type()) != 0 ? Form::Vector : Form::Plain,
+                builder_.is_reachable() ? results : callee.result_blanks_);
+}
+
+// An undefined value for each component of a scalar or vector.
+ValueList Lifter::blanks_of(bitcode::TypeId type) {
+  ValueList blanks;
+  const uint32_t lanes = lanes_of(type);
+  blanks.resize(std::max(lanes, 1U), module_.undefined(scalar_type(lanes != 0 ? program_.part(type, 0) : type)));
+  return blanks;
+}
+
+ir::Values Lifter::checked_parts(bitcode::Value value, ir::Values blanks) {
+  const Lifted found = lookup(value);
+  const auto type_of = [&](ValueId part) { return builder_.type_of(part); };
+  if ((found.form != Form::Plain && found.form != Form::Vector) ||
+      !std::ranges::equal(found.parts, blanks, {}, type_of, type_of)) {
+    fail("an operand has the wrong type");
+  }
+  return found.parts;
 }
 
 void Lifter::lift_return() {
-  if (!return_label_ || step_->code != InstructionCode::Return) return builder_.return_value();
-  if (step_->operands.size() != (result_ == ir::kVoid ? 0 : 1)) fail("a return does not match its function");
-  ValueList values;
-  if (result_ != ir::kVoid) values.push_back(value_of(operand(0), result_));
-  builder_.break_to(return_label_, values);
+  if (step_->code != InstructionCode::Return) return builder_.return_value();
+  const ir::GlobalId result = context_.interface.routine(entry_).result;
+  const bool gives_value = return_label_ ? !result_blanks_.empty() : static_cast<bool>(result);
+  if (step_->operands.size() != (gives_value ? 1 : 0)) fail("a return does not match its function");
+  if (return_label_)
+    return builder_.break_to(return_label_, gives_value ? checked_parts(operand(0), result_blanks_) : ir::Values{});
+  if (result) {
+    const ir::Values parts = checked_parts(operand(0), blanks_of(program_.type_of(operand(0), body_)));
+    if (!types_[module_.globals[result].type].is_numeric()) fail("a return does not match its function");
+    store_passed(module_.address(result), parts);
+  }
+  builder_.return_value();
 }
 
 }  // namespace sheen::dxil::lifting

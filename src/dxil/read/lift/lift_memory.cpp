@@ -92,7 +92,7 @@ std::vector<bool> Lifter::find_query_variables() const {
 void Lifter::declare_variables() {
   const std::vector<bool> has_queries = find_query_variables();
   for (const Step& step : structure_.steps()) {
-    if (step.code != InstructionCode::Allocate) continue;
+    if (step.code != InstructionCode::Allocate || locals_[step.result.index()].lifted.form == Form::Typed) continue;
     step_ = &step;
     if (program_.bits(operand(2)) != 1) refuse("a variable of no fixed size");
     const bitcode::TypeId declared = as_type(operand(0));
@@ -108,6 +108,10 @@ void Lifter::declare_statics() {
   for (size_t i = 0; i < addresses_.size(); ++i) {
     const bitcode::Variable& variable = program_.module.variables[i];
     if (variable.is_constant || variable.address_space != 0 || !variable.initializer) continue;
+    if (variable.name == "llvm.global_ctors") refuse("a library whose statics are initialized by code");
+    if (variable.name.starts_with("llvm.")) continue;
+    const auto stage = module_.entry_points[context_.interface.routine(entry_).entry].stage;
+    if (stage == ir::Stage::Library) continue;
     const TypeId type = flat_type(variable.type);
     addresses_[i] = builder_.variable(type);
     builder_.store(addresses_[i], flat_constant(variable.initializer, type));
@@ -116,20 +120,27 @@ void Lifter::declare_statics() {
 
 Lifted Lifter::variable_address(uint32_t index) {
   const bitcode::Variable& variable = program_.module.variables[index];
+  for (const Interface::BoundResource& resource : context_.interface.resources()) {
+    if (resource.declared.symbol == bitcode::Value{bitcode::Value::Kind::Variable, index}) {
+      return lifted(Form::Resource, ValueList{u32(0)}, module_.address(resource.global));
+    }
+  }
   ValueId& address = addresses_[index] ? addresses_[index] : context_.addresses[index];
   if (!address) {
     // DXC mangles names, as in "\01?tile@@3PAMA".
     std::string_view name = variable.name.substr(variable.name.starts_with("\1?") ? 2 : 0);
-    ir::Global global{module_.arena.copy_text(name.substr(0, name.find('@'))), ir::Space::Workgroup,
-                      flat_type(variable.type)};
+    ir::Global global{
+        module_.arena.copy_text(name.substr(0, name.find('@'))), ir::Space::Workgroup,
+        context_.is_typed[index] ? context_.interface.memory_type(variable.type) : flat_type(variable.type)};
     if (variable.address_space != kGroupSharedSpace) {
       if (!variable.initializer) refuse("a variable of another module");
+      if (!variable.is_constant) refuse("an exported function that uses a static variable");
       global.space = ir::Space::Constant;
       global.initializer = flat_constant(variable.initializer, global.type);
     }
     address = module_.address(module_.globals.add(global));
   }
-  return lifted(Form::Pointer, ValueList{u32(0)}, address);
+  return lifted(context_.is_typed[index] ? Form::Typed : Form::Pointer, ValueList{u32(0)}, address);
 }
 
 Lifted Lifter::constant_address(const bitcode::Constant& constant) {
@@ -143,11 +154,12 @@ Lifted Lifter::constant_address(const bitcode::Constant& constant) {
 }
 
 Lifted Lifter::element_address(bitcode::Value base, bitcode::Operands indices) {
-  const Lifted start = lookup(base);
+  Lifted start = lookup(base);
   bitcode::TypeId type = program_.pointee(program_.type_of(base, body_));
-  if (start.form != Form::Pointer || !type) return {Form::Marker};
+  if (start.form == Form::Resource && type) return resource_element(start, type, indices);
+  if ((start.form != Form::Pointer && start.form != Form::Typed) || !type) return {Form::Marker};
   ValueId position = start.parts[0];
-  for (size_t i = 0; i < indices.size(); ++i) {
+  for (size_t i = start.form == Form::Typed ? descend(start, type, indices) : 0; i < indices.size(); ++i) {
     const ValueId index = resize(value_of(indices[i]), Scalar::U32, true);
     const bitcode::TypeCode code = program_[type].code;
     if (i == 0 || code == bitcode::TypeCode::Array || code == bitcode::TypeCode::Vector) {
@@ -162,12 +174,13 @@ Lifted Lifter::element_address(bitcode::Value base, bitcode::Operands indices) {
     }
     type = program_.part(type, field);
   }
-  return lifted(Form::Pointer, ValueList{position}, start.variable);
+  return lifted(start.form, ValueList{position}, start.variable);
 }
 
 Lifted Lifter::cast_address(bitcode::Value pointer, bitcode::TypeId to) {
   const bitcode::TypeId from = program_.pointee(program_.type_of(pointer, body_));
   if (!from) fail("an operand has the wrong type");
+  if (lookup(pointer).form == Form::Resource) return lookup(pointer);
   const Leaves before = leaves_of(from);
   const Leaves after = leaves_of(program_.pointee(to));
   const bool keeps_slots = before.widest && after.widest && before.have_one_width && after.have_one_width &&
@@ -177,11 +190,18 @@ Lifted Lifter::cast_address(bitcode::Value pointer, bitcode::TypeId to) {
 
 ValueId Lifter::address_of(bitcode::Value pointer) {
   const Lifted place = lookup(pointer);
-  if (place.form != Form::Pointer) refuse("a pointer that does not lead to one scalar of a variable");
-  return builder_.access(place.variable, builder_.binary(Op::Add, place.parts[0], u32(lane_.value_or(0))));
+  if (place.form != Form::Pointer && place.form != Form::Typed)
+    refuse("a pointer that does not lead to one scalar of a variable");
+  const ValueId position = builder_.binary(Op::Add, place.parts[0], u32(lane_.value_or(0)));
+  return place.form == Form::Typed ? scalar_address(place.variable, position)
+                                   : builder_.access(place.variable, position);
 }
 
 ValueId Lifter::lift_load() {
+  if (const Lifted place = lookup(operand(0)); place.form == Form::Resource) {
+    const bool is_array = types_[types_[builder_.type_of(place.variable)].element].kind == ir::TypeKind::Array;
+    return builder_.load(is_array ? builder_.access(place.variable, place.parts[0]) : place.variable);
+  }
   const ValueId address = address_of(operand(0));
   const ValueId value = builder_.load(address);
   return holds_query(address) ? value : reinterpret(value, types_[scalar_type(result_type())].scalar);

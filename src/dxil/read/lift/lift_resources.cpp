@@ -23,6 +23,21 @@ ValueId Lifter::non_uniform_if(ValueId flag, ValueId index) {
   return module_.bits(flag) == 1 && ir::is_local(index) ? builder_.unary(Op::NonUniform, index) : index;
 }
 
+Lifted Lifter::resource_element(const Lifted& start, bitcode::TypeId type, bitcode::Operands indices) {
+  ValueId position = u32(0);
+  for (size_t i = 1; i < indices.size(); ++i, type = program_.part(type, 0)) {
+    if (program_[type].code != bitcode::TypeCode::Array) refuse("a pointer into a resource");
+    const ValueId skipped = builder_.binary(Op::Mul, position, u32(program_.part_count(type)));
+    position = builder_.binary(Op::Add, skipped, resize(value_of(indices[i]), Scalar::U32));
+  }
+  for (; program_[type].code == bitcode::TypeCode::Array; type = program_.part(type, 0)) {
+    position = builder_.binary(Op::Mul, position, u32(program_.part_count(type)));
+  }
+  const bool is_non_uniform = step_states_[step_ - structure_.steps().data()].is_non_uniform;
+  position = non_uniform_if(module_.boolean(is_non_uniform), builder_.binary(Op::Add, start.parts[0], position));
+  return lifted(Form::Resource, ValueList{position}, start.variable);
+}
+
 Lifted Lifter::lift_handle(const DxCall& call) {
   enum : uint8_t { kFirstRegister, kLastRegister, kSpace, kClass };
   if (call.op == DxOp::AnnotateHandle) return plain(call[0] ? call[0] : annotate(call));
@@ -54,6 +69,7 @@ ValueId Lifter::annotate(const DxCall& call) {
   ir::ResourceType resource = types_.resource_of(type);
   ir::InstructionFlags flags;
   if (shape->is_coherent) flags.add(ir::InstructionFlag::Coherent);
+  if (shape->is_reorder_coherent) flags.add(ir::InstructionFlag::ReorderCoherent);
   if (resource.normalization == ir::Normalization::Unorm) flags.add(ir::InstructionFlag::Unorm);
   if (resource.normalization == ir::Normalization::Snorm) flags.add(ir::InstructionFlag::Snorm);
   return builder_.emit(Op::HeapHandle, types_.value_type(type), lookup(call.records[0]).parts, flags);
@@ -95,6 +111,10 @@ Lifted Lifter::load_row(const DxCall& call) {
   const Scalar stored = stored_scalar(call.type);
   ValueList fields;
   for (uint32_t byte = 0; byte < kRowBytes; byte += bytes_of(stored)) {
+    if (stored == Scalar::F64) {  // Without 64-bit integers, which would be another feature.
+      fields.push_back(make(Op::MakeDouble, call.type, {word(byte / 4), word(byte / 4 + 1)}));
+      continue;
+    }
     ValueId bits = builder_.binary(Op::UShr, word(byte / 4), u32(byte % 4 * 8));
     if (bytes_of(stored) == 8) {
       const ValueId high = resize(word(byte / 4 + 1), Scalar::U64);

@@ -140,7 +140,10 @@ ValueId Lifter::reinterpret(ValueId value, Scalar to) {
 
 void Lifter::lift_step() {
   if (step_->code == InstructionCode::Allocate) return;
-  const uint32_t lanes = step_lanes();
+  const bool passes_vectors_whole =
+      step_->code == InstructionCode::Call &&
+      !program_.module.functions[operand(kCalleeOperand).index()].name.starts_with("dx.op.");
+  const uint32_t lanes = passes_vectors_whole ? 0 : step_lanes();
   const Lifted result = lanes != 0 ? lift_on_vectors(lanes) : lift_instruction();
   if (!step_->result) return;
   if (program_.width(result_type()) != 0) {

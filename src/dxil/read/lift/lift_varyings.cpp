@@ -8,7 +8,7 @@ namespace sheen::dxil::lifting {
 
 // The call's first arguments are an element, a row and a column.
 ValueId Lifter::varying_address(const DxCall& call, SignatureKind kind, ValueId vertex) {
-  const ir::GlobalId global = context_.interface.varying(kind, immediate(call[0]));
+  const ir::GlobalId global = context_.interface.varying(entry_, kind, immediate(call[0]));
   if (!global) fail("a signature has no element {}", immediate(call[0]));
   ValueId address = module_.address(global);
   if (module_.globals[global].varying.is_per_vertex) {
@@ -44,10 +44,12 @@ ValueId Lifter::lift_varying(const DxCall& call) {
     case DxOp::LoadPatchConstant: return load(kPatchConstantSignature, {});
     case DxOp::StorePatchConstant: return store(kPatchConstantSignature, {});
     case DxOp::StoreOutput: {
-      const bool is_hull = module_.profile.stage == ir::Stage::Hull;
+      const bool is_hull = module_.entry_points[context_.interface.routine(entry_).entry].stage == ir::Stage::Hull;
       return store(kOutputSignature,
                    is_hull ? read_system_value(ir::SystemValue::OutputControlPointId, u32(0)) : ValueId{});
     }
+    case DxOp::StoreVertexOutput: return store(kOutputSignature, call[4]);
+    case DxOp::StorePrimitiveOutput: return store(kPatchConstantSignature, call[4]);
     case DxOp::EvalCentroid: return evaluate(Op::EvaluateCentroid, {});
     case DxOp::EvalSampleIndex: return evaluate(Op::EvaluateSample, call[3]);
     case DxOp::EvalSnapped: return evaluate(Op::EvaluateSnapped, vector_of(call, 3, 2));

@@ -30,6 +30,8 @@ struct Context {
   Locations& locations;
   Variables& variables;
   std::vector<ValueId> addresses;  // By variable: of those that are globals of the IR too.
+  std::vector<bool> is_typed;      // By variable: whether it holds a payload.
+  bool is_for_dxil = false;
   size_t inlined_steps = 0;
 };
 
@@ -41,6 +43,8 @@ struct Lifted {
     Fields,    // A struct that an operation gave. Any further fields are zero.
     Vector,    // Its components.
     Pointer,   // An index into `variable`, which is a flat array of scalars.
+    Typed,     // Likewise, but `variable` points to memory that keeps its types, and the index counts its scalars.
+    Resource,  // An index into `variable`, which is a library's resource or a flat array of them.
     Marker,    // A pointer that is fit only for marking a lifetime.
     HeapSlot,  // An index. The handle's type is not known until it is annotated.
   };
@@ -96,6 +100,7 @@ class Lifter {
     const bitcode::DebugLocation* location = nullptr;
     bitcode::MetadataId layout;  // Of an llvm.dbg.declare.
     bool is_precise = false;
+    bool is_non_uniform = false;
   };
   // The scalars in a type.
   struct Leaves {
@@ -128,6 +133,24 @@ class Lifter {
   // lift_inlining.cpp
   Lifted inline_call(uint32_t function, bitcode::Operands arguments);
   void lift_return();
+  ValueList blanks_of(bitcode::TypeId type);
+  ir::Values checked_parts(bitcode::Value value, ir::Values blanks);
+
+  // lift_payloads.cpp
+  Lifted typed(ValueId address) { return lifted(Form::Typed, ValueList{u32(0)}, address); }
+  bitcode::Value root_of(bitcode::Value pointer, const std::vector<bitcode::Value>& roots) const;
+  void declare_shared_memory();
+  ValueId passed(TypeId type, ir::Passing passing);
+  Lifted load_passed(ValueId address, bitcode::TypeId type);
+  void store_passed(ValueId address, ir::Values parts);
+  void receive_parameters();
+  Lifted call_external(std::string_view symbol, bitcode::Operands arguments);
+  ValueId whole_address(bitcode::Value pointer);
+  ValueId passed_address(bitcode::Value pointer);
+  size_t descend(Lifted& place, bitcode::TypeId& type, bitcode::Operands indices);
+  ValueId scalar_address(ValueId address, ValueId position);
+  Lifted lift_mesh(const DxCall& call);
+  ValueId lift_ray_stage(const DxCall& call);
 
   // lift_notes.cpp
   void lift_note(bool is_home);
@@ -218,6 +241,7 @@ class Lifter {
   ir::ResourceType resource_of(ValueId handle) const { return types_.resource_of(builder_.type_of(handle)); }
   uint32_t struct_field(bitcode::Value constant, uint32_t index) const;
   ValueId non_uniform_if(ValueId flag, ValueId index);
+  Lifted resource_element(const Lifted& start, bitcode::TypeId type, bitcode::Operands indices);
   Lifted lift_handle(const DxCall& call);
   ValueId annotate(const DxCall& call);
   Lifted lift_buffer(const DxCall& call);
@@ -261,7 +285,7 @@ class Lifter {
 
   // Of a function that is called.
   ValueId return_label_;
-  TypeId result_;
+  ValueList result_blanks_;
 };
 
 }  // namespace sheen::dxil::lifting
