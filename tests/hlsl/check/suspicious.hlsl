@@ -1,4 +1,4 @@
-// RUN: -T lib_6_3 -fno-diagnostics-show-option
+// RUN: -T lib_6_3
 // RUN: -T lib_6_3 -Wno-unused -Wno-parentheses -Wno-conversion -Wno-empty-body -Wno-switch -Wno-comma-in-init
 enum Side { Left, Right };
 struct Bits { uint two : 2; };
