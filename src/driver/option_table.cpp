@@ -38,6 +38,10 @@ T& field(Options& options, T dxil::Options::*member) {
   return options.dxil.*member;
 }
 template <class T>
+T& field(Options& options, T dxil::DebugOptions::*member) {
+  return options.dxil.debug.*member;
+}
+template <class T>
 T& field(Options& options, T spirv::Options::*member) {
   return options.spirv.*member;
 }
@@ -188,6 +192,25 @@ bool accept_clang_format(Options& /*options*/, OptionValues values) { return val
 
 using enum OptionGroup;
 using Preprocess = hlsl::PreprocessOptions;
+bool add_spirv_debug(Options& options, OptionValues values) {
+  enum class Level : uint8_t { Tool, File, Source, Line, Rich, RichWithSource, Vulkan, VulkanWithSource, VulkanTest };
+  Level level{};
+  if (!read_choice(values[0],
+                   {"tool", "file", "source", "line", "rich", "rich-with-source", "vulkan", "vulkan-with-source",
+                    "vulkan-with-source-test"},
+                   level)) {
+    return false;
+  }
+  spirv::DebugOptions& debug = options.spirv.debug;
+  debug.has_tool |= level == Level::Tool;
+  debug.has_files |= level >= Level::File;
+  debug.has_lines |= level >= Level::Line;
+  debug.is_rich |= level >= Level::Rich;
+  debug.is_non_semantic |= level >= Level::Vulkan;
+  if (level >= Level::Source) debug.has_source = level != Level::Rich && level != Level::Vulkan;
+  return true;
+}
+
 using DxilOptions = dxil::Options;
 using SpirvOptions = spirv::Options;
 
@@ -241,6 +264,17 @@ constexpr OptionInfo kOptions[] = {
     {Messages, "W", "[no-|error=]NAME", "Turn a warning on or off, or make it an error", append<&Options::warnings>},
     {Messages, "Qunused-arguments", "", "Ignore unknown options", set<&Options::allows_unknown_options>},
     {Messages, "fdiagnostics-format", "=clang", "Format of messages; no other is built yet", accept_clang_format},
+
+    {Debug, "Zi", "", "Record lines, variables and source text; for SPIR-V, lines and text", set<&dxil::DebugOptions::has_module>},
+    {Debug, "Zs", "", "Make a small PDB, of only the source and the options", set<&dxil::DebugOptions::has_only_source>},
+    {Debug, "Fd", " FILE", "Write the PDB; into a directory, named by its hash, if this ends with a slash", store<&dxil::DebugOptions::path>},
+    {Debug, "Qembed_debug", "", "Keep debug information in the container; the default without -Fd", set<&dxil::DebugOptions::is_embedded>},
+    {Debug, "Qstrip_debug", "", "Leave it out of the container", set<&Options::strips_debug>},
+    {Debug, "Qsource_in_debug_module", "", "Keep the PDB's source text in its module, as older tools expect", set<&dxil::DebugOptions::keeps_source>},
+    {Debug, "Qpdb_in_private", "", "Also put the PDB in the container's private part", set<&dxil::DebugOptions::has_private_pdb>},
+    {Debug, "Zsb", "", "Hash only the compiled code; the default", set<&dxil::DebugOptions::hashes_binary>},
+    {Debug, "Zss", "", "Hash the source and the options too", set<&dxil::DebugOptions::hashes_source>},
+    {Debug, "fspv-debug", "=KIND", "file, source, line, tool, rich, vulkan, rich-with-source or vulkan-with-source", add_spirv_debug},
 
     {Dxil, "rootsig-define", " MACRO", "Take the root signature from a macro, if it is defined", store<&Options::root_signature_macro>},
     {Dxil, "force-rootsig-ver force_rootsig_ver", " VERSION", "rootsig_1_0, or rootsig_1_1 (the default)", store_root_signature_version},
@@ -298,7 +332,7 @@ constexpr OptionInfo kOptions[] = {
     {Developer, "-time-passes ftime-report", "", "Print the time that each pass and phase took", set<&Options::times_passes>},
 
     // These ask for what Sheen does anyway, steer parts of DXC that it lacks, or change only how messages look.
-    {Ignored, "nologo Ges Vd Zsb Qstrip_debug Qstrip_priv Qstrip_reflect_from_dxil verbose v d -all-warnings"},
+    {Ignored, "nologo Ges Vd Qstrip_priv Qstrip_reflect_from_dxil verbose v d -all-warnings"},
     {Ignored, "no-legacy-cbuf-layout not_use_legacy_cbuf_load enable-lifetime-markers disable-lifetime-markers"},
     {Ignored, "force-zero-store-lifetimes disable-exception-handling"},
     {Ignored, "fdisable-loc-tracking fnew-inlining-behavior ignore-opt-semdefs"},
@@ -311,14 +345,14 @@ constexpr OptionInfo kOptions[] = {
     {Ignored, "fconstexpr-depth fconstexpr-steps fconstexpr-backtrace-limit ferror-limit flimited-precision", "=VALUE"},
     {Ignored, "fdiagnostics-color fdiagnostics-show-category ftime-trace-granularity", "=VALUE"},
 
-    {NotBuilt, "Zi Zs Zss Qembed_debug Qsource_in_debug_module Qpdb_in_private preserve-intermediate-values"},
+    {NotBuilt, "preserve-intermediate-values"},
     {NotBuilt, "Cc Ni No Lx Odump fcgl ast-dump ast-dump-implicit print-before-all"},
     {NotBuilt, "link recompile extractrootsignature metal"},
     {NotBuilt, "Qkeep_reflect_in_dxil skip-serialization fspv-print-all fspv-use-descriptor-heap"},
-    {NotBuilt, "Fd Fre Frs Fsh setrootsignature verifyrootsignature setprivate getprivate", " FILE"},
+    {NotBuilt, "Fre Frs Fsh setrootsignature verifyrootsignature setprivate getprivate", " FILE"},
     {NotBuilt, "precise-output import-binding-table binding-table-define", " VALUE"},
     {NotBuilt, "external external-fn print-before", " VALUE"},
-    {NotBuilt, "fspv-debug Oconfig ftime-trace verify", "[=VALUE]"},
+    {NotBuilt, "Oconfig ftime-trace verify", "[=VALUE]"},
 };
 // clang-format on
 
