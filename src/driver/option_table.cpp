@@ -303,6 +303,7 @@ constexpr OptionInfo kOptions[] = {
     {Spirv, "fvk-bind-resource-heap", " BINDING SET", "Bind ResourceDescriptorHeap", store_descriptor<&SpirvOptions::resource_heap>},
     {Spirv, "fvk-bind-sampler-heap", " BINDING SET", "Bind SamplerDescriptorHeap", store_descriptor<&SpirvOptions::sampler_heap>},
     {Spirv, "fvk-bind-counter-heap", " BINDING SET", "Bind the counters of heap buffers", store_descriptor<&SpirvOptions::counter_heap>},
+    {Spirv, "fspv-use-descriptor-heap", "", "Read the heaps through SPV_EXT_descriptor_heap", set<&SpirvOptions::native_heaps>},
     {Spirv, "fspv-flatten-resource-arrays", "", "Give each element of a resource array a binding", set<&SpirvOptions::flatten_resource_arrays>},
     {Spirv, "fspv-preserve-bindings", "", "Keep unused resources", set<&SpirvOptions::preserve_bindings>},
     {Spirv, "fspv-preserve-interface", "", "Keep unused inputs and outputs", set<&SpirvOptions::preserve_interface>},
@@ -339,7 +340,8 @@ constexpr OptionInfo kOptions[] = {
     {Ignored, "fdiagnostics-color fdiagnostics-show-option fno-diagnostics-show-option"},
     {Ignored, "funsafe-math-optimizations fno-unsafe-math-optimizations fassociative-math fno-associative-math"},
     {Ignored, "fno-reciprocal-math fsigned-zeros fhonor-nans fno-honor-nans fhonor-infinities fno-honor-infinities"},
-    {Ignored, "fspv-reduce-load-size fspv-fix-func-call-arguments fspv-use-emulated-heap"},
+    {Ignored, "fspv-reduce-load-size fspv-fix-func-call-arguments fspv-use-emulated-heap fspv-print-all"},
+    {Ignored, "Oconfig", "=PASSES"},
     {Ignored, "opt-disable opt-enable memdep-block-scan-limit ignore-semdef override-semdef fspv-max-id", " VALUE"},
     {Ignored, "opt-select", " NAME VALUE"},
     {Ignored, "fconstexpr-depth fconstexpr-steps fconstexpr-backtrace-limit ferror-limit flimited-precision", "=VALUE"},
@@ -348,11 +350,11 @@ constexpr OptionInfo kOptions[] = {
     {NotBuilt, "preserve-intermediate-values"},
     {NotBuilt, "Cc Ni No Lx Odump fcgl ast-dump ast-dump-implicit print-before-all"},
     {NotBuilt, "link recompile extractrootsignature metal"},
-    {NotBuilt, "Qkeep_reflect_in_dxil skip-serialization fspv-print-all fspv-use-descriptor-heap"},
+    {NotBuilt, "Qkeep_reflect_in_dxil skip-serialization"},
     {NotBuilt, "Fre Frs Fsh setrootsignature verifyrootsignature setprivate getprivate", " FILE"},
     {NotBuilt, "precise-output import-binding-table binding-table-define", " VALUE"},
     {NotBuilt, "external external-fn print-before", " VALUE"},
-    {NotBuilt, "Oconfig ftime-trace verify", "[=VALUE]"},
+    {NotBuilt, "ftime-trace verify", "[=VALUE]"},
 };
 // clang-format on
 
