@@ -165,9 +165,8 @@ bool add_register_binding(Options& options, OptionValues values) {
          read_number(values[2], binding.descriptor.binding) && read_number(values[3], binding.descriptor.set);
 }
 
-template <bool kAsErrors>
-bool add_warning_mode(Options& options, OptionValues /*values*/) {
-  options.warnings.emplace_back(kAsErrors ? "error" : "no-everything");
+bool make_warnings_errors(Options& options, OptionValues /*values*/) {
+  options.warnings.emplace_back("error");
   return true;
 }
 
@@ -187,8 +186,17 @@ bool print_after_all(Options& options, OptionValues /*values*/) {
   return true;
 }
 
+bool store_diagnostic_format(Options& options, OptionValues values) {
+  options.writes_sarif = values[0] == "sarif";
+  return options.writes_sarif || read_choice(values[0] == "msvc-fallback" ? "msvc" : values[0], {"clang", "msvc", "vi"},
+                                             options.diagnostic_format);
+}
+
+bool store_coloring(Options& options, OptionValues values) {
+  return read_choice(values[0].empty() ? "always" : values[0], {"auto", "always", "never"}, options.coloring);
+}
+
 bool accept_utf8(Options& /*options*/, OptionValues values) { return values[0] == "utf8" || values[0] == "UTF8"; }
-bool accept_clang_format(Options& /*options*/, OptionValues values) { return values[0] == "clang"; }
 
 using enum OptionGroup;
 using Preprocess = hlsl::PreprocessOptions;
@@ -259,11 +267,15 @@ constexpr OptionInfo kOptions[] = {
     {Language, "flegacy-macro-expansion", "", "Expand macro arguments before ##, as FXC does", set<&Preprocess::expands_pasted_arguments>},
     {Language, "ignore-line-directives", "", "Ignore #line", set<&Preprocess::ignores_line_directives>},
 
-    {Messages, "WX", "", "Treat warnings as errors", add_warning_mode<true>},
-    {Messages, "no-warnings", "", "Give no warnings", add_warning_mode<false>},
-    {Messages, "W", "[no-|error=]NAME", "Turn a warning on or off, or make it an error", append<&Options::warnings>},
+    {Messages, "WX", "", "Treat warnings as errors", make_warnings_errors},
+    {Messages, "no-warnings", "", "Give no warnings", set<&Options::gives_no_warnings>},
+    {Messages, "W", "[no-][error=]NAME", "Turn a warning or a group on or off, make it an error, or exempt it from -WX", append<&Options::warnings>},
     {Messages, "Qunused-arguments", "", "Ignore unknown options", set<&Options::allows_unknown_options>},
-    {Messages, "fdiagnostics-format", "=clang", "Format of messages; no other is built yet", accept_clang_format},
+    {Messages, "fdiagnostics-format", "=NAME", "clang (the default), msvc, vi or sarif", store_diagnostic_format},
+    {Messages, "fdiagnostics-show-option", "", "Name the option that controls each warning; the default", set<&Options::shows_warning_options>},
+    {Messages, "fno-diagnostics-show-option", "", "Do not name it", set<&Options::shows_warning_options, false>},
+    {Messages, "fdiagnostics-color fcolor-diagnostics", "[=WHEN]", "Colour messages: always, never, or auto (the default): on a terminal", store_coloring},
+    {Messages, "fno-diagnostics-color fno-color-diagnostics", "", "Never colour them", set<&Options::coloring, Coloring::Never>},
 
     {Debug, "Zi", "", "Record lines, variables and source text; for SPIR-V, lines and text", set<&dxil::DebugOptions::has_module>},
     {Debug, "Zs", "", "Make a small PDB, of only the source and the options", set<&dxil::DebugOptions::has_only_source>},
@@ -337,7 +349,6 @@ constexpr OptionInfo kOptions[] = {
     {Ignored, "no-legacy-cbuf-layout not_use_legacy_cbuf_load enable-lifetime-markers disable-lifetime-markers"},
     {Ignored, "force-zero-store-lifetimes disable-exception-handling"},
     {Ignored, "fdisable-loc-tracking fnew-inlining-behavior ignore-opt-semdefs"},
-    {Ignored, "fdiagnostics-color fdiagnostics-show-option fno-diagnostics-show-option"},
     {Ignored, "funsafe-math-optimizations fno-unsafe-math-optimizations fassociative-math fno-associative-math"},
     {Ignored, "fno-reciprocal-math fsigned-zeros fhonor-nans fno-honor-nans fhonor-infinities fno-honor-infinities"},
     {Ignored, "fspv-reduce-load-size fspv-fix-func-call-arguments fspv-use-emulated-heap fspv-print-all"},
@@ -345,7 +356,7 @@ constexpr OptionInfo kOptions[] = {
     {Ignored, "opt-disable opt-enable memdep-block-scan-limit ignore-semdef override-semdef fspv-max-id", " VALUE"},
     {Ignored, "opt-select", " NAME VALUE"},
     {Ignored, "fconstexpr-depth fconstexpr-steps fconstexpr-backtrace-limit ferror-limit flimited-precision", "=VALUE"},
-    {Ignored, "fdiagnostics-color fdiagnostics-show-category ftime-trace-granularity", "=VALUE"},
+    {Ignored, "fdiagnostics-show-category ftime-trace-granularity", "=VALUE"},
 
     {NotBuilt, "preserve-intermediate-values"},
     {NotBuilt, "Cc Ni No Lx Odump fcgl ast-dump ast-dump-implicit print-before-all"},

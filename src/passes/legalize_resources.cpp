@@ -25,8 +25,13 @@ bool has_aggregate_handles(const Module& module, const Code& code) {
 
 class Legalizer {
  public:
-  Legalizer(Module& module, Function& function, Diagnostics& diagnostics)
-      : module_(module), types_(module.types), function_(function), code_(function.code), diagnostics_(diagnostics) {}
+  Legalizer(Module& module, Function& function, bool blames_choice, Diagnostics& diagnostics)
+      : module_(module),
+        types_(module.types),
+        function_(function),
+        code_(function.code),
+        diagnostics_(diagnostics),
+        blames_choice_(blames_choice) {}
 
   void run() {
     if (std::ranges::none_of(code_.instructions, [&](const Instruction& it) { return needs_work(it); })) return;
@@ -205,9 +210,12 @@ class Legalizer {
       fail(use, is_query ? "a ray query that outlives the loop which declares it is not supported"
                          : "this resource cannot be traced to a global");
     } else if (!is_query && web->sources.size() > 1) {
-      fail(meeting_point(*web), format("a local resource must stand for one global, but this chooses between {} and {}",
-                                       describe(web->sources[0]), describe(web->sources[1])));
-      diagnostics_.note(module_.source_loc(use.location), "it is used here");
+      const Instruction& choice = meeting_point(*web);
+      fail(blames_choice_ ? choice : use,
+           format("a local resource must stand for one global, but this chooses between {} and {}",
+                  describe(web->sources[0]), describe(web->sources[1])));
+      diagnostics_.note(module_.source_loc((blames_choice_ ? use : choice).location), "it is {} here",
+                        blames_choice_ ? "used" : "chosen");
     }
   }
 
@@ -324,6 +332,7 @@ class Legalizer {
   Function& function_;
   Code& code_;
   Diagnostics& diagnostics_;
+  bool blames_choice_;
   std::vector<uint32_t> parents_;      // Union-find, over the instructions and the slots.
   std::vector<uint32_t> web_numbers_;  // By representative.
   std::vector<Web> webs_;
@@ -333,7 +342,7 @@ class Legalizer {
 
 }  // namespace
 
-void legalize_resources(Module& module, Diagnostics& diagnostics) {
+void legalize_resources(Module& module, bool blames_choice, Diagnostics& diagnostics) {
   const auto needs_splitting = [&](const Function& function) { return has_aggregate_handles(module, function.code); };
   if (std::ranges::any_of(module.functions, needs_splitting)) {
     split_aggregates(module, true);
@@ -341,7 +350,7 @@ void legalize_resources(Module& module, Diagnostics& diagnostics) {
       if (function.code.size() != 0) sweep(module, function);
     }
   }
-  for (Function& function : module.functions) Legalizer(module, function, diagnostics).run();
+  for (Function& function : module.functions) Legalizer(module, function, blames_choice, diagnostics).run();
   module.forms.remove(Form::LooseHandles);
 }
 

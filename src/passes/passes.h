@@ -62,8 +62,8 @@ void flatten_memory(ir::Module& module);
 
 // Removes Form::LooseHandles. Makes each use of a handle trace to one global, heap or ray query, by turning a choice
 // among an array's elements into a choice of index; a choice between globals is an error. Needs swept code without
-// calls, after `legalize_evaluation`.
-void legalize_resources(ir::Module& module, Diagnostics& diagnostics);
+// calls, after `legalize_evaluation`. It blames the choice or else, as DXC does at -Od, the use.
+void legalize_resources(ir::Module& module, bool blames_choice, Diagnostics& diagnostics);
 
 // Points each evaluation at the input that its operand was loaded from; a computed operand is an error.
 void legalize_evaluation(ir::Module& module, Diagnostics& diagnostics);
