@@ -1,6 +1,7 @@
 // Calls of `vk::ext_instruction` and `vk::ext_type_def` functions, and the operations of buffer pointers.
 #include <algorithm>
 
+#include "hlsl/builtins/objects.h"
 #include "hlsl/check/constants.h"
 #include "hlsl/lower/convert.h"
 #include "hlsl/lower/inline_spirv.h"
