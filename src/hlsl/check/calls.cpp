@@ -106,16 +106,32 @@ struct Choice {
   FunctionDeclaration* rival = nullptr;  // As good, which makes the call ambiguous.
 };
 
+// A plain function is narrower than any template.
+bool is_narrower(Context& context, const Declaration* one, const Declaration* other) {
+  const auto* a = as<TemplateDeclaration>(one);
+  const auto* b = as<TemplateDeclaration>(other);
+  return b && (!a || (covers(context, *b, *a) && !covers(context, *a, *b)));
+}
+
 Choice choose(Context& context, const Candidates& candidates, const Callee& callee, Expressions arguments) {
   Choice choice;
   uint64_t best = UINT64_MAX;
+  const Declaration* leader = nullptr;
   for (Declaration* candidate : candidates) {
     FunctionDeclaration* function = function_of(context, candidate, callee, arguments);
     const std::optional<uint64_t> cost = function ? call_cost(context, *function, arguments) : std::nullopt;
     if (!cost || *cost > best) continue;
-    // Unlike in C++, nothing breaks a tie: a plain function does not beat a template.
-    choice = *cost < best ? Choice{function} : Choice{choice.function, function};
-    best = *cost;
+    // Unlike in C++, a tie mostly stands. But DXC gives operators C++'s rule, and has no instance that returns an
+    // array.
+    const bool breaks_tie = *cost == best && (callee.is_operator || function->type->is(TypeKind::Array) ||
+                                              choice.function->type->is(TypeKind::Array));
+    if (*cost < best || (breaks_tie && is_narrower(context, candidate, leader))) {
+      choice = {function};
+      leader = candidate;
+      best = *cost;
+    } else if (!breaks_tie || !is_narrower(context, leader, candidate)) {
+      choice.rival = function;
+    }
   }
   return choice;
 }
@@ -227,6 +243,7 @@ Expression* call_operator(Context& context, std::string_view spelling, Expressio
     return context.error(loc, "'{}' has no operator '{}'", describe(first->type), spelling);
   Callee callee{.name = operator_name(context, spelling), .loc = loc, .receiver = first};
   callee.overloads = context.names.find_member(first->type->structure().members, callee.name);
+  callee.is_operator = true;
   return check_call(context, callee, context.arena.copy(SmallVector<Expression*>{others}));
 }
 

@@ -14,6 +14,7 @@ struct Callee {
   const Binding* overloads = nullptr;  // What lookup found, if anything.
   Expression* receiver = nullptr;      // What stood before the dot.
   std::optional<TemplateArguments> template_arguments;
+  bool is_operator = false;  // Written as one, not called by name.
 };
 
 // The arguments are in the arena.

@@ -17,7 +17,7 @@ const TypePattern* pattern_of(const TemplateArgument& argument) {
 }
 
 bool are_equal(const TemplateArgument& a, const TemplateArgument& b) {
-  if (a.kind != b.kind || a.is_const != b.is_const) return false;
+  if (a.kind != b.kind || a.is_const != b.is_const || a.is_volatile != b.is_volatile) return false;
   const bool has_type = a.kind == TemplateArgument::Kind::Type || a.kind == TemplateArgument::Kind::Template;
   return has_type ? a.type->plain == b.type->plain : a.value == b.value;
 }
@@ -57,10 +57,13 @@ class Deducer {
       return true;
     const TypePattern* pattern = pattern_of(wanted);
     if (!pattern) return are_equal(wanted, given);
-    if (given.kind != TemplateArgument::Kind::Type || (wanted.is_const && !given.is_const)) return false;
+    if (given.kind != TemplateArgument::Kind::Type || (wanted.is_const && !given.is_const) ||
+        (wanted.is_volatile && !given.is_volatile))
+      return false;
+    given.is_volatile &= !wanted.is_volatile;
     given.is_const &= !wanted.is_const;
     if (pattern->form == TypePattern::Form::Parameter) return deduce(pattern->count, given);
-    if (given.is_const && pattern->form != TypePattern::Form::Array) return false;
+    if ((given.is_const || given.is_volatile) && pattern->form != TypePattern::Form::Array) return false;
     const TypePattern* other = pattern_of(given);
     if (!other) return parts(*pattern, given.type);
     return other->form == pattern->form && (!other->declaration || is_made_by(*pattern, other->declaration)) &&
@@ -158,8 +161,9 @@ bool are_same_patterns(TemplateArguments a, TemplateArguments b) {
     const TypePattern* x = pattern_of(first);
     const TypePattern* y = pattern_of(second);
     if (!x || !y) return are_equal(first, second);
-    return first.is_const == second.is_const && x->form == y->form && x->count == y->count &&
-           are_same_templates(x->declaration, y->declaration) && are_same_patterns(x->arguments, y->arguments);
+    return first.is_const == second.is_const && first.is_volatile == second.is_volatile && x->form == y->form &&
+           x->count == y->count && are_same_templates(x->declaration, y->declaration) &&
+           are_same_patterns(x->arguments, y->arguments);
   });
 }
 

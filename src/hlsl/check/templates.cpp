@@ -103,6 +103,7 @@ std::string spell(const TemplateInstance& instance) {
   for (const TemplateArgument& argument : instance.arguments) {
     list += list.empty() ? "" : ", ";
     if (argument.is_const) list += "const ";
+    if (argument.is_volatile) list += "volatile ";
     if (argument.kind == TemplateArgument::Kind::Template) {
       list += qualified_name(*argument.type->declaration);
     } else {

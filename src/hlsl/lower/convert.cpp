@@ -134,6 +134,16 @@ Leaf first_scalar(Function& function, ValueId value, const Type* type) {
   return {};
 }
 
+// As a cast to numbers sees a struct: the bit-fields that share a storage unit are one scalar.
+void flatten_units(Function& function, ValueId value, const Type* type, Leaves& leaves) {
+  if (!type->is(TypeKind::Struct)) return flatten(function, value, type, leaves);
+  for (const VariableDeclaration* field : storage_units(type->structure())) {
+    const ValueId unit = function.builder.extract(value, field->index);
+    field->bit_width == 0 ? flatten_units(function, unit, field->type, leaves)
+                          : leaves.push_back({unit, unit_scalar(*field)});
+  }
+}
+
 uint64_t low_bits(uint32_t width) { return UINT64_MAX >> (64 - width); }
 
 }  // namespace
@@ -169,7 +179,11 @@ ValueId convert(Function& function, ValueId value, const Type* from, const Type*
   if (has_components(to) && to->components() == 1) {
     leaves.push_back(first_scalar(function, value, from));
   } else {
-    flatten(function, value, from, leaves);
+    if (has_components(to)) flatten_units(function, value, from, leaves);
+    if (!has_components(to) || leaves.size() < to->components()) {
+      leaves.clear();
+      flatten(function, value, from, leaves);
+    }
   }
   return rebuild(function, to, leaves);
 }

@@ -6,7 +6,8 @@
 
 namespace sheen::hlsl::lowering {
 
-// As a ConvertExpression does. To or from a single scalar, bit-fields convert as the storage unit that packs them.
+// As a ConvertExpression does. To numbers, or from a single scalar, bit-fields convert as the storage unit that packs
+// them.
 ValueId convert(Function& function, ValueId value, const Type* from, const Type* to);
 // What a heap holds at `index`, as `type`. Until that is a resource's, the value is the index.
 ValueId heap_element(Function& function, ValueId index, const Type* type);

@@ -12,6 +12,10 @@
 namespace sheen::hlsl {
 namespace {
 
+std::optional<int64_t> require_case(Context& context, Expression* label, const Type* enumeration) {
+  return require_integer(context, enumeration ? convert(context, label, enumeration) : label, "a case");
+}
+
 Expression* check_selector(Context& context, Expression* selector) {
   selector = settle(context, selector);
   const Type* type = selector->type;
@@ -229,6 +233,7 @@ Statement* Parser::parse_do(Attributes attributes) {
 
 struct Parser::OpenSwitch {
   const Type* selector;
+  const Type* enumeration;  // If the selector was one, its labels must be too.
   SmallVector<SwitchSection, 8> sections;
   SmallVector<int64_t> values;  // These three are the last section's.
   bool is_default = false;
@@ -251,10 +256,12 @@ Statement* Parser::parse_switch(Attributes attributes) {
   const Override breaks{nesting_.can_break, true};
   StatementList statements;
   expect(TokenKind::LeftParen);
-  Expression* selector = check_selector(context_, parse_test(statements));
+  Expression* selector = parse_test(statements);
+  const Type* enumeration = selector->type->is(TypeKind::Enum) ? selector->type : nullptr;
+  selector = check_selector(context_, selector);
   expect(TokenKind::RightParen);
 
-  OpenSwitch open{selector->type};
+  OpenSwitch open{selector->type, enumeration};
   if (accept(TokenKind::LeftBrace)) {
     while (!at_closing_brace()) recovering([&] { parse_switch_item(open); });
     expect(TokenKind::RightBrace);
@@ -313,7 +320,7 @@ void Parser::parse_label(OpenSwitch& open) {
   if (is_default) {
     if (std::exchange(open.has_default, true)) context_.error(label, "this 'switch' already has a 'default'");
     open.is_default = true;
-  } else if (const std::optional<int64_t> written = require_integer(context_, parse_conditional(), "a case")) {
+  } else if (const std::optional<int64_t> written = require_case(context_, parse_conditional(), open.enumeration)) {
     const int64_t value = open.selector->is_error()
                               ? *written
                               : convert_number({*written}, ScalarKind::Int64, open.selector->scalar).integer;

@@ -210,7 +210,7 @@ TemplateArgument Parser::parse_template_argument(TemplateArgument::Kind wanted) 
     const Specifiers specifiers = parse_specifiers({});
     if (!at(TokenKind::LeftParen))
       return {TemplateArgument::Kind::Type, parse_dimensions(specifiers.type), 0,
-              specifiers.modifiers.has(Modifier::Const)};
+              specifiers.modifiers.has(Modifier::Const), specifiers.modifiers.has(Modifier::Volatile)};
     cursor_.rewind(start);
   }
   const Override settles{nesting_.keeps_literal_type, false};

@@ -129,6 +129,7 @@ struct TemplateArgument {
   const Type* type = nullptr;  // The argument, the type of its value, or one whose declaration is the template.
   int64_t value = 0;           // In a pattern, the index of the value or template parameter that it is.
   bool is_const = false;
+  bool is_volatile = false;
 
   bool operator==(const TemplateArgument&) const = default;
 };
