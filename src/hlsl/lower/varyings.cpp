@@ -98,7 +98,7 @@ class PortDeclarer {
     if (starts_semantic) {
       semantic_ = split(written);
       semantic_loc_ = declarator.annotations.semantic_loc;
-    } else if (!written.empty()) {
+    } else if (!written.empty() && !shader_.options.is_vulkan) {
       shader_.diagnostics.warning(Warning::Late, declarator.annotations.semantic_loc,
                                   "semantic '{}' is overridden by the enclosing semantic '{}'", written,
                                   semantic_.name);
