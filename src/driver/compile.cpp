@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "driver/arguments.h"
+#include "driver/binding_table.h"
 #include "driver/checkpoint.h"
 #include "driver/observer.h"
 #include "driver/option_table.h"
@@ -47,6 +48,7 @@ hlsl::LanguageOptions language_options(const Options& options) {
   language.is_ieee_strict = options.is_ieee_strict;
   language.is_legacy_compatible = options.is_legacy_compatible;
   language.has_debug_info = language.is_vulkan ? options.spirv.debug.is_rich : options.dxil.debug.has_module;
+  language.precise_semantics = options.precise_semantics;
   language.exports = options.exports;
   language.exports_shaders_only = options.exports_shaders_only;
   language.exports_by_default = options.exports_by_default;
@@ -410,6 +412,7 @@ class Compilation {
     if (!diagnostics_.has_errors()) check_profile(language.profile);
     if (diagnostics_.has_errors()) return;
     hlsl::lower(program, language, module, diagnostics_);
+    if (options_.target == Target::Dxil) bind_from_table(preprocessor, module);
 
     if (options_.root_signature_macro.empty() || options_.target == Target::Spirv) return;
     const std::optional<hlsl::MacroText> signature = preprocessor.macro_text(options_.root_signature_macro);
@@ -418,6 +421,19 @@ class Compilation {
     for (ir::EntryPoint& entry_point : module.entry_points) {
       entry_point.root_signature = module.arena.copy_text(signature->text);
       entry_point.root_signature_loc = signature->loc;
+    }
+  }
+
+  void bind_from_table(hlsl::Preprocessor& preprocessor, ir::Module& module) {
+    if (const std::string& name = options_.binding_table_macro; !name.empty()) {
+      const std::optional<hlsl::MacroText> macro = preprocessor.macro_text(name);
+      if (!macro) diagnostics_.fatal({}, "the macro '{}', which should hold the binding table, is not defined", name);
+      apply_binding_table(macro->text, macro->loc, false, module, diagnostics_);
+    } else if (const std::string& path = options_.binding_table_path; !path.empty()) {
+      const std::string_view table =
+          source_texts_.copy_text(read_text_file(path, "binding table", files_, diagnostics_));
+      result_.dependencies.push_back(path);
+      apply_binding_table(table, sources_.add_file(path, table), true, module, diagnostics_);
     }
   }
 

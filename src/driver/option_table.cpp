@@ -70,6 +70,10 @@ bool store_descriptor(Options& options, OptionValues values) {
 bool store_profile(Options& options, OptionValues values) {
   constexpr uint32_t kNewestKnownMinor = 10;
   constexpr uint32_t kFirstMeshMinor = 5;
+  if (read_choice(values[0], {"rootsig_1_0", "rootsig_1_1"}, options.dxil.root_signature_minor)) {
+    if (options.action == Action::Compile) options.action = Action::CompileRootSignature;
+    return true;
+  }
   const std::string_view prefix = values[0].substr(0, values[0].find('_'));
   const std::string_view version = values[0].substr(prefix.size());
   const auto* found = std::ranges::find(ir::kStages, prefix, &ir::StageInfo::prefix);
@@ -79,7 +83,8 @@ bool store_profile(Options& options, OptionValues values) {
   // DXC compiles for Shader Model 6.0 when asked for an older one.
   if (is_classic && (version == "_4_0" || version == "_4_1" || version == "_5_0" || version == "_5_1")) return true;
   if (profile.stage == ir::Stage::Library && version == "_6_x") {
-    profile.minor = kNewestKnownMinor;
+    profile.minor = kNewestShaderModel;
+    profile.is_offline = true;
     return true;
   }
   return version.starts_with("_6_") && read_number(version.substr(3), profile.minor) &&
@@ -132,6 +137,8 @@ bool store_linkage(Options& options, OptionValues values) {
 }
 
 bool store_validator(Options& options, OptionValues values) {
+  options.dxil.is_for_validator = values[0] != "0.0";
+  if (!options.dxil.is_for_validator) return true;
   return values[0].starts_with("1.") && read_number(values[0].substr(2), options.dxil.validator_minor) &&
          options.dxil.validator_minor <= dxil::kNewestValidatorMinor;
 }
@@ -254,6 +261,7 @@ constexpr OptionInfo kOptions[] = {
     {Language, "Zpc", "", "Store matrices by column; the default", set<&Options::is_row_major, false>},
     {Language, "Zpr", "", "Store matrices by row", set<&Options::is_row_major>},
     {Language, "Gis", "", "Strict IEEE arithmetic: everything is precise", set<&Options::is_ieee_strict>},
+    {Language, "precise-output", " SEMANTIC", "Make the output with this semantic precise", append<&Options::precise_semantics>},
     {Language, "Gec", "", "Accept Direct3D 9 style; implies -HV 2016", set<&Options::is_legacy_compatible>},
     {Language, "denorm", " MODE", "32-bit denormals: any, preserve or ftz; from Shader Model 6.2", store_denormals},
     {Language, "auto-binding-space", " SPACE", "Space, or set, of the resources that name none", store_binding_space},
@@ -288,10 +296,16 @@ constexpr OptionInfo kOptions[] = {
     {Debug, "Zss", "", "Hash the source and the options too", set<&dxil::DebugOptions::hashes_source>},
     {Debug, "fspv-debug", "=KIND", "file, source, line, tool, rich, vulkan, rich-with-source or vulkan-with-source", add_spirv_debug},
 
+    {Dxil, "import-binding-table", " FILE", "Take registers from CSV with the columns ResourceName, Binding and Space", store<&Options::binding_table_path>},
+    {Dxil, "binding-table-define", " MACRO", "Take that table from a macro, with rows that end in semicolons", store<&Options::binding_table_macro>},
     {Dxil, "rootsig-define", " MACRO", "Take the root signature from a macro, if it is defined", store<&Options::root_signature_macro>},
     {Dxil, "force-rootsig-ver force_rootsig_ver", " VERSION", "rootsig_1_0, or rootsig_1_1 (the default)", store_root_signature_version},
-    {Dxil, "validator-version", " 1.N", "Write for an older validator", store_validator},
+    {Dxil, "validator-version", " 1.N", "Write for an older validator; or with 0.0 and -Vd, for none", store_validator},
     {Dxil, "Qstrip_reflect", "", "Leave out reflection data", set<&DxilOptions::strip_reflection>},
+    {Dxil, "Frs", " FILE", "Write the root signature as a container of its own", store<&Options::root_signature_path>},
+    {Dxil, "extractrootsignature", "", "Make that container the output", set<&Options::extracts_root_signature>},
+    {Dxil, "setrootsignature", " FILE", "Give the shader the root signature in a container", store<&Options::new_root_signature_path>},
+    {Dxil, "verifyrootsignature", " FILE", "Check that the root signature in a container suits the shader", store<&Options::wanted_root_signature_path>},
     {Dxil, "Qstrip_rootsignature", "", "Leave out the root signature", set<&DxilOptions::strip_root_signature>},
     {Dxil, "Gfa", "", "Ask the driver to avoid branches", set<&DxilOptions::flow_control, dxil::FlowControl::Avoid>},
     {Dxil, "Gfp", "", "Ask the driver to prefer branches", set<&DxilOptions::flow_control, dxil::FlowControl::Prefer>},
@@ -345,7 +359,8 @@ constexpr OptionInfo kOptions[] = {
     {Developer, "-time-passes ftime-report", "", "Print the time that each pass and phase took", set<&Options::times_passes>},
 
     // These ask for what Sheen does anyway, steer parts of DXC that it lacks, or change only how messages look.
-    {Ignored, "nologo Ges Vd Qstrip_priv Qstrip_reflect_from_dxil verbose v d -all-warnings"},
+    {Ignored, "Vd"},
+    {Ignored, "nologo Ges Qstrip_priv Qstrip_reflect_from_dxil verbose v d -all-warnings"},
     {Ignored, "no-legacy-cbuf-layout not_use_legacy_cbuf_load enable-lifetime-markers disable-lifetime-markers"},
     {Ignored, "force-zero-store-lifetimes disable-exception-handling"},
     {Ignored, "fdisable-loc-tracking fnew-inlining-behavior ignore-opt-semdefs"},
@@ -360,10 +375,9 @@ constexpr OptionInfo kOptions[] = {
 
     {NotBuilt, "preserve-intermediate-values"},
     {NotBuilt, "Cc Ni No Lx Odump fcgl ast-dump ast-dump-implicit print-before-all"},
-    {NotBuilt, "link recompile extractrootsignature metal"},
+    {NotBuilt, "link recompile metal"},
     {NotBuilt, "Qkeep_reflect_in_dxil skip-serialization"},
-    {NotBuilt, "Fre Frs Fsh setrootsignature verifyrootsignature setprivate getprivate", " FILE"},
-    {NotBuilt, "precise-output import-binding-table binding-table-define", " VALUE"},
+    {NotBuilt, "Fre Fsh setprivate getprivate", " FILE"},
     {NotBuilt, "external external-fn print-before", " VALUE"},
     {NotBuilt, "ftime-trace verify", "[=VALUE]"},
 };

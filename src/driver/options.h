@@ -49,6 +49,9 @@ struct Options {
   std::string entry_point = "main";
   std::optional<uint32_t> language_version;
   std::string root_signature_macro;
+  std::string binding_table_macro;
+  std::string binding_table_path;
+  std::vector<std::string> precise_semantics;
   std::vector<std::string> warnings;  // What followed each -W.
   std::vector<std::string> exports;
   bool exports_shaders_only = false;

@@ -31,6 +31,18 @@ std::string take_argument(std::string_view& text) {
 
 }  // namespace
 
+std::string read_text_file(const std::string& path, std::string_view kind, FileSource& files,
+                           Diagnostics& diagnostics) {
+  File file;
+  if (const std::error_code error = files.read(path, file)) {
+    diagnostics.fatal({}, "cannot read {} '{}': {}", kind, path, error.message());
+  }
+  if (!hlsl::decode_to_utf8(file.bytes)) {
+    diagnostics.fatal({}, "'{}' is not in the encoding that its byte-order mark names", path);
+  }
+  return std::move(file.bytes);
+}
+
 std::vector<std::string> split_arguments(std::string_view text) {
   std::vector<std::string> arguments;
   for (bool starts_line = true; !text.empty();) {
@@ -60,14 +72,7 @@ std::vector<std::string> expand_response_files(std::span<const std::string_view>
     }
     const std::string& path = paths_read.emplace_back(argument.substr(1));
     if (paths_read.size() > kMostResponseFiles) diagnostics.fatal({}, "response file '{}' names itself", path);
-    File file;
-    if (const std::error_code error = files.read(path, file)) {
-      diagnostics.fatal({}, "cannot read response file '{}': {}", path, error.message());
-    }
-    if (!hlsl::decode_to_utf8(file.bytes)) {
-      diagnostics.fatal({}, "'{}' is not in the encoding that its byte-order mark names", path);
-    }
-    const std::vector<std::string> inner = split_arguments(file.bytes);
+    const std::vector<std::string> inner = split_arguments(read_text_file(path, "response file", files, diagnostics));
     stack.insert(stack.end(), inner.rbegin(), inner.rend());
   }
   return expanded;

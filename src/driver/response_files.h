@@ -10,6 +10,9 @@
 
 namespace sheen::driver {
 
+// As UTF-8. `kind` says what the file is, in the error that ends the compile if it cannot be read.
+std::string read_text_file(const std::string& path, std::string_view kind, FileSource& files, Diagnostics& diagnostics);
+
 // Splits text as Windows splits a command line: quotes group, and a backslash is special only before a quote.
 // A line that starts with `#` is a comment.
 std::vector<std::string> split_arguments(std::string_view text);

@@ -156,7 +156,8 @@ class SignatureBuilder {
     if (meaning == Meaning::Operation) {
       // A patch-constant function may ask again for what the hull shader has.
       element.stream = entry_.stage == Stage::Hull && varying.is_patch_constant ? 1 : 0;
-      if (!varying.is_implicit && is_distinct(element, operations_)) operations_.elements.push_back(element);
+      const bool may_repeat = varying.is_implicit || entry_.stage == Stage::Compute;
+      if (!may_repeat && is_distinct(element, operations_)) operations_.elements.push_back(element);
       return;
     }
     const bool is_of_primitive = point == SignaturePoint::MeshPrimitiveOutput;

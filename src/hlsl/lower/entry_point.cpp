@@ -356,7 +356,9 @@ void lower_roots(Shader& shader, std::span<const Root> roots) {
       (shader.usage[*functions[0]].is_called || shader.usage[*functions[1]].is_called)) {
     shader.diagnostics.fatal(functions[0]->loc, "a hull shader and its patch-constant function cannot call each other");
   }
-  if (shader.usage.has_precise || shader.options.is_ieee_strict) shader.module.forms.add(ir::Form::PreciseMarkers);
+  if (shader.usage.has_precise || shader.options.is_ieee_strict || !shader.options.precise_semantics.empty()) {
+    shader.module.forms.add(ir::Form::PreciseMarkers);
+  }
   find_persistent_statics(shader, roots);
 
   declare_uniforms(shader);

@@ -108,7 +108,9 @@ class PortDeclarer {
       if (declarator.modifiers.has(modifier)) interpolation.add(mode);
     }
     if (!interpolation.empty()) varying.interpolation = interpolation;
-    varying.is_precise |= declarator.modifiers.has(Modifier::Precise);
+    const auto is_written = [&](std::string_view semantic) { return equal_ignoring_case(semantic, written); };
+    varying.is_precise |= declarator.modifiers.has(Modifier::Precise) ||
+                          std::ranges::any_of(shader_.options.precise_semantics, is_written);
 
     is_leaf(type) ? add_leaf(declarator, type, varying) : visit_fields(type, varying);
     if (starts_semantic) semantic_ = {};
