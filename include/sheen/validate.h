@@ -1,0 +1,23 @@
+// Checks and signs a DXIL container from any compiler. docs/validation.md lists the rules.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace sheen {
+
+enum class Validation : uint8_t {
+  Whole,
+  RootSignature,  // The root signature alone, against the bindings that the container declares, if it has any.
+};
+
+struct ValidateResult {
+  bool succeeded = false;
+  std::string diagnostics;  // The rule that it breaks, or what could not be checked.
+  std::string container;    // After success, the same bytes but for the digest.
+};
+
+ValidateResult validate(std::string_view container, Validation what = Validation::Whole);
+
+}  // namespace sheen
