@@ -1,0 +1,1 @@
+#include "dxcompiler/classes.h"
