@@ -27,7 +27,8 @@ COM_EXPORT HResult COM_CALL DxcCreateInstance(const Guid& class_id, const Guid& 
 }
 
 // The allocator goes unused: to honour it would take a replacement of `operator new`, which is the program's.
-COM_EXPORT HResult COM_CALL DxcCreateInstance2(IMalloc* allocator, const Guid& class_id, const Guid& id, void** object) {
+COM_EXPORT HResult COM_CALL DxcCreateInstance2(IMalloc* allocator, const Guid& class_id, const Guid& id,
+                                               void** object) {
   return allocator ? create_instance(class_id, id, object) : guarded(object, [] { return kInvalidArgument; });
 }
 
