@@ -342,6 +342,7 @@ constexpr OptionInfo kOptions[] = {
     {Spirv, "fspv-reflect", "", "Record semantics and HLSL types", set<&SpirvOptions::reflect>},
     {Spirv, "fspv-use-unknown-image-format", "", "Infer no format for storage images", set<&SpirvOptions::unknown_image_format>},
     {Spirv, "fspv-use-vulkan-memory-model", "", "Use Vulkan's memory model", set<&SpirvOptions::vulkan_memory_model>},
+    {Spirv, "fspv-strict-capabilities", "", "Also declare the capabilities that Vulkan asks for and DXC omits", set<&SpirvOptions::strict_capabilities>},
     {Spirv, "fspv-enable-maximal-reconvergence", "", "Ask for maximal reconvergence", set<&SpirvOptions::maximal_reconvergence>},
     {Spirv, "ffinite-math-only", "", "Assume that there are no NaNs or infinities", set<&SpirvOptions::finite_math_only>},
     {Spirv, "fno-finite-math-only", "", "Allow for NaNs and infinities; the default", set<&SpirvOptions::finite_math_only, false>},

@@ -101,6 +101,7 @@ struct Options {
 
   std::string entry_point_name;          // -fspv-entrypoint-name
   bool reflect = false;                  // -fspv-reflect
+  bool strict_capabilities = false;      // -fspv-strict-capabilities
   bool maximal_reconvergence = false;    // -fspv-enable-maximal-reconvergence
   bool vulkan_memory_model = false;      // -fspv-use-vulkan-memory-model
   bool finite_math_only = false;         // -ffinite-math-only

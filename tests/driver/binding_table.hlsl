@@ -1,5 +1,5 @@
-// RUN: -T ps_6_0 -import-binding-table binding_table.csv --stop-after lower
-// RUN: -T ps_6_0 -binding-table-define GOOD -precise-output sv_target --stop-after lower
+// RUN: -T ps_6_0 -import-binding-table binding_table.csv --emit-ir
+// RUN: -T ps_6_0 -binding-table-define GOOD -precise-output sv_target --emit-ir
 // RUN: -T ps_6_0 -binding-table-define SHORT_ROW
 // RUN: -T ps_6_0 -binding-table-define NO_SPACE
 // RUN: -T ps_6_0 -binding-table-define BAD_REGISTER
@@ -10,4 +10,4 @@
 Buffer<float> albedo;
 Buffer<float> fixed : register(t0);
 
-float main() : SV_Target { return 0; }
+float main() : SV_Target { return albedo[0] + fixed[0]; }

@@ -90,7 +90,8 @@ FunctionWriter::Address FunctionWriter::descriptor_address(ValueId handle, Word 
   Address address{global, base, variable.storage, variable.packing};
   address.is_non_uniform = is_non_uniform(handle);
   const Indexing indexing = indexing_of(resource_of(handle));
-  if (address.is_non_uniform) out_.features.require(indexing.non_uniform);
+  const bool is_strict = context_.options.strict_capabilities;
+  if (is_strict && address.is_non_uniform) out_.features.require(indexing.non_uniform);
 
   // The dimensions of an array of descriptors are laid end to end.
   uint32_t constant = 0;
@@ -102,7 +103,7 @@ FunctionWriter::Address FunctionWriter::descriptor_address(ValueId handle, Word 
       constant += immediate(step[1]) * stride;
       continue;
     }
-    if (!values_[step[1]].is_specialized) out_.features.require(indexing.dynamic);
+    if (is_strict && !values_[step[1]].is_specialized) out_.features.require(indexing.dynamic);
     const Word term = stride == 1 ? any_sign(step[1]) : compute(OpIMul, {u32, any_sign(step[1]), out_.u32(stride)});
     sum = sum == 0 ? term : compute(OpIAdd, {u32, sum, term});
   }
@@ -152,7 +153,10 @@ Word FunctionWriter::load_handle(ValueId handle) {
   const Variable& variable = variables_.of(root_of(handle));
   const Word chain = access_chain(descriptor_address(handle, variable.id), variable.descriptor_type);
   const Word loaded = compute(OpLoad, {variable.descriptor_type, chain});
-  if (is_non_uniform(handle)) mark_non_uniform(loaded);
+  if (is_non_uniform(handle)) {
+    mark_non_uniform(loaded);
+    out_.features.require(indexing_of(resource_of(handle)).non_uniform);
+  }
   return loaded;
 }
 

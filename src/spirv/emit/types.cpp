@@ -252,7 +252,8 @@ Word TypeWriter::image(const ir::Global& global) {
   if (dimension == spv::Dim::Dim1D) features.require(is_writable ? Capability::Image1D : Capability::Sampled1D);
   if (dimension == spv::Dim::Buffer)
     features.require(is_writable ? Capability::ImageBuffer : Capability::SampledBuffer);
-  if (kind.is_cube && kind.is_arrayed) features.require(Capability::SampledCubeArray);
+  if (kind.is_cube && kind.is_arrayed && context_.options.strict_capabilities)
+    features.require(Capability::SampledCubeArray);
   if (dimension == spv::Dim::SubpassData) features.require(Capability::InputAttachment);
   if (is_writable && kind.is_multisampled) features.require(Capability::StorageImageMultisample);
   if (is_writable && kind.is_multisampled && kind.is_arrayed) features.require(Capability::ImageMSArray);

@@ -106,7 +106,9 @@ ValueId Lowering::read_stage_variable(const Instruction& it, ValueId pointer) {
 void Lowering::write_varying(const Instruction& it) {
   const Path path = path_of(it[0]);
   const GlobalId varying = module_.global_of(path.root);
-  if (builder_[it[1]].op == Op::Undefined) return;
+  // Reflection lists the outputs that are stored to, and with DXC those include an array that holds nothing.
+  const bool is_array = types_[vertex_type(types_, module_.globals[varying])].kind == TypeKind::Array;
+  if (builder_[it[1]].op == Op::Undefined && !is_array) return;
   const StageVariable variable = varyings_.variable_of(varying);
   const Scalar declared = types_[types_.innermost(module_.globals[varying].type)].scalar;
   const ValueId value =

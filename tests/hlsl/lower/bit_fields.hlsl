@@ -1,4 +1,4 @@
-// RUN: -T cs_6_2 -spirv -enable-16bit-types -Wno-conversion --emit-ir=final
+// RUN: -T cs_6_2 --target cpu -enable-16bit-types -Wno-conversion --emit-ir=legalize_resources
 #include "values.hlsli"
 
 enum Kind : uint { None, Lit, Cutout = 5 };
