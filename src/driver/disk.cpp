@@ -1,78 +1,41 @@
-// All that Sheen asks of the file system, through POSIX. <filesystem> would bring locales into start-up.
-#include <dirent.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <cerrno>
-#include <cstdio>
-#include <cstdlib>
-#include <memory>
+// Reading sources from the disk, and writing outputs whole.
 #include <utility>
 
 #include "base/format.h"
 #include "base/text.h"
 #include "driver/words.h"
+#include "os/os.h"
 #include "sheen/compile.h"
 
 namespace sheen {
 namespace {
 
+using os::FileKind;
+
 constexpr size_t kLargestFile = size_t{1} << 30;
-constexpr mode_t kNewFileMode = 0666;
 
-std::error_code last_error() { return {errno, std::generic_category()}; }
+std::string directory_of(std::string_view path) {
+  return std::string(path.substr(0, path.size() - os::file_name(path).size()));
+}
 
-class Descriptor {
- public:
-  explicit Descriptor(int number) : number_(number) {}
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor() {
-    if (number_ >= 0) ::close(number_);
-  }
+bool have_same_name(std::string_view a, std::string_view b) {
+  return os::are_same_name(os::file_name(a), os::file_name(b));
+}
 
-  int number() const { return number_; }
-
-  std::error_code write_and_close(std::string_view bytes) {
-    while (number_ >= 0 && !bytes.empty()) {
-      const ssize_t count = ::write(number_, bytes.data(), bytes.size());
-      if (count < 0 && errno != EINTR) return last_error();
-      if (count > 0) bytes.remove_prefix(count);
-    }
-    return number_ >= 0 && ::close(std::exchange(number_, -1)) == 0 ? std::error_code{} : last_error();
-  }
-
- private:
-  int number_;
-};
-
-std::string_view file_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
-
-std::string directory_of(std::string_view path) { return std::string(path.substr(0, path.rfind('/') + 1)); }
-
-bool are_same_file(const struct stat& a, const struct stat& b) { return a.st_dev == b.st_dev && a.st_ino == b.st_ino; }
+bool are_same_file(const os::FileStatus& a, const os::FileStatus& b) {
+  return a.kind != FileKind::Missing && a.kind == b.kind && a.identity == b.identity;
+}
 
 // Neither file need exist.
 bool are_same_place(std::string_view a, std::string_view b) {
-  struct stat first {};
-  struct stat second {};
-  return file_name(a) == file_name(b) && ::stat((directory_of(a) + '.').c_str(), &first) == 0 &&
-         ::stat((directory_of(b) + '.').c_str(), &second) == 0 && are_same_file(first, second);
-}
-
-std::vector<std::string> entries_of(const std::string& directory) {
-  const std::unique_ptr<DIR, int (*)(DIR*)> entries(::opendir(directory.empty() ? "." : directory.c_str()), ::closedir);
-  std::vector<std::string> names;
-  while (const dirent* entry = entries ? ::readdir(entries.get()) : nullptr) names.emplace_back(entry->d_name);
-  return names;
+  return have_same_name(a, b) && are_same_file(os::status(directory_of(a) + '.'), os::status(directory_of(b) + '.'));
 }
 
 // The entry of a directory that has this name or, failing that, has it in other letter case.
 std::string find_entry(const std::string& directory, const std::string& name) {
-  if (::access((directory + name).c_str(), F_OK) == 0) return name;
+  if (os::status(directory + name).kind != FileKind::Missing) return name;
   std::string least;
-  for (const std::string& entry : entries_of(directory)) {
+  for (const std::string& entry : os::entries_of(directory)) {
     if (equal_ignoring_case(entry, name) && (least.empty() || entry < least)) least = entry;
   }
   return least;
@@ -86,26 +49,19 @@ class StagedFiles {
   StagedFiles& operator=(const StagedFiles&) = delete;
   ~StagedFiles() {
     for (const Staged& staged : staged_) {
-      if (!staged.temporary.empty()) ::unlink(staged.temporary.c_str());
+      if (!staged.temporary.empty()) os::remove_file(staged.temporary);
     }
   }
 
   std::string add(const OutputFile& file) {
-    std::string path = file.path;
-    struct stat status {};
-    if (::lstat(path.c_str(), &status) == 0) {
-      const bool is_link = S_ISLNK(status.st_mode);
-      const bool exists = !is_link || ::stat(path.c_str(), &status) == 0;
-      if (exists && S_ISDIR(status.st_mode)) return problem(path, std::make_error_code(std::errc::is_a_directory));
-      // A device, a pipe or a link such as /dev/stdout must be written, not replaced.
-      if (!exists || !S_ISREG(status.st_mode) ||
-          (is_link && (path.starts_with("/dev/") || path.starts_with("/proc/")))) {
-        streams_.push_back(&file);
-        return {};
-      }
-      if (is_link) path = resolve(path);
-      if (is_input(path, status)) return format("cannot write '{}': it is one of the source files", file.path);
+    const os::FileStatus status = os::status(file.path);
+    if (status.kind == FileKind::Directory) return problem(file.path, std::make_error_code(std::errc::is_a_directory));
+    const std::string path = status.kind == FileKind::Stream ? "" : os::path_to_replace(file.path);
+    if (path.empty()) {
+      streams_.push_back(&file);
+      return {};
     }
+    if (is_input(path, status)) return format("cannot write '{}': it is one of the source files", file.path);
     for (const Staged& other : staged_) {
       if (are_same_place(other.path, path)) return format("'{}' is named for two outputs", file.path);
     }
@@ -114,11 +70,15 @@ class StagedFiles {
 
   std::string commit() {
     for (const OutputFile* file : streams_) {
-      Descriptor stream(::open(file->path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, kNewFileMode));
-      if (const std::error_code error = stream.write_and_close(file->bytes)) return problem(file->path, error);
+      os::OpenFile stream;
+      std::error_code error = stream.open(file->path, os::Access::Append);
+      if (!error) error = stream.write_and_close(file->bytes);
+      if (error) return problem(file->path, error);
     }
     for (Staged& staged : staged_) {
-      if (std::rename(staged.temporary.c_str(), staged.path.c_str()) != 0) return problem(staged.path, last_error());
+      if (const std::error_code error = os::replace_file(staged.temporary, staged.path)) {
+        return problem(staged.path, error);
+      }
       staged.temporary.clear();
     }
     return {};
@@ -134,17 +94,13 @@ class StagedFiles {
     return error ? format("cannot write '{}': {}", path, error.message()) : "";
   }
 
-  static std::string resolve(const std::string& link) {
-    const std::unique_ptr<char, void (*)(void*)> target(::realpath(link.c_str(), nullptr), std::free);
-    return target ? target.get() : link;
-  }
-
-  bool is_input(std::string_view path, const struct stat& output) const {
+  bool is_input(std::string_view path, const os::FileStatus& output) const {
+    if (output.kind == FileKind::Missing) return false;
     for (const std::string& input : inputs_) {
-      struct stat status {};
-      // Comparing names first spares a system call for each header.
-      const bool may_be = &input == inputs_.data() || file_name(input) == file_name(path);
-      if (may_be && ::stat(input.c_str(), &status) == 0 && are_same_file(status, output)) return true;
+      // Comparing names first spares a system call for each header. Some file systems ignore letter case.
+      const bool may_be = &input == inputs_.data() || have_same_name(input, path) ||
+                          equal_ignoring_case(os::file_name(input), os::file_name(path));
+      if (may_be && are_same_file(os::status(input), output)) return true;
     }
     return false;
   }
@@ -152,10 +108,11 @@ class StagedFiles {
   std::error_code stage(const std::string& path, std::string_view bytes) {
     const std::string directory = directory_of(path);
     for (size_t attempt = staged_.size();; ++attempt) {
-      std::string temporary = format("{}.sheen-{}-{}.tmp", directory, ::getpid(), attempt);
-      Descriptor file(::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, kNewFileMode));
-      if (file.number() < 0 && errno == EEXIST) continue;
-      if (file.number() < 0) return last_error();
+      std::string temporary = format("{}.sheen-{}-{}.tmp", directory, os::process_id(), attempt);
+      os::OpenFile file;
+      const std::error_code error = file.open(temporary, os::Access::Create);
+      if (error == std::errc::file_exists) continue;
+      if (error) return error;
       staged_.push_back({path, std::move(temporary)});
       return file.write_and_close(bytes);
     }
@@ -169,22 +126,22 @@ class StagedFiles {
 }  // namespace
 
 std::error_code DiskFiles::read(const std::string& path, File& file) {
-  const Descriptor input(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  struct stat status {};
-  if (input.number() < 0 && errno == ENOTDIR) return std::make_error_code(std::errc::no_such_file_or_directory);
-  if (input.number() < 0 || ::fstat(input.number(), &status) != 0) return last_error();
-  if (S_ISDIR(status.st_mode)) return std::make_error_code(std::errc::is_a_directory);
-  file.identity = format("{:x}:{:x}", status.st_dev, status.st_ino);
+  os::OpenFile input;
+  os::FileStatus status;
+  if (const std::error_code error = input.open(path, os::Access::Read)) return error;
+  if (const std::error_code error = input.describe(status)) return error;
+  if (status.kind == FileKind::Directory) return std::make_error_code(std::errc::is_a_directory);
+  // Some network drives number no files.
+  if (status.identity.index != 0) file.identity = format("{:x}:{:x}", status.identity.volume, status.identity.index);
 
   // A pipe has no size, so read until the end; a plain file takes one call.
-  const auto expected = static_cast<size_t>(status.st_size);
   size_t size = 0;
-  for (size_t room = expected + File::kSpareCapacity; size < kLargestFile && expected < kLargestFile;) {
+  for (size_t room = status.size + File::kSpareCapacity; size < kLargestFile && status.size < kLargestFile;) {
     file.bytes.resize(room);
-    const ssize_t count = ::read(input.number(), file.bytes.data() + size, room - size);
-    if (count < 0 && errno != EINTR) return last_error();
-    if (count > 0) size += count;
-    if (count == 0 || (count > 0 && S_ISREG(status.st_mode) && size == expected)) {
+    size_t count = 0;
+    if (const std::error_code error = input.read(std::span(file.bytes).subspan(size), count)) return error;
+    size += count;
+    if (count == 0 || (status.kind == FileKind::Plain && size == status.size)) {
       file.bytes.resize(size);
       return {};
     }
@@ -204,7 +161,7 @@ std::string DiskFiles::find_ignoring_case(const std::string& path) {
   return found == path ? "" : found;
 }
 
-std::vector<std::string> DiskFiles::list(const std::string& directory) { return entries_of(directory); }
+std::vector<std::string> DiskFiles::list(const std::string& directory) { return os::entries_of(directory); }
 
 std::string write_files(const CompileResult& result) {
   StagedFiles staged(result.dependencies);

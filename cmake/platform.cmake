@@ -1,0 +1,34 @@
+# What each compiler and system needs.
+if(MSVC)
+  add_compile_options(/utf-8 /permissive- /Zc:preprocessor /bigobj /wd5030) # The last: [[gnu::...]] are only hints.
+  add_compile_definitions(_CRT_SECURE_NO_WARNINGS)
+else()
+  add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${SHEEN_WERROR}>:-Werror>)
+endif()
+
+if(MINGW)
+  add_compile_options(-Wa,-mbig-obj)
+  add_link_options(-static LINKER:--no-insert-timestamp) # There is no runtime DLL to ship.
+endif()
+
+# A file named *posix.cpp or *windows.cpp is built only there.
+function(sheen_glob variable)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
+  if(WIN32)
+    list(FILTER sources EXCLUDE REGEX "posix\\.cpp$")
+  else()
+    list(FILTER sources EXCLUDE REGEX "windows\\.cpp$")
+  endif()
+  set(${variable} ${sources} PARENT_SCOPE)
+endfunction()
+
+function(sheen_link_as_program target)
+  set(stack 16777216) # For the deepest source that the front end allows. Threads get as much; Windows's default is 1 MB.
+  if(MSVC)
+    target_link_options(${target} PRIVATE /STACK:${stack})
+  elseif(MINGW)
+    target_link_options(${target} PRIVATE -municode LINKER:--stack,${stack})
+  elseif(SHEEN_STATIC AND NOT APPLE)
+    target_link_options(${target} PRIVATE -static)
+  endif()
+endfunction()
