@@ -10,8 +10,7 @@ namespace sheen::app {
 int run_program(std::span<const std::string_view> arguments) {
   if (!arguments.empty() && arguments[0] == "run") return hand_over(arguments);
   DiskFiles files;
-  const CompileResult result =
-      driver::compile_command(arguments, files, {.shows_color = driver::terminal_shows_color});
+  const CompileResult result = driver::compile_command(arguments, files, {.shows_color = driver::terminal_shows_color});
   if (result.needs_sheen_run) return hand_over(arguments);
   const bool succeeded = driver::deliver(result) && result.succeeded;
   std::_Exit(succeeded ? EXIT_SUCCESS : EXIT_FAILURE);  // Nothing needs tearing down.

@@ -15,7 +15,8 @@ bool terminal_shows_color() {
 }
 
 bool deliver(const CompileResult& result) {
-  const std::string problem = os::print(os::Stream::Output, result.text) ? write_files(result) : "cannot write standard output";
+  const std::string problem =
+      os::print(os::Stream::Output, result.text) ? write_files(result) : "cannot write standard output";
   os::print(os::Stream::Errors, result.diagnostics);
   if (!problem.empty()) {
     os::print(os::Stream::Errors, "error: " + problem + '\n');

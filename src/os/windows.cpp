@@ -109,9 +109,10 @@ std::error_code OpenFile::open(const std::string& path, Access access) {
   constexpr DWORD kDispositionByAccess[] = {OPEN_EXISTING, CREATE_NEW, OPEN_ALWAYS};
   const bool reads = access == Access::Read;
   const std::wstring native = native_path(path);
-  handle_ = reinterpret_cast<intptr_t>(CreateFileW(native.c_str(), reads ? GENERIC_READ : GENERIC_WRITE, kShareAll,
-                                                   nullptr, kDispositionByAccess[static_cast<size_t>(access)],
-                                                   reads ? FILE_FLAG_BACKUP_SEMANTICS : FILE_ATTRIBUTE_NORMAL, nullptr));
+  handle_ =
+      reinterpret_cast<intptr_t>(CreateFileW(native.c_str(), reads ? GENERIC_READ : GENERIC_WRITE, kShareAll, nullptr,
+                                             kDispositionByAccess[static_cast<size_t>(access)],
+                                             reads ? FILE_FLAG_BACKUP_SEMANTICS : FILE_ATTRIBUTE_NORMAL, nullptr));
   if (handle_ == kClosed) return last_error();
   if (access == Access::Append) SetFilePointer(as_handle(handle_), 0, nullptr, FILE_END);
   return {};
@@ -127,7 +128,8 @@ std::error_code OpenFile::read(std::span<char> room, size_t& count) const {
 }
 
 std::error_code OpenFile::write_and_close(std::string_view bytes) {
-  const bool succeeded = write_all(as_handle(handle_), bytes) && CloseHandle(as_handle(std::exchange(handle_, kClosed)));
+  const bool succeeded =
+      write_all(as_handle(handle_), bytes) && CloseHandle(as_handle(std::exchange(handle_, kClosed)));
   return succeeded ? std::error_code{} : last_error();
 }
 
