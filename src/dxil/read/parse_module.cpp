@@ -180,7 +180,8 @@ TypeId Parser::read_type(std::string_view name) {
     operands.push_back(literal(stream_.field(0)));
     if (code == Integer && stream_.field(0) - 1 >= 64) stream_.fail("DXIL has no i{}", stream_.field(0));
   } else if (code == Array || code == Vector || code == Function) {
-    operands.push_back(literal(stream_.field(0)));
+    // DXC's reflection gives an unbounded array of constant buffers this length.
+    operands.push_back(literal(code == Array && stream_.field(0) == UINT32_MAX ? 0 : stream_.field(0)));
     for (size_t i = 1; i == 1 || (code == Function && i < stream_.fields().size()); ++i) add_type(i);
   } else if (code == AnonymousStruct || code == NamedStruct) {
     operands.push_back(literal(stream_.field(0)));

@@ -156,17 +156,20 @@ class LibraryWriter {
   }
 
  private:
-  Bytes root_signature(std::string_view text, SourceLoc loc, bool is_local) {
-    const std::optional<RootSignature> signature =
-        parse_root_signature(text, loc, options_.root_signature_minor, diagnostics_, is_local);
+  Bytes root_signature(std::string_view text, SourceLoc loc, bool is_local, bool binds_tools) {
+    std::optional<RootSignature> signature =
+        load_root_signature(text, loc, options_.root_signature_minor, diagnostics_, is_local);
+    if (signature && binds_tools) add_tool_descriptors(*signature, module_);
     return signature ? serialize(*signature) : Bytes{};
   }
 
   void add_subobject(const ir::Subobject& subobject) {
     using enum ir::SubobjectKind;
     const bool is_signature = subobject.kind == GlobalRootSignature || subobject.kind == LocalRootSignature;
+    const bool is_first_global =
+        &subobject == std::to_address(std::ranges::find(module_.subobjects, GlobalRootSignature, &ir::Subobject::kind));
     library_.root_signatures.push_back(
-        is_signature ? root_signature(subobject.strings[0], subobject.loc, subobject.kind == LocalRootSignature)
+        is_signature ? root_signature(subobject.strings[0], subobject.loc, subobject.kind == LocalRootSignature, is_first_global)
                      : Bytes{});
     if ((is_signature || subobject.kind == Association) && subobject.strings[0].empty()) {
       diagnostics_.error(subobject.loc, "the first string of '{}' cannot be empty", subobject.name);
@@ -208,7 +211,7 @@ class LibraryWriter {
     if (entry.stage == ir::Stage::Node) check_completed_records(module_, selected_[result.function], diagnostics_);
     check_outputs(shader, entry.loc, diagnostics_);
     if (entry.root_signature)
-      result.root_signature = root_signature(*entry.root_signature, entry.root_signature_loc, false);
+      result.root_signature = root_signature(*entry.root_signature, entry.root_signature_loc, false, true);
     shader.flags = entry.settings.early_depth_stencil ? ShaderFlag::EarlyDepthStencil : ShaderFlags{};
     library_.functions[result.function].shader = count_of(library_.shaders);
     library_.shaders.push_back(std::move(result));
@@ -291,7 +294,12 @@ class LibraryWriter {
     parts.push_back({"SFI0", features_part(library_.whole.flags)});
     if (options_.validator_minor >= 8) parts.push_back({"VERS", version_part()});
     parts.push_back({"RDAT", runtime_data_part(module_, library_)});
-    if (!options_.strip_reflection) {
+    // RDAT names resources by their places in STAT, so the lifted one serves only while they are the same.
+    bool keeps_reflection = !module_.origin.reflection.empty();
+    for (const ir::GlobalId id : uses_.ids()) keeps_reflection &= module_.globals[id].binding.is_kept != uses_[id].empty();
+    if (!options_.strip_reflection && keeps_reflection) {
+      parts.push_back(kept_part("STAT", module_.origin.reflection));
+    } else if (!options_.strip_reflection) {
       const Reflection reflection = reflection_of(program, used_fields_);
       bitcode::Module described;
       Symbols its_symbols(module_, described);
@@ -303,6 +311,7 @@ class LibraryWriter {
       parts.push_back({"ILDB", debug_part(module_, selected_, trails, library_.whole, options_, symbols, program)});
     parts.push_back({"HASH", hash_part(bitcode)});
     parts.push_back({"DXIL", program_part(module_.profile, bitcode)});
+    if (!module_.origin.private_data.empty()) parts.push_back(kept_part("PRIV", module_.origin.private_data));
     return parts;
   }
 

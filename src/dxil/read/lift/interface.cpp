@@ -87,8 +87,9 @@ void Interface::read_mesh_settings(const Node& fields, ir::StageSettings& settin
   constexpr uint32_t kMostPayloadBytes = 16384;
   settings.max_vertices = fields[1].number_up_to(kMostOutputs);
   settings.max_primitives = fields[2].number_up_to(kMostOutputs);
-  const uint32_t corners = fields[3].number_up_to(2, 1) + 1;
-  settings.output_primitive = static_cast<ir::Primitive>(corners);
+  const uint32_t topology = fields[3].number_up_to(2);  // Zero if the shader names none.
+  const uint32_t corners = topology == 0 ? 3 : topology + 1;
+  if (topology != 0) settings.output_primitive = static_cast<ir::Primitive>(corners);
   varyings_.back().payload_bytes = fields[4].number_up_to(kMostPayloadBytes);
   varyings_.back().indices = module_.globals.add(
       {.name = "indices",

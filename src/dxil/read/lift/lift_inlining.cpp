@@ -29,8 +29,7 @@ Lifted Lifter::inline_call(uint32_t function, bitcode::Operands arguments) {
 // An undefined value for each component of a scalar or vector.
 ValueList Lifter::blanks_of(bitcode::TypeId type) {
   ValueList blanks;
-  const uint32_t lanes = lanes_of(type);
-  blanks.resize(std::max(lanes, 1U), module_.undefined(scalar_type(lanes != 0 ? program_.part(type, 0) : type)));
+  blanks.resize(std::max(lanes_of(type), 1U), module_.undefined(scalar_type(lane_type(type))));
   return blanks;
 }
 
@@ -53,7 +52,6 @@ void Lifter::lift_return() {
     return builder_.break_to(return_label_, gives_value ? checked_parts(operand(0), result_blanks_) : ir::Values{});
   if (result) {
     const ir::Values parts = checked_parts(operand(0), blanks_of(program_.type_of(operand(0), body_)));
-    if (!types_[module_.globals[result].type].is_numeric()) fail("a return does not match its function");
     store_passed(module_.address(result), parts);
   }
   builder_.return_value();

@@ -3,6 +3,7 @@
 
 #include "dxil/counterparts.h"
 #include "dxil/read/lift/lifter.h"
+#include "base/override.h"
 
 namespace sheen::dxil::lifting {
 namespace {
@@ -16,12 +17,11 @@ uint32_t scalars_in(const ir::Types& types, TypeId id) {
   return count;
 }
 
-// None if the function takes no memory, or a mesh's payload, which stays where it is.
+// None unless it is a ray-tracing operation that takes memory.
 ir::Passing passing_to(std::string_view callee) {
   if (callee.starts_with("dx.op.traceRay")) return ir::Passing::Payload;
   if (callee.starts_with("dx.op.callShader")) return ir::Passing::CallableData;
-  if (callee.starts_with("dx.op.reportHit")) return ir::Passing::Attributes;
-  return callee.starts_with("dx.op.") || callee.starts_with("llvm.") ? ir::Passing::None : ir::Passing::InOut;
+  return callee.starts_with("dx.op.reportHit") ? ir::Passing::Attributes : ir::Passing::None;
 }
 
 }  // namespace
@@ -73,14 +73,14 @@ Lifted Lifter::load_passed(ValueId address, bitcode::TypeId type) {
   const ValueList blanks = blanks_of(type);
   ValueList parts;
   for (uint32_t i = 0; i < blanks.size(); ++i) {
-    parts.push_back(resize(builder_.load(builder_.access(address, i)), scalar_of(blanks[i])));
+    parts.push_back(resize(builder_.load(scalar_address(address, u32(i))), scalar_of(blanks[i])));
   }
   return lifted(lanes_of(type) != 0 ? Form::Vector : Form::Plain, parts);
 }
 
 void Lifter::store_passed(ValueId address, ir::Values parts) {
   for (uint32_t i = 0; i < parts.size(); ++i) {
-    const ValueId part = builder_.access(address, i);
+    const ValueId part = scalar_address(address, u32(i));
     make(Op::Store, ir::kVoid, {part, resize(parts[i], slot_of(part))});
   }
 }
@@ -101,15 +101,32 @@ Lifted Lifter::call_external(std::string_view symbol, bitcode::Operands argument
   if (step_->result) operands.push_back(passed(context_.interface.memory_type(result_type()), ir::Passing::Result));
   for (const bitcode::Value argument : arguments) {
     const bitcode::TypeId type = program_.type_of(argument, body_);
-    if (program_.pointee(type)) {
-      operands.push_back(passed_address(argument));
+    if (const bitcode::TypeId pointee = program_.pointee(type)) {
+      operands.push_back(passed(context_.interface.memory_type(pointee), ir::Passing::InOut));
+      copy_scalars(argument, operands.back(), false);
       continue;
     }
     operands.push_back(passed(context_.interface.memory_type(type), ir::Passing::In));
     store_passed(operands.back(), checked_parts(argument, blanks_of(type)));
   }
   make(Op::CallExternal, ir::kVoid, operands);
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    if (!program_.pointee(program_.type_of(arguments[i], body_))) continue;
+    copy_scalars(arguments[i], operands[operands.size() - arguments.size() + i], true);
+  }
   return step_->result ? load_passed(operands[1], result_type()) : Lifted{};
+}
+
+// HLSL copies arguments in and out, so a copy serves as well as the memory itself.
+void Lifter::copy_scalars(bitcode::Value pointer, ValueId address, bool is_back) {
+  for (uint32_t i = 0; i < scalars_in(types_, types_[builder_.type_of(address)].element); ++i) {
+    const Override lane{lane_, std::optional{i}};
+    ValueId from = address_of(pointer);
+    ValueId to = scalar_address(address, u32(i));
+    if (is_back) std::swap(from, to);
+    if (ir::is_immutable(types_[builder_.type_of(to)].space)) return;
+    make(Op::Store, ir::kVoid, {to, reinterpret(builder_.load(from), slot_of(to))});
+  }
 }
 
 ValueId Lifter::whole_address(bitcode::Value pointer) {

@@ -53,7 +53,7 @@ Scalar integer_like(Scalar scalar) {
 }  // namespace
 
 TypeId Lifter::scalar_type(bitcode::TypeId type) const {
-  if (lane_ && lanes_of(type) != 0) type = program_.part(type, 0);
+  if (lane_) type = lane_type(type);
   const bool is_integer = program_[type].code == bitcode::TypeCode::Integer;
   const Scalar half = module_.has_native_16bit ? Scalar::F16 : Scalar::MinF16;
   switch (program_.width(type)) {

@@ -12,12 +12,25 @@ constexpr size_t kOpcodeOperand = 4;
 
 }  // namespace
 
-// Zero unless it is a vector.
+// Zero unless it is a vector, or the struct of an array of rows in which a library passes a matrix.
 uint32_t Lifter::lanes_of(bitcode::TypeId type) const {
+  if (type && program_[type].name.starts_with("class.matrix.") && program_.part_count(type) == 1) {
+    const bitcode::TypeId rows = program_.part(type, 0);
+    const uint32_t count = program_.part_count(rows);
+    const bool is_matrix = program_[rows].code == bitcode::TypeCode::Array && count != 0 && count <= 4;
+    return is_matrix ? count * lanes_of(program_.part(rows, 0)) : 0;
+  }
   if (!type || program_[type].code != bitcode::TypeCode::Vector) return 0;
   const uint32_t count = program_.part_count(type);
   if (count == 0 || count > kMostLanes || program_.width(program_.part(type, 0)) == 0) refuse("a vector of this type");
   return count;
+}
+
+// A scalar's is itself.
+bitcode::TypeId Lifter::lane_type(bitcode::TypeId type) const {
+  if (lanes_of(type) == 0) return type;
+  while (program_.width(type) == 0) type = program_.part(type, 0);
+  return type;
 }
 
 // Those of the step's result, or else of its first operand that is a vector.
@@ -34,10 +47,12 @@ uint32_t Lifter::step_lanes() const {
 
 Lifted Lifter::constant_vector(bitcode::Value vector) {
   const bitcode::TypeId type = program_.type_of(vector);
+  const bitcode::ConstantCode code = program_.module.constants[vector.index()].code;
+  if (program_[type].code != bitcode::TypeCode::Vector && code == bitcode::ConstantCode::Aggregate) refuse("a constant matrix");
   ValueList parts;
   for (uint32_t i = lane_.value_or(0); i < (lane_ ? *lane_ + 1 : lanes_of(type)); ++i) {
     const std::optional<uint64_t> bits = program_.bits(vector, i);
-    const bitcode::TypeId scalar = program_.part(type, 0);
+    const bitcode::TypeId scalar = lane_type(type);
     parts.push_back(bits ? constant(scalar, *bits) : module_.undefined(scalar_type(scalar)));
   }
   return lifted(lane_ ? Form::Plain : Form::Vector, parts);
@@ -102,7 +117,7 @@ Lifted Lifter::lift_on_vectors(uint32_t count) {
 Lifted Lifter::checked_vector(ir::Values parts) {
   if (!step_->result) return {};
   const auto fits = [&](ValueId part) {
-    return builder_.type_of(part) == scalar_type(program_.part(result_type(), 0));
+    return builder_.type_of(part) == scalar_type(lane_type(result_type()));
   };
   if (parts.empty() || parts.size() != lanes_of(result_type()) || !std::ranges::all_of(parts, fits)) {
     fail("a result has the wrong type");

@@ -145,6 +145,7 @@ class Lifter {
   void store_passed(ValueId address, ir::Values parts);
   void receive_parameters();
   Lifted call_external(std::string_view symbol, bitcode::Operands arguments);
+  void copy_scalars(bitcode::Value pointer, ValueId address, bool is_back);
   ValueId whole_address(bitcode::Value pointer);
   ValueId passed_address(bitcode::Value pointer);
   size_t descend(Lifted& place, bitcode::TypeId& type, bitcode::Operands indices);
@@ -223,6 +224,7 @@ class Lifter {
 
   // lift_vectors.cpp
   uint32_t lanes_of(bitcode::TypeId type) const;
+  bitcode::TypeId lane_type(bitcode::TypeId type) const;
   uint32_t step_lanes() const;
   Lifted constant_vector(bitcode::Value vector);
   ir::Values components_of(bitcode::Value vector);
