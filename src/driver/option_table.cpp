@@ -351,7 +351,8 @@ constexpr OptionInfo kOptions[] = {
     {Cpu, "-isa", " NAME", "host (the default), sse4, avx2, avx512 or neon", store_isa},
     {Cpu, "-jit", " WHEN", "When `run` compiles a kernel rather than interprets it: auto (the default), always or never", store_jit},
 
-    {Developer, "-stop-after -emit-ir", "[=PASS[:N]]", "Print the IR after a pass, 'lower' or 'final'; with -Fo, save it to resume from", store_stop},
+    {Developer, "-stop-after", "=PASS[:N]", "Print the IR after a pass, 'lower' or 'final'; with -Fo, save it to resume from", store_stop},
+    {Developer, "-emit-ir", "[=PASS]", "A spelling of --stop-after whose PASS is 'lower' by default", store_stop},
     {Developer, "-print-after print-after", " PASS", "Print the IR each time that a pass, or 'all', has run, and go on", store_print_after},
     {Developer, "print-after-all", "", "dxc's spelling of --print-after all", print_after_all},
     {Developer, "-passes", "=A,B", "Run these passes in place of the pipeline", store<&Options::passes>},

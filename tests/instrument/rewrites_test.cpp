@@ -2,9 +2,9 @@
 #include <array>
 #include <cmath>
 
-#include "tests/run/program.h"
 #include "kernel/library/image.h"
 #include "tests/kernel/shader.h"
+#include "tests/run/program.h"
 
 namespace sheen::test {
 namespace {
@@ -19,7 +19,8 @@ float4 vertex(uint i : SV_VertexID) : SV_Position { return corner(i); }
 
 class Rewritten : public Program {
  protected:
-  void rewrite(const std::string& entry, std::string_view profile, std::string_view passes, std::string_view out) const {
+  void rewrite(const std::string& entry, std::string_view profile, std::string_view passes,
+               std::string_view out) const {
     ASSERT_TRUE(ends(sheen(format("s.hlsl -T {} -E {} -Fo in.dxil", profile, entry)), 0));
     ASSERT_TRUE(ends(sheen(format("opt in.dxil -o {} {}", out, passes)), 0));
   }
@@ -38,10 +39,11 @@ class Rewritten : public Program {
     write("s.hlsl", format("{}{}", kCoveringVertices, shaders));
     rewrite(scene.vertex_entry, "vs_6_0", scene.vertex_passes, "vs.spv");
     rewrite("pixel", "ps_6_0", scene.pixel_passes, "ps.spv");
-    write("p.yaml", format("Shaders: [{{Stage: Vertex, Entry: {}}}, {{Stage: Pixel, Entry: pixel}}]\nBuffers:\n"
-                           "- {{Name: T, Format: Float32, Channels: 4, OutputProps: {{Width: 2, Height: 1}}, FillValue: -1}}\n"
-                           "{}\nBindings: {{RenderTarget: T, {}}}\nDispatchParameters: {{VertexCount: 3}}\n{}",
-                           scene.vertex_entry, scene.buffers, scene.bindings, scene.sections));
+    write("p.yaml",
+          format("Shaders: [{{Stage: Vertex, Entry: {}}}, {{Stage: Pixel, Entry: pixel}}]\nBuffers:\n"
+                 "- {{Name: T, Format: Float32, Channels: 4, OutputProps: {{Width: 2, Height: 1}}, FillValue: -1}}\n"
+                 "{}\nBindings: {{RenderTarget: T, {}}}\nDispatchParameters: {{VertexCount: 3}}\n{}",
+                 scene.vertex_entry, scene.buffers, scene.bindings, scene.sections));
     EXPECT_TRUE(ends(sheen("run p.yaml vs.spv ps.spv --device vulkan --save T=t.bin"), 0));
     return numbers<Pixel>("t.bin");
   }
@@ -68,11 +70,12 @@ TEST_F(Rewritten, WritesAConstantColor) {
 }
 
 TEST_F(Rewritten, ReadsAConstantColorFromABuffer) {
-  EXPECT_EQ(draw(kDiscarding, {.pixel_passes = "-constant_color,mod-mode=1",
-                               .buffers = "- {Name: C, Format: Float32, Data: [2, 3, 4, 5]}",
-                               .sections = "DescriptorSets: [Resources: [], Resources: [{Name: C, Kind: ConstantBuffer, "
-                                           "VulkanBinding: {Binding: 1}}]]"}),
-            (Row{kBlank, {2, 3, 4, 5}}));
+  EXPECT_EQ(
+      draw(kDiscarding, {.pixel_passes = "-constant_color,mod-mode=1",
+                         .buffers = "- {Name: C, Format: Float32, Data: [2, 3, 4, 5]}",
+                         .sections = "DescriptorSets: [Resources: [], Resources: [{Name: C, Kind: ConstantBuffer, "
+                                     "VulkanBinding: {Binding: 1}}]]"}),
+      (Row{kBlank, {2, 3, 4, 5}}));
 }
 
 TEST_F(Rewritten, RemovesDiscards) {

@@ -169,8 +169,9 @@ class LibraryWriter {
     const bool is_first_global =
         &subobject == std::to_address(std::ranges::find(module_.subobjects, GlobalRootSignature, &ir::Subobject::kind));
     library_.root_signatures.push_back(
-        is_signature ? root_signature(subobject.strings[0], subobject.loc, subobject.kind == LocalRootSignature, is_first_global)
-                     : Bytes{});
+        is_signature
+            ? root_signature(subobject.strings[0], subobject.loc, subobject.kind == LocalRootSignature, is_first_global)
+            : Bytes{});
     if ((is_signature || subobject.kind == Association) && subobject.strings[0].empty()) {
       diagnostics_.error(subobject.loc, "the first string of '{}' cannot be empty", subobject.name);
     }
@@ -296,7 +297,8 @@ class LibraryWriter {
     parts.push_back({"RDAT", runtime_data_part(module_, library_)});
     // RDAT names resources by their places in STAT, so the lifted one serves only while they are the same.
     bool keeps_reflection = !module_.origin.reflection.empty();
-    for (const ir::GlobalId id : uses_.ids()) keeps_reflection &= module_.globals[id].binding.is_kept != uses_[id].empty();
+    for (const ir::GlobalId id : uses_.ids())
+      keeps_reflection &= module_.globals[id].binding.is_kept != uses_[id].empty();
     if (!options_.strip_reflection && keeps_reflection) {
       parts.push_back(kept_part("STAT", module_.origin.reflection));
     } else if (!options_.strip_reflection) {

@@ -135,6 +135,8 @@ class ModeWriter {
   void geometry() {
     add(Capability::Geometry, Mode::OutputVertices, {settings_.max_vertices});
     add(Mode::Invocations, {settings_.instances});
+    if (settings_.input_primitive == ir::Primitive::None)
+      context_.error("Vulkan has no equivalent of a geometry shader that takes a patch");
     add(kInputPrimitives[static_cast<size_t>(settings_.input_primitive)]);
     if (settings_.output_primitive == ir::Primitive::None)
       context_.error("a Vulkan geometry shader needs an output stream");

@@ -41,7 +41,8 @@ TEST(RewrittenContainer, KeepsWhatOptionsChose) {
 }
 
 TEST(RewrittenContainer, BindsAddedResourcesInItsRootSignature) {
-  const std::string part = part_of(container_of(container_of(kBoundShader, {"-T", "ps_6_0"}), {"-constant_color,mod-mode=1"}), "RTS0");
+  const std::string part =
+      part_of(container_of(container_of(kBoundShader, {"-T", "ps_6_0"}), {"-constant_color,mod-mode=1"}), "RTS0");
   Diagnostics diagnostics;
   const dxil::RootSignature signature = dxil::deserialize({part, diagnostics});
   ASSERT_EQ(signature.parameters.size(), 3U);
@@ -84,6 +85,8 @@ TEST(RewrittenContainer, KeepsALibrary) {
     RaytracingShaderConfig sizes = {32, 8};
     RaytracingAccelerationStructure scene : register(t0);
     RWTexture2D<float4> images[4];
+    float gain;
+    static float doubled = gain * 2;
     struct Ray { float4 color; float2x2 turn; };
     float3 shade(float3 normal, inout float weight);
     float2x3 turned(float2x3 m);
@@ -91,7 +94,7 @@ TEST(RewrittenContainer, KeepsALibrary) {
       Ray ray = (Ray)0;
       RayDesc path = {0, 0, 0, 0, 0, 0, 1, 9};
       TraceRay(scene, 0, 255, 0, 1, 0, path, ray);
-      images[NonUniformResourceIndex(DispatchRaysIndex().z)][DispatchRaysIndex().xy] = ray.color * ray.turn[0][1];
+      images[NonUniformResourceIndex(DispatchRaysIndex().z)][DispatchRaysIndex().xy] = doubled * ray.color * ray.turn[0][1];
     }
     [shader("closesthit")] void hit(inout Ray ray, BuiltInTriangleIntersectionAttributes at) {
       float weight = at.barycentrics.y;

@@ -35,6 +35,7 @@ ir::Code Lifter::lift(Context& context, ir::FunctionId entry) {
   ir::Builder builder(context.module, 2 * static_cast<uint32_t>(size));
   Lifter lifter(context, builder, entry, function);
   lifter.declare_statics();
+  lifter.run_constructors();
   lifter.receive_parameters();
   lifter.lift_body();
   return builder.finish(ir::kVoid);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/override.h"
 #include "dxil/read/lift/lifter.h"
 
 namespace sheen::dxil::lifting {
@@ -108,13 +109,34 @@ void Lifter::declare_statics() {
   for (size_t i = 0; i < addresses_.size(); ++i) {
     const bitcode::Variable& variable = program_.module.variables[i];
     if (variable.is_constant || variable.address_space != 0 || !variable.initializer) continue;
-    if (variable.name == "llvm.global_ctors") refuse("a library whose statics are initialized by code");
     if (variable.name.starts_with("llvm.")) continue;
     const auto stage = module_.entry_points[context_.interface.routine(entry_).entry].stage;
     if (stage == ir::Stage::Library) continue;
     const TypeId type = flat_type(variable.type);
     addresses_[i] = builder_.variable(type);
     builder_.store(addresses_[i], flat_constant(variable.initializer, type));
+  }
+}
+
+// A library lists the functions that give its statics their first values, which each shader must call.
+void Lifter::run_constructors() {
+  if (module_.entry_points[context_.interface.routine(entry_).entry].stage == ir::Stage::Library) return;
+  const auto parts = [&](bitcode::Value value) {
+    const bitcode::Constant* list =
+        value.kind() == bitcode::Value::Kind::Constant ? &program_.module.constants[value.index()] : nullptr;
+    return list != nullptr && list->code == bitcode::ConstantCode::Aggregate ? list->operands : bitcode::Operands{};
+  };
+  const Step giving_nothing{};
+  const Override step{step_, &giving_nothing};
+  for (const bitcode::Variable& variable : program_.module.variables) {
+    if (variable.name != "llvm.global_ctors" || !variable.initializer) continue;
+    for (const bitcode::Value row : parts(variable.initializer)) {
+      const bitcode::Operands fields = parts(row);  // A priority, then the function.
+      if (fields.size() < 2 || fields[1].kind() != bitcode::Value::Kind::Function) continue;
+      const bitcode::Body& body = program_.module.functions[fields[1].index()].body;
+      if (body.block_count == 0 || body.parameter_count != 0) refuse("a constructor of another module");
+      inline_call(fields[1].index(), {});
+    }
   }
 }
 

@@ -1,9 +1,9 @@
 // Memory that other shaders or modules see, which therefore keeps its types: payloads, attributes and parameters.
 #include <algorithm>
 
+#include "base/override.h"
 #include "dxil/counterparts.h"
 #include "dxil/read/lift/lifter.h"
-#include "base/override.h"
 
 namespace sheen::dxil::lifting {
 namespace {

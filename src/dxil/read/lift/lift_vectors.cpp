@@ -48,7 +48,8 @@ uint32_t Lifter::step_lanes() const {
 Lifted Lifter::constant_vector(bitcode::Value vector) {
   const bitcode::TypeId type = program_.type_of(vector);
   const bitcode::ConstantCode code = program_.module.constants[vector.index()].code;
-  if (program_[type].code != bitcode::TypeCode::Vector && code == bitcode::ConstantCode::Aggregate) refuse("a constant matrix");
+  if (program_[type].code != bitcode::TypeCode::Vector && code == bitcode::ConstantCode::Aggregate)
+    refuse("a constant matrix");
   ValueList parts;
   for (uint32_t i = lane_.value_or(0); i < (lane_ ? *lane_ + 1 : lanes_of(type)); ++i) {
     const std::optional<uint64_t> bits = program_.bits(vector, i);
@@ -116,9 +117,7 @@ Lifted Lifter::lift_on_vectors(uint32_t count) {
 
 Lifted Lifter::checked_vector(ir::Values parts) {
   if (!step_->result) return {};
-  const auto fits = [&](ValueId part) {
-    return builder_.type_of(part) == scalar_type(lane_type(result_type()));
-  };
+  const auto fits = [&](ValueId part) { return builder_.type_of(part) == scalar_type(lane_type(result_type())); };
   if (parts.empty() || parts.size() != lanes_of(result_type()) || !std::ranges::all_of(parts, fits)) {
     fail("a result has the wrong type");
   }

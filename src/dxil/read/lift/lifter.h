@@ -198,6 +198,7 @@ class Lifter {
   std::vector<bool> find_query_variables() const;
   void declare_variables();
   void declare_statics();
+  void run_constructors();
   Lifted variable_address(uint32_t index);
   Lifted constant_address(const bitcode::Constant& constant);
   Lifted element_address(bitcode::Value base, bitcode::Operands indices);
