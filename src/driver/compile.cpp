@@ -40,6 +40,7 @@ hlsl::LanguageOptions language_options(const Options& options) {
   language.entry_point = options.entry_point;
   language.version = options.preprocess.target.language_version;
   language.is_vulkan = options.target == Target::Spirv;
+  language.is_universal_spirv = options.spirv.environment == spirv::Environment::Universal15;
   language.is_kernel = options.target == Target::Cpu;
   language.keeps_unused_resources = language.is_vulkan && options.spirv.preserve_bindings;
   language.has_native_16bit = options.has_native_16bit;

@@ -114,7 +114,7 @@ constexpr PassInfo kPasses[] = {
     {PassGroup::Pipeline, "inline_calls", "Replace each call with its function's code", with_diagnostics<passes::inline_calls>},
     {PassGroup::Pipeline, "keep_calls", "Choose the functions that a kernel calls rather than inlines", on_module<kernel::keep_calls>},
     {PassGroup::Pipeline, "legalize_evaluation", "Trace each evaluated attribute to its input", with_diagnostics<passes::legalize_evaluation>},
-    {PassGroup::Pipeline, "legalize_resources", "Trace each handle to one resource", [](PassRun& run) { passes::legalize_resources(run.module, run.pipeline.is_optimizing, run.diagnostics); }},
+    {PassGroup::Pipeline, "legalize_resources", "Trace each handle to one resource", [](PassRun& run) { passes::legalize_resources(run.module, {run.pipeline.is_optimizing, is_dxil(run)}, run.diagnostics); }},
     {PassGroup::Pipeline, "link_library", "Add the code that samples textures and traces rays on the CPU",
      [](PassRun& run) { run.has_changed = kernel::library::link(run.module, run.diagnostics); }},
     {PassGroup::Pipeline, "localize_globals", "Make statics variables of the entry point", on_module<passes::localize_globals>},

@@ -21,6 +21,7 @@ struct LanguageOptions {
   bool has_native_16bit = false;                   // -enable-16bit-types
   bool is_row_major = false;                       // -Zpr
   bool has_raw_rows = false;                       // -fspv-use-legacy-buffer-matrix-order
+  bool is_universal_spirv = false;                 // Which lifts some of Vulkan's limits.
   bool is_ieee_strict = false;                     // -Gis: everything is precise.
   bool is_legacy_compatible = false;               // -Gec
   bool exports_shaders_only = false;               // -export-shaders-only

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "ir/builder.h"
+#include "ir/fold.h"
 
 namespace sheen::ir {
 namespace {
@@ -299,8 +300,8 @@ ValueList Builder::merge_results(const Region& region, const Breaks& breaks) {
     ValueId agreed = code_[breaks[0]][i];
     for (const ValueId exit : breaks) {
       const ValueId value = code_[exit][i];
-      if (value == agreed || (*this)[value].op == Op::Undefined) continue;
-      agreed = (*this)[agreed].op == Op::Undefined ? value : ValueId{};
+      if (value == agreed || may_be_anything(*this, value)) continue;
+      agreed = may_be_anything(*this, agreed) ? value : ValueId{};
       if (!agreed) break;
     }
     if (agreed && (is_constant(agreed) || agreed.index < region.label.index)) {

@@ -100,7 +100,9 @@ ValueId fold_access(Builder& builder, const Instruction& access) {
   const Type pointee = builder.types()[pointer.element];
   const bool is_in_buffer =
       pointer.space >= Space::Uniform && pointer.space != Space::Passed && pointer.space != Space::Record;
-  const bool may_overrun = pointee.kind == TypeKind::Array && (pointee.count == 0 || is_in_buffer);
+  const bool may_overrun = pointee.kind == TypeKind::Array
+                               ? pointee.count == 0 || is_in_buffer
+                               : pointee.kind == TypeKind::Vector && pointer.space == Space::Uniform;
   if (may_overrun || builder.module().bits(access[1]) < pointee.count) return {};
   return builder.access(access[0], pointee.count - 1);
 }
@@ -138,8 +140,8 @@ ValueId fold_double_bits(Builder& builder, const Instruction& candidate) {
 }
 
 ValueId fold_select(Builder& builder, const Instruction& select) {
-  if (select[1] == select[2] || is_undefined(builder, select[2])) return select[1];
-  if (is_undefined(builder, select[0]) || is_undefined(builder, select[1])) return select[2];
+  if (select[1] == select[2] || may_be_anything(builder, select[2])) return select[1];
+  if (is_undefined(builder, select[0]) || may_be_anything(builder, select[1])) return select[2];
   const Instruction condition = builder[select[0]];
   if (condition.op == Op::Construct && is_constant(select[0])) {
     if (const ValueId truth = uniform_constant(builder.module(), select[0])) {
@@ -255,6 +257,10 @@ ValueId fold_arithmetic(Builder& builder, const Instruction& candidate) {
 }
 
 }  // namespace
+
+bool may_be_anything(const Builder& builder, ValueId value) {
+  return is_undefined(builder, value) && builder.types()[builder.type_of(value)].kind != TypeKind::Resource;
+}
 
 ValueId fold(Builder& builder, const Instruction& candidate) {
   switch (candidate.op) {

@@ -5,6 +5,9 @@
 
 namespace sheen::ir {
 
+// Whether a choice may ignore it. An unset resource may not be ignored, since using one can be an error.
+bool may_be_anything(const Builder& builder, ValueId value);
+
 // Whether a part of what was loaded from here is best loaded again wherever it is needed.
 constexpr bool is_cheap_to_read(Space space) { return is_immutable(space) && space <= Space::Uniform; }
 

@@ -3,6 +3,7 @@
 // A web of ray queries has an index among its allocations, and each use is a switch over them.
 #include <algorithm>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #include "ir/rewriter.h"
@@ -25,13 +26,13 @@ bool has_aggregate_handles(const Module& module, const Code& code) {
 
 class Legalizer {
  public:
-  Legalizer(Module& module, Function& function, bool blames_choice, Diagnostics& diagnostics)
+  Legalizer(Module& module, Function& function, const ResourceRules& rules, Diagnostics& diagnostics)
       : module_(module),
         types_(module.types),
         function_(function),
         code_(function.code),
         diagnostics_(diagnostics),
-        blames_choice_(blames_choice) {}
+        rules_(rules) {}
 
   void run() {
     if (std::ranges::none_of(code_.instructions, [&](const Instruction& it) { return needs_work(it); })) return;
@@ -89,6 +90,7 @@ class Legalizer {
       parents_[find(handle.index)] = find(node);
     } else {
       handle = module_.undefined(kU32);
+      unset_choices_.push_back(ValueId{node});
     }
   }
 
@@ -210,13 +212,32 @@ class Legalizer {
       fail(use, is_query ? "a ray query that outlives the loop which declares it is not supported"
                          : "this resource cannot be traced to a global");
     } else if (!is_query && web->sources.size() > 1) {
-      const Instruction& choice = meeting_point(*web);
-      fail(blames_choice_ ? choice : use,
-           format("a local resource must stand for one global, but this chooses between {} and {}",
-                  describe(web->sources[0]), describe(web->sources[1])));
-      diagnostics_.note(module_.source_loc((blames_choice_ ? use : choice).location), "it is {} here",
-                        blames_choice_ ? "used" : "chosen");
+      fail_choice(meeting_point(*web), use,
+                  format("a local resource must stand for one global, but this chooses between {} and {}",
+                         describe(web->sources[0]), describe(web->sources[1])));
+    } else if (rules_.rejects_unset && code_[web->sources[0]].op == Op::Load && is_surely_unset(handle, use)) {
+      fail_choice(choice_of(handle), use,
+                  format("a local resource must stand for one global, but this may leave it unset rather than {}",
+                         describe(web->sources[0])));
     }
+  }
+
+  void fail_choice(const Instruction& choice, const Instruction& use, std::string_view message) {
+    fail(rules_.blames_choice ? choice : use, message);
+    diagnostics_.note(module_.source_loc((rules_.blames_choice ? use : choice).location), "it is {} here",
+                      rules_.blames_choice ? "used" : "chosen");
+  }
+
+  // On some path. A branch between the choice and the use may keep that path away, so it gets the benefit of the doubt.
+  bool is_surely_unset(ValueId handle, const Instruction& use) const {
+    return code_[handle].op != Op::Parameter && std::ranges::count(unset_choices_, handle) != 0 &&
+           std::none_of(&std::as_const(code_)[handle], &use,
+                        [](const Instruction& it) { return has_trait(it.op, Trait::Opens); });
+  }
+
+  const Instruction& choice_of(ValueId value) const {
+    while (code_[value].op == Op::Result) --value.index;
+    return code_[code_[value].op == Op::End ? code_[value][0] : value];
   }
 
   bool check_uses() {
@@ -332,9 +353,10 @@ class Legalizer {
   Function& function_;
   Code& code_;
   Diagnostics& diagnostics_;
-  bool blames_choice_;
-  std::vector<uint32_t> parents_;      // Union-find, over the instructions and the slots.
-  std::vector<uint32_t> web_numbers_;  // By representative.
+  const ResourceRules& rules_;
+  std::vector<ValueId> unset_choices_;  // Selects and results, one of whose inputs is no resource.
+  std::vector<uint32_t> parents_;       // Union-find, over the instructions and the slots.
+  std::vector<uint32_t> web_numbers_;   // By representative.
   std::vector<Web> webs_;
   std::vector<Slot> slots_;
   bool has_failed_ = false;
@@ -342,7 +364,7 @@ class Legalizer {
 
 }  // namespace
 
-void legalize_resources(Module& module, bool blames_choice, Diagnostics& diagnostics) {
+void legalize_resources(Module& module, const ResourceRules& rules, Diagnostics& diagnostics) {
   const auto needs_splitting = [&](const Function& function) { return has_aggregate_handles(module, function.code); };
   if (std::ranges::any_of(module.functions, needs_splitting)) {
     split_aggregates(module, true);
@@ -350,7 +372,7 @@ void legalize_resources(Module& module, bool blames_choice, Diagnostics& diagnos
       if (function.code.size() != 0) sweep(module, function);
     }
   }
-  for (Function& function : module.functions) Legalizer(module, function, blames_choice, diagnostics).run();
+  for (Function& function : module.functions) Legalizer(module, function, rules, diagnostics).run();
   module.forms.remove(Form::LooseHandles);
 }
 

@@ -60,10 +60,14 @@ void scalarize(ir::Module& module, bool (*is_native)(ir::Op), bool keeps_long_ve
 // payload stays whole, and a long vector that is loaded or stored whole counts as a scalar. Needs no vector arithmetic.
 void flatten_memory(ir::Module& module);
 
+struct ResourceRules {
+  bool blames_choice = true;   // Or else, as DXC does at -Od, the use.
+  bool rejects_unset = false;  // A local resource that some path to its use leaves unset.
+};
 // Removes Form::LooseHandles. Makes each use of a handle trace to one global, heap or ray query, by turning a choice
 // among an array's elements into a choice of index; a choice between globals is an error. Needs swept code without
-// calls, after `legalize_evaluation`. It blames the choice or else, as DXC does at -Od, the use.
-void legalize_resources(ir::Module& module, bool blames_choice, Diagnostics& diagnostics);
+// calls, after `legalize_evaluation`.
+void legalize_resources(ir::Module& module, const ResourceRules& rules, Diagnostics& diagnostics);
 
 // Points each evaluation at the input that its operand was loaded from; a computed operand is an error.
 void legalize_evaluation(ir::Module& module, Diagnostics& diagnostics);

@@ -82,6 +82,9 @@ void Selector::step_into(Address& address, ValueId index) {
   } else if (address.pitch != 0) {
     advance(address, index, address.pitch);
   } else {
+    if (ir::is_constant(index) && constant(index) >= type.count) {
+      reject(ir::kVoid, format("the index {} is outside a vector of {} components", constant(index), type.count));
+    }
     step_to_component(address, index, type.count, component_bytes);
   }
   address.type = types_.part(address.type, constant(index));

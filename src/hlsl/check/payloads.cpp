@@ -297,6 +297,18 @@ void check_payload_qualifiers(Context& context, uint32_t qualifiers, SourceLoc l
   }
 }
 
+void check_payload_fields(Context& context, const StructDeclaration& structure) {
+  if (!structure.is_payload || !context.options.has_payload_qualifiers) return;
+  for (const VariableDeclaration* field : structure.fields) {
+    const bool has_own = is_qualified_payload(field->type);
+    if (field->is_base || has_own != field->annotations->payload_access.has_value()) continue;
+    context.error(field->loc,
+                  has_own ? "'{}' takes its payload qualifiers from its type"
+                          : "the payload field '{}' needs read and write qualifiers",
+                  field->text());
+  }
+}
+
 void check_payload_accesses(const FunctionDeclaration& function, Diagnostics& diagnostics) {
   const Attribute* shader = find_attribute(function.annotations->attributes, AttributeKind::Shader);
   if (!shader || !function.body) return;

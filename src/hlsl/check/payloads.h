@@ -12,6 +12,8 @@ enum PayloadAccess : uint8_t { kReadsPayload = 1, kWritesPayload = 2 };
 
 // Whatever a stage writes needs a later reader, and whatever it reads an earlier writer.
 void check_payload_qualifiers(Context& context, uint32_t qualifiers, SourceLoc loc);
+// Each field of a `[raypayload]` needs qualifiers, unless its type has them.
+void check_payload_fields(Context& context, const StructDeclaration& structure);
 // Looks at a shader's own statements. Where a whole payload is copied or handed on, it assumes the best.
 void check_payload_accesses(const FunctionDeclaration& function, Diagnostics& diagnostics);
 

@@ -84,6 +84,12 @@ void check_vulkan_variable(Context& context, const VariableDeclaration& variable
   }
   if (is_object(variable.type, ObjectFamily::Feedback) && variable.storage == Storage::Uniform)
     context.error(variable.loc, "Vulkan has no equivalent of sampler feedback");
+  if (is_object(variable.type, ObjectFamily::Texels) && variable.storage == Storage::Uniform &&
+      variable.type->element->is_numeric()) {
+    const auto& scalar = info(variable.type->element->scalar);
+    if (scalar.is_float() && scalar.bits() == 16 && !context.options.is_universal_spirv)
+      context.error(variable.loc, "for Vulkan, the texels of '{}' cannot be 16-bit floats", variable.text());
+  }
   check_builtin_variable(context, variable);
   if (variable.type->is(TypeKind::String) && variable.storage == Storage::Static && !initializer)
     context.error(variable.loc, "for Vulkan, the string '{}' needs an initialiser", variable.text());

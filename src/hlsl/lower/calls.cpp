@@ -155,7 +155,12 @@ ir::Code lower_function(Shader& shader, const Instance& instance) {
   if (declaration.receiver) frame.receiver = receive();
   for (const VariableDeclaration* parameter : declaration.parameters) frame.locals[parameter->index] = receive();
   lower_body(function);
-  return function.builder.finish(function.types.value(declaration.type));
+  const TypeId result = function.types.value(declaration.type);
+  // DXC's SPIR-V returns zero from a function whose end is reached.
+  if (function.options.is_vulkan && declaration.type->is_numeric() && function.builder.is_reachable()) {
+    function.builder.return_value(function.module.zero(result));
+  }
+  return function.builder.finish(result);
 }
 
 }  // namespace

@@ -264,6 +264,12 @@ class EntryLowering {
       }
     }
     const std::string_view semantic = ir::kSystemValueNames[static_cast<size_t>(kIndex)];
+    const auto has_index = [](const VariableDeclaration* it) {
+      return has_system_value(*it->annotations, it->type, kIndex);
+    };
+    if (shader_.options.is_vulkan && std::ranges::none_of(main_.function.parameters, has_index)) {
+      diagnostics_.fatal(main_.function.loc, "for Vulkan, a hull shader needs a parameter with {}", semantic);
+    }
     return module_.globals.add({.name = "control_point",
                                 .space = ir::Space::Input,
                                 .type = ir::kU32,

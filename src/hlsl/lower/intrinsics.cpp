@@ -245,6 +245,10 @@ ValueId lower_intrinsic(Function& function, const IntrinsicCallExpression& call)
       (is_16_bit(invocation.result()) || (invocation.size() != 0 && is_16_bit(invocation.type(0))))) {
     return invocation.error("'{}' needs -enable-16bit-types");
   }
+  if (options.is_vulkan && invocation.row.name.starts_with("firstbit") &&
+      info(invocation.type(0)->scalar).bits() != 32) {
+    return invocation.error("for Vulkan, '{}' takes only 32-bit integers");
+  }
   const ValueId result = dispatch(invocation);
   return invocation.result()->is(TypeKind::Void) ? ValueId{} : result;
 }

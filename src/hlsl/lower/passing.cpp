@@ -36,20 +36,10 @@ void check_ray_data(Shader& shader, const Type* type, Passing passing, SourceLoc
   require_expandable(shader.diagnostics, loc, type);
   const StructDeclaration& structure = type->structure();
   if (!structure.is_payload || !links_later(shader.options)) return;
-  if (!shader.options.has_payload_qualifiers) {
-    if (std::exchange(shader.has_ignored_qualifiers, true)) return;
-    return shader.diagnostics.warning(
-        Warning::PayloadQualifier, structure.loc,
-        "payload qualifiers are ignored without lib_6_7, or lib_6_6 and -enable-payload-qualifiers");
-  }
-  for (const VariableDeclaration* field : structure.fields) {
-    const bool has_own = field->type->is(TypeKind::Struct) && field->type->structure().is_payload;
-    if (field->is_base || has_own != field->annotations->payload_access.has_value()) continue;
-    shader.diagnostics.fatal(field->loc,
-                             has_own ? "'{}' takes its payload qualifiers from its type"
-                                     : "the payload field '{}' needs read and write qualifiers",
-                             field->text());
-  }
+  if (shader.options.has_payload_qualifiers || std::exchange(shader.has_ignored_qualifiers, true)) return;
+  shader.diagnostics.warning(
+      Warning::PayloadQualifier, structure.loc,
+      "payload qualifiers are ignored without lib_6_7, or lib_6_6 and -enable-payload-qualifiers");
 }
 
 void check_ray_signature(Shader& shader, const FunctionDeclaration& function) {

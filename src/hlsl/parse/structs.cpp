@@ -1,6 +1,7 @@
 // Structs, classes, interfaces and enums.
 #include "hlsl/check/access.h"
 #include "hlsl/check/constants.h"
+#include "hlsl/check/payloads.h"
 #include "hlsl/parse/parser.h"
 
 namespace sheen::hlsl {
@@ -66,6 +67,7 @@ void Parser::parse_struct_definition(StructDeclaration& structure) {
       recovering([&] { parse_declaration(parse_attributes(), {Site::Field, nullptr, &fields}); });
   }
   complete_struct(context_, structure, fields);
+  check_payload_fields(context_, structure);
   if (nesting_.open_structs == 0 && !nesting_.bodies_are_pending) parse_deferred_bodies();
   expect(TokenKind::RightBrace);
 }
