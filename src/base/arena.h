@@ -15,12 +15,16 @@ namespace sheen {
 class Arena {
  public:
   Arena() = default;
+  // Fills `room`, which stays the caller's, before it takes any memory of its own.
+  explicit Arena(std::span<char> room) : next_(room.data()), end_(room.data() + room.size()) {}
   Arena(Arena&& other) noexcept { swap(other); }
   Arena& operator=(Arena&& other) noexcept {
     swap(other);
     return *this;
   }
   ~Arena();
+
+  bool owns_memory() const { return newest_ != nullptr; }
 
   // Memory is aligned to eight bytes.
   void* allocate(size_t size) {

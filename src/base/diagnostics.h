@@ -96,8 +96,9 @@ class Diagnostics {
   WarningPolicy& policy(uint32_t number = 0) { return policies_[number]; }
   uint32_t copy_policy(uint32_t number);
   void use_policy_from(SourceLoc start, uint32_t number);
+  bool has_pragmas() const { return policies_.size() > 1; }
   // False if no line can get the warning, so that looking for it can be skipped.
-  bool is_enabled(Warning kind) const { return policies_.size() > 1 || severity_at(kind, {}) != Severity::Ignored; }
+  bool is_enabled(Warning kind) const { return has_pragmas() || severity_at(kind, {}) != Severity::Ignored; }
 
   uint32_t error_count() const { return error_count_; }
   bool has_errors() const { return error_count_ != 0; }

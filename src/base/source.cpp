@@ -5,6 +5,9 @@
 namespace sheen {
 
 SourceLoc SourceMap::add_file(std::string_view name, std::string_view text, SourceLoc included_from) {
+  constexpr uint32_t kSpacing = 1 << 18;
+  constexpr uint32_t kLastSpaced = 1 << 29;  // The rest is for the text itself.
+  if (spaces_files_ && next_offset_ < kLastSpaced) next_offset_ = (next_offset_ + kSpacing) & ~(kSpacing - 1);
   const SourceLoc start{next_offset_};
   files_.push_back({name, text, start.offset, included_from});
   next_offset_ += static_cast<uint32_t>(text.size()) + 1;  // The end of a file has a location too.

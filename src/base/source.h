@@ -31,6 +31,8 @@ class SourceMap {
  public:
   // Returns the location of the first byte. Both views must outlive the map.
   SourceLoc add_file(std::string_view name, std::string_view text, SourceLoc included_from = {});
+  // Leaves gaps between the files to come, so that the locations in one do not depend on the sizes of others.
+  void space_files() { spaces_files_ = true; }
   // As `#line` asks: the line after the one at `directive` is `line` of `file`.
   void renumber(SourceLoc directive, uint32_t line, std::string_view file);
 
@@ -69,6 +71,7 @@ class SourceMap {
   std::vector<File> files_;
   std::vector<MacroUse> macro_uses_;
   uint32_t next_offset_ = 1;
+  bool spaces_files_ = false;
 };
 
 }  // namespace sheen

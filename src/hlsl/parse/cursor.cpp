@@ -9,11 +9,19 @@ constexpr size_t kBatch = 256;
 
 }  // namespace
 
-Cursor::Cursor(Preprocessor& preprocessor)
-    : preprocessor_(preprocessor), buffer_(4 * kBatch), first_(buffer_.data()), at_(first_) {
+Cursor::Cursor(TokenSource& source) : source_(source), buffer_(4 * kBatch), first_(buffer_.data()), at_(first_) {
   refill();
   kind_ = at_->kind;
 }
+
+Cursor::Cursor(const Cursor& other)
+    : source_(other.source_),
+      buffer_(other.buffer_),
+      filled_(other.filled_),
+      first_(buffer_.data()),
+      at_(first_ + other.mark()),
+      limit_(first_ + (other.limit_ - other.first_)),
+      kind_(other.kind_) {}
 
 bool Cursor::split_greater() {
   switch (kind_) {
@@ -51,7 +59,7 @@ void Cursor::refill() {
       buffer_[filled_] = buffer_[filled_ - 1];
       ++filled_;
     } else {
-      filled_ += preprocessor_.read({buffer_.data() + filled_, kBatch});
+      filled_ += source_.read({buffer_.data() + filled_, kBatch});
     }
   }
   first_ = buffer_.data();

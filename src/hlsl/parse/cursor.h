@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "hlsl/preprocess/preprocessor.h"
+#include "hlsl/preprocess/token_source.h"
 
 namespace sheen::hlsl {
 
@@ -12,7 +12,8 @@ class Cursor {
  public:
   static constexpr size_t kLookahead = 2;
 
-  explicit Cursor(Preprocessor& preprocessor);
+  explicit Cursor(TokenSource& source);
+  Cursor(const Cursor& other);  // Not during a replay.
 
   // References last until the next move.
   const Token& token() const { return *at_; }
@@ -59,7 +60,7 @@ class Cursor {
  private:
   void refill();
 
-  Preprocessor& preprocessor_;
+  TokenSource& source_;
   std::vector<Token> buffer_;
   size_t filled_ = 0;
   const Token* first_ = nullptr;

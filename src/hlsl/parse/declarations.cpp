@@ -13,20 +13,22 @@ namespace sheen::hlsl {
 // Up to a closing brace or the end of the source.
 void Parser::parse_global_declarations() {
   const auto level = descend();
-  while (!at_closing_brace()) {
-    cursor_.discard_read();
-    Attributes attributes;
-    recovering([&] { attributes = parse_attributes(); });
-    if (!at(Keyword::Namespace) && !at(Keyword::CBuffer) && !at(Keyword::TBuffer)) {
-      recovering([&] { parse_declaration(attributes, {Site::Global}); });
-      continue;
-    }
-    // These hold declarations of their own, so their first tokens may be gone by the time that they fail.
-    try {
-      at(Keyword::Namespace) ? parse_namespace() : parse_buffer(attributes);
-    } catch (const SyntaxError&) {
-      skip_construct();
-    }
+  while (!at_closing_brace()) parse_global_declaration();
+}
+
+void Parser::parse_global_declaration() {
+  cursor_.discard_read();
+  Attributes attributes;
+  recovering([&] { attributes = parse_attributes(); });
+  if (!at(Keyword::Namespace) && !at(Keyword::CBuffer) && !at(Keyword::TBuffer)) {
+    recovering([&] { parse_declaration(attributes, {Site::Global}); });
+    return;
+  }
+  // These hold declarations of their own, so their first tokens may be gone by the time that they fail.
+  try {
+    at(Keyword::Namespace) ? parse_namespace() : parse_buffer(attributes);
+  } catch (const SyntaxError&) {
+    skip_construct();
   }
 }
 

@@ -20,21 +20,32 @@ constexpr std::pair<std::string_view, Keyword> kKeywords[] = {
 
 }  // namespace
 
-void parse(Preprocessor& preprocessor, Identifiers& identifiers, const LanguageOptions& options, Program& program,
-           Diagnostics& diagnostics) {
+void declare_keywords(Identifiers& identifiers) {
   for (const auto& [spelling, keyword] : kKeywords) identifiers.intern(spelling)->keyword = keyword;
-  Context context{options, identifiers, program, diagnostics};
-  Parser{context, preprocessor}.parse_program();
 }
 
-Parser::Parser(Context& context, Preprocessor& preprocessor) : context_(context), cursor_(preprocessor) {
+void parse(Preprocessor& preprocessor, Identifiers& identifiers, const LanguageOptions& options, Program& program,
+           Diagnostics& diagnostics) {
+  declare_keywords(identifiers);
+  Context context{options, identifiers, program, diagnostics};
+  Parser parser{context, preprocessor};
+  while (parser.parse_next()) {
+  }
+  parser.finish();
+}
+
+Parser::Parser(Context& context, TokenSource& tokens) : context_(context), cursor_(tokens) {
   context.instantiator = this;
 }
 
-void Parser::parse_program() {
-  for (parse_global_declarations(); !at(TokenKind::End); parse_global_declarations()) {
-    context_.report(take(), "this '}' closes nothing");
-  }
+bool Parser::parse_next() {
+  if (at(TokenKind::End)) return false;
+  const auto level = descend();
+  at(TokenKind::RightBrace) ? context_.report(take(), "this '}' closes nothing") : parse_global_declaration();
+  return true;
+}
+
+void Parser::finish() {
   parse_wanted_bodies();
   try_unused_templates();
 }

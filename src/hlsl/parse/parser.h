@@ -15,11 +15,16 @@
 
 namespace sheen::hlsl {
 
+void declare_keywords(Identifiers& identifiers);
+
+// prefix_cache.cpp copies it, its context and its program, so none of them may point into a container's own memory.
 class Parser final : private Instantiator {
  public:
-  Parser(Context& context, Preprocessor& preprocessor);
+  Parser(Context& context, TokenSource& tokens);
 
-  void parse_program();
+  // One declaration at file scope. False at the end of the source.
+  bool parse_next();
+  void finish();
 
  private:
   // Already reported. It unwinds to the statement or declaration, which is then skipped.
@@ -230,6 +235,7 @@ class Parser final : private Instantiator {
 
   // declarations.cpp
   void parse_global_declarations();
+  void parse_global_declaration();
   void parse_declaration(Attributes attributes, const Declared& declared);
   void parse_namespace();
   void parse_using();

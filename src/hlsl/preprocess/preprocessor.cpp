@@ -14,15 +14,17 @@ bool is_pragma_operator(const Token& token) {
 }  // namespace
 
 struct Preprocessor::State {
-  State(const PreprocessOptions& given, FileSource& source, SourceMap& sources, Diagnostics& diagnostics)
+  State(const PreprocessOptions& given, FileSource& source, SourceMap& sources, Diagnostics& diagnostics,
+        Identifiers* identifiers)
       : options(given),
-        context{sources, diagnostics},
+        context{sources, diagnostics, identifiers ? *identifiers : own_identifiers.emplace()},
         files(source, options.include_directories, diagnostics),
         directives(options, context, files) {}
 
   Token* fill(Token* begin, Token* end);
 
   PreprocessOptions options;
+  std::optional<Identifiers> own_identifiers;
   ScanContext context;
   SourceFiles files;
   Directives directives;
@@ -67,8 +69,8 @@ Token* Preprocessor::State::fill(Token* const begin, Token* const end) {
 }
 
 Preprocessor::Preprocessor(const PreprocessOptions& options, FileSource& files, SourceMap& sources,
-                           Diagnostics& diagnostics)
-    : state_(std::make_unique<State>(options, files, sources, diagnostics)) {}
+                           Diagnostics& diagnostics, Identifiers* identifiers)
+    : state_(std::make_unique<State>(options, files, sources, diagnostics, identifiers)) {}
 
 Preprocessor::~Preprocessor() = default;
 

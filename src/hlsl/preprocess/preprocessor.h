@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "base/diagnostics.h"
-#include "hlsl/preprocess/token.h"
+#include "hlsl/preprocess/token_source.h"
 #include "ir/interface.h"
 
 namespace sheen {
@@ -41,17 +41,18 @@ struct MacroText {
 };
 
 // It owns the text that its tokens and the source map point to.
-class Preprocessor {
+class Preprocessor final : public TokenSource {
  public:
-  Preprocessor(const PreprocessOptions& options, FileSource& files, SourceMap& sources, Diagnostics& diagnostics);
+  // Without `identifiers`, it has its own.
+  Preprocessor(const PreprocessOptions& options, FileSource& files, SourceMap& sources, Diagnostics& diagnostics,
+               Identifiers* identifiers = nullptr);
   ~Preprocessor();
 
   // Comes once, before `read`.
   void open(std::string_view main_path);
 
-  // Fills the front of `tokens` and gives how many: at least one. At the end of the source that one is End.
   // A batch stops before a directive or a pragma, which keeps diagnostics close to the order of the source.
-  size_t read(std::span<Token> tokens);
+  size_t read(std::span<Token> tokens) override;
 
   // The full expansion of a macro, with the quotes taken off its strings. Comes after `read` has given End.
   std::optional<MacroText> macro_text(std::string_view name);

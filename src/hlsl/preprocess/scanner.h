@@ -22,7 +22,7 @@ inline constexpr size_t kScanPadding = 32;
 struct ScanContext {
   SourceMap& sources;
   Diagnostics& diagnostics;
-  Identifiers identifiers;
+  Identifiers& identifiers;
   Arena arena;
 
   std::string_view padded_copy(std::string_view text);

@@ -83,8 +83,15 @@ struct EarlyUse {
   const FunctionDeclaration* function;  // None at file scope.
 };
 
+// A copy of a program points to the original's nodes, and owns none.
+struct TreeArena : Arena {
+  using Arena::Arena;
+  TreeArena() = default;
+  TreeArena(const TreeArena& /*original*/) : Arena() {}
+};
+
 struct Program {
-  Arena arena;
+  TreeArena arena;
   Types types{arena};
   // In source order: each cbuffer and tbuffer, and each variable that is not a local, a parameter or a field.
   std::vector<const Declaration*> globals;
