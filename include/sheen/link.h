@@ -14,6 +14,6 @@ struct LinkInput {
 };
 
 // `arguments` are those of `-link` without its files: `-T`, and `-E` or `-exports`.
-CompileResult link(std::span<const LinkInput> libraries, std::span<const std::string_view> arguments);
+SHEEN_API CompileResult link(std::span<const LinkInput> libraries, std::span<const std::string_view> arguments);
 
 }  // namespace sheen

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "sheen/export.h"
+
 namespace sheen {
 namespace reflection {
 
@@ -51,7 +53,18 @@ enum class Scalar : uint8_t {
 };
 
 // As HLSL spells it.
-std::string_view name_of(Scalar scalar);
+constexpr std::string_view name_of(Scalar scalar) {
+  constexpr std::string_view kNames[] = {"",       "bool",     "int16_t",   "uint16_t",  "int",
+                                         "uint",   "int64_t",  "uint64_t",  "float16_t", "float",
+                                         "double", "min16int", "min16uint", "min16float"};
+  return kNames[static_cast<size_t>(scalar)];
+}
+
+// In a buffer.
+constexpr uint32_t size_of(Scalar scalar) {
+  constexpr uint32_t kSizes[] = {4, 4, 2, 2, 4, 4, 8, 8, 2, 4, 8, 4, 4, 4};
+  return kSizes[static_cast<size_t>(scalar)];
+}
 
 struct Member;
 
@@ -69,6 +82,13 @@ struct Type {
   uint32_t size = 0;              // In bytes, of the whole array, up to the end of its last value.
   std::vector<Member> members;
 };
+
+// Of a scalar, a vector or a matrix.
+inline std::string numeric_name(const Type& type) {
+  std::string name(name_of(type.scalar));
+  if (type.kind == Type::Kind::Matrix) name += std::to_string(type.rows) + 'x';
+  return type.kind == Type::Kind::Scalar ? name : name + std::to_string(type.columns);
+}
 
 struct BitField {
   std::string name;
@@ -206,7 +226,7 @@ struct Module {
 };
 
 // What `sheen reflect` prints.
-std::string to_json(const Module& module);
+SHEEN_API std::string to_json(const Module& module);
 
 }  // namespace reflection
 
@@ -218,6 +238,6 @@ struct ReflectResult {
 
 // Takes a SPIR-V module, a DXIL container, a PDB, or DXIL's reflection alone: a STAT part with or without its header,
 // and perhaps an RDAT part after it.
-ReflectResult reflect(std::string_view bytes);
+SHEEN_API ReflectResult reflect(std::string_view bytes);
 
 }  // namespace sheen

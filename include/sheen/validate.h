@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "sheen/export.h"
+
 namespace sheen {
 
 enum class Validation : uint8_t {
@@ -18,6 +20,6 @@ struct ValidateResult {
   std::string container;    // After success, the same bytes but for the digest.
 };
 
-ValidateResult validate(std::string_view container, Validation what = Validation::Whole);
+SHEEN_API ValidateResult validate(std::string_view container, Validation what = Validation::Whole);
 
 }  // namespace sheen

@@ -20,6 +20,23 @@ enum class ShaderFlag : uint8_t {
 };
 using ShaderFlags = Flags<ShaderFlag, uint64_t>;
 
+// Of an entry point's properties, in metadata.
+enum class EntryTag : uint8_t {
+  Flags,
+  Geometry,
+  Domain,
+  Hull,
+  Threads,
+  PayloadSize = 6,
+  AttributeSize,
+  Stage,
+  Mesh,
+  Amplification,
+  WaveSize,
+  RootSignature,
+  WaveSizeRange = 23,
+};
+
 // Which components of one signature each component of another is computed from.
 struct DependencyTable {
   uint32_t inputs = 0;

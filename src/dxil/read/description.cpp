@@ -149,7 +149,8 @@ std::vector<DeclaredResource> declared_resources(const Program& program) {
     for (size_t k = 0; k < classes[i].size(); ++k) {
       const Node fields = classes[i][k];
       bitcode::TypeId type = program.pointee(program.type_of(fields[1].value()));
-      while (type && program[type].code == bitcode::TypeCode::Array) type = program.part(type, 0);
+      uint32_t rank = 0;
+      for (; type && program[type].code == bitcode::TypeCode::Array; ++rank) type = program.part(type, 0);
       resources.push_back({read_shape(fields, static_cast<ResourceClass>(i)), fields[2].text(), type,
                            fields[0].number(), fields[3].number(), fields[4].number(), fields[5].number()});
       bitcode::Value symbol = fields[1].value();
@@ -158,6 +159,7 @@ std::vector<DeclaredResource> declared_resources(const Program& program) {
         symbol = program.module.constants[symbol.index()].operands[2];
       }
       resources.back().symbol = symbol;
+      resources.back().rank = rank;
       resources.back().shape.components = texel_components(program, type);
     }
   }
@@ -206,7 +208,7 @@ ir::Profile declared_profile(const Program& program) {
 }
 
 ShaderFlags declared_flags(const Program& program, size_t entry) {
-  const Node flags = Node(program, "dx.entryPoints", entry)[kEntryProperties].tagged(0);
+  const Node flags = Node(program, "dx.entryPoints", entry)[kEntryProperties].tagged(EntryTag::Flags);
   return flags ? std::bit_cast<ShaderFlags>(flags.wide_number()) : ShaderFlags{};
 }
 

@@ -18,11 +18,13 @@ class Node {
   Node(const Program& program, std::string_view name, size_t index = 0);
 
   explicit operator bool() const { return static_cast<bool>(id_); }
+  bitcode::MetadataId id() const { return id_; }
   size_t size() const { return id_ ? metadata().children.size() : 0; }
   Node operator[](size_t index) const;
   // In a list of tags and values: the value of `tag`, or null.
   Node tagged(uint32_t tag) const;
   Node tagged(FieldTag tag) const { return tagged(static_cast<uint32_t>(tag)); }
+  Node tagged(EntryTag tag) const { return tagged(static_cast<uint32_t>(tag)); }
 
   bitcode::Value value() const;
   uint64_t wide_number() const;
@@ -70,6 +72,7 @@ struct DeclaredResource {
   uint32_t first = 0;
   uint32_t count = 0;
   bitcode::Value symbol;  // In a library, its variable.
+  uint32_t rank = 0;      // How many extents its array has.
 };
 
 // By class, and then as declared.

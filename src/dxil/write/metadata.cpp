@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "base/small_vector.h"
+#include "dxil/bitcode/sizes.h"
 #include "dxil/container/bytes.h"
 #include "dxil/container/container.h"
 #include "dxil/write/resource_types.h"
@@ -14,11 +15,6 @@ namespace {
 using bitcode::MetadataId;
 using ir::Stage;
 using Nodes = SmallVector<MetadataId, 32>;
-
-constexpr std::string_view kMinimumPrecisionLayout =
-    "e-m:e-p:32:32-i1:32-i8:32-i16:32-i32:32-i64:64-f16:32-f32:32-f64:64-n8:16:32:64";
-constexpr std::string_view kNative16BitLayout =
-    "e-m:e-p:32:32-i1:32-i8:8-i16:16-i32:32-i64:64-f16:16-f32:32-f64:64-n8:16:32:64";
 
 using FunctionAttributes = SmallVector<bitcode::FunctionAttribute, 2>;
 
@@ -47,8 +43,8 @@ class Describer {
 
   // A library's first entry is the library itself, and its shaders follow.
   void run(const Options& options, const Nodes& shaders = {}) {
-    output_.triple = "dxil-ms-dx";
-    output_.data_layout = module_.has_native_16bit ? kNative16BitLayout : kMinimumPrecisionLayout;
+    output_.triple = bitcode::kTriple;
+    output_.data_layout = module_.has_native_16bit ? bitcode::kNative16BitLayout : bitcode::kMinimumPrecisionLayout;
     const MetadataId entry = linkage_ != nullptr ? MetadataId{} : declare_functions(options);
 
     const uint32_t minor = shader_.profile.minor;
@@ -69,11 +65,7 @@ class Describer {
         output_.node({entry, output_.string(shader_.name), describe_signatures(), resources, describe_properties()})};
     entries.append(shaders);
     output_.named_metadata.push_back({"dx.entryPoints", output_.arena.copy(entries)});
-    if (is_only_reflection) {
-      output_.name_metadata("dx.counters",
-                            {output_.node({output_.string("branches"), number(reflection_->branches),
-                                           output_.string("insts"), number(reflection_->instructions)})});
-    }
+    if (is_only_reflection) output_.name_metadata("dx.counters", {describe_statistics()});
   }
 
   MetadataId describe_shader(bitcode::Value function, bitcode::Value patch_function,
@@ -97,20 +89,29 @@ class Describer {
   }
   MetadataId unless_empty(const Nodes& nodes) { return nodes.empty() ? MetadataId{} : output_.node(nodes); }
   void add_tagged(Nodes& list, uint32_t tag, MetadataId value) { list.append(Nodes{number(tag), value}); }
+  void add_tagged(Nodes& list, EntryTag tag, MetadataId value) { add_tagged(list, static_cast<uint32_t>(tag), value); }
+
+  MetadataId describe_statistics() {
+    Nodes list;
+    for (size_t i = 0; i < reflection_->statistics.size(); ++i) {
+      if (const uint32_t count = reflection_->statistics[i])
+        list.append(Nodes{output_.string(kStatisticNames[i]), number(count)});
+    }
+    return output_.node(list);
+  }
 
   void add_library_properties(Nodes& list) {
-    enum : uint8_t { kPayloadSize = 6, kAttributeSize, kShaderKind, kRootSignature = 12 };
     const Stage stage = shader_.profile.stage;
-    add_tagged(list, kShaderKind, number(static_cast<uint32_t>(stage)));
+    add_tagged(list, EntryTag::Stage, number(static_cast<uint32_t>(stage)));
     if (stage >= Stage::AnyHit && stage <= Stage::Callable)
-      add_tagged(list, kPayloadSize, number(shader_.ray_data_bytes));
+      add_tagged(list, EntryTag::PayloadSize, number(shader_.ray_data_bytes));
     if (stage == Stage::AnyHit || stage == Stage::ClosestHit)
-      add_tagged(list, kAttributeSize, number(shader_.attribute_bytes));
+      add_tagged(list, EntryTag::AttributeSize, number(shader_.attribute_bytes));
     if (stage == Stage::Node) add_node_properties(list);
     if (root_signature_.empty() || shader_.validator_minor < 7) return;
     const std::vector<uint64_t> bytes(root_signature_.begin(), root_signature_.end());
     const bitcode::TypeId type = output_.array_type(output_.integer_type(8), count_of(bytes));
-    add_tagged(list, kRootSignature,
+    add_tagged(list, EntryTag::RootSignature,
                output_.node({output_.value(
                    output_.constant({.type = type, .code = bitcode::ConstantCode::Data, .data = bytes}))}));
   }
@@ -185,7 +186,8 @@ class Describer {
     Nodes extras;
     if (element.stream != 0) add_tagged(extras, kStream, number(element.stream));
     if (element.indexed != 0) add_tagged(extras, kIndexedMask, number(element.indexed));
-    if (element.used != 0 && shader_.validator_minor >= 5) add_tagged(extras, kUsedMask, number(element.used));
+    if (element.used != 0 && (shader_.validator_minor >= 5 || (reflection_ != nullptr && !reflection_->has_code)))
+      add_tagged(extras, kUsedMask, number(element.used));
     return output_.node({number(id), output_.string(element.name), sized(8, component_type(element.scalar)),
                          sized(8, info(element.system_value).metadata_number), output_.node(indices),
                          sized(8, static_cast<uint64_t>(element.interpolation)), number(element.rows),
@@ -287,46 +289,36 @@ class Describer {
   MetadataId describe_threads() { return numbers({settings_.threads[0], settings_.threads[1], settings_.threads[2]}); }
 
   MetadataId describe_properties() {
-    enum : uint8_t {
-      kFlags,
-      kGeometry,
-      kDomain,
-      kHull,
-      kThreads,
-      kMesh = 9,
-      kAmplification,
-      kWaveSize,
-      kWaveSizeRange = 23
-    };
     Nodes list;
-    if (!shader_.flags.empty()) add_tagged(list, kFlags, sized(64, shader_.flags.bits()));
+    if (!shader_.flags.empty()) add_tagged(list, EntryTag::Flags, sized(64, shader_.flags.bits()));
     if (linkage_ != nullptr && !shader_.is(Stage::Library)) add_library_properties(list);
     const auto domain = static_cast<uint32_t>(settings_.domain);
     if (shader_.is(Stage::Geometry)) {
-      add_tagged(list, kGeometry,
+      add_tagged(list, EntryTag::Geometry,
                  numbers({shader_.input_primitive(), settings_.max_vertices, shader_.stream_mask(),
                           shader_.output_topology(), settings_.instances}));
     } else if (shader_.is(Stage::Domain)) {
-      add_tagged(list, kDomain, numbers({domain, settings_.input_control_points}));
+      add_tagged(list, EntryTag::Domain, numbers({domain, settings_.input_control_points}));
     } else if (shader_.is(Stage::Hull)) {
       const bitcode::Value factor =
           output_.scalar(output_.type(bitcode::TypeCode::Float), std::bit_cast<uint32_t>(settings_.max_tess_factor));
-      add_tagged(list, kHull,
+      add_tagged(list, EntryTag::Hull,
                  output_.node({patch_function_, number(settings_.input_control_points),
                                number(settings_.output_control_points), number(domain),
                                number(static_cast<uint32_t>(settings_.partitioning)),
                                number(static_cast<uint32_t>(settings_.tessellator_output)), output_.value(factor)}));
     } else if (shader_.is(Stage::Mesh)) {
-      add_tagged(list, kMesh,
+      add_tagged(list, EntryTag::Mesh,
                  output_.node({describe_threads(), number(settings_.max_vertices), number(settings_.max_primitives),
                                number(shader_.mesh_topology()), number(shader_.payload_bytes)}));
     } else if (shader_.is(Stage::Amplification)) {
-      add_tagged(list, kAmplification, output_.node({describe_threads(), number(shader_.payload_bytes)}));
+      add_tagged(list, EntryTag::Amplification, output_.node({describe_threads(), number(shader_.payload_bytes)}));
     } else if (shader_.is(Stage::Compute) || shader_.is(Stage::Node)) {
-      add_tagged(list, kThreads, describe_threads());
+      add_tagged(list, EntryTag::Threads, describe_threads());
       const auto& [least, most, preferred] = settings_.wave_size;
-      if (least != 0 && shader_.profile.minor < 8) add_tagged(list, kWaveSize, numbers({least}));
-      if (least != 0 && shader_.profile.minor >= 8) add_tagged(list, kWaveSizeRange, numbers({least, most, preferred}));
+      if (least != 0 && shader_.profile.minor < 8) add_tagged(list, EntryTag::WaveSize, numbers({least}));
+      if (least != 0 && shader_.profile.minor >= 8)
+        add_tagged(list, EntryTag::WaveSizeRange, numbers({least, most, preferred}));
     }
     return unless_empty(list);
   }
@@ -346,16 +338,7 @@ class Describer {
 }  // namespace
 
 Reflection reflection_of(const bitcode::Module& program, const UsedFields& used_fields) {
-  Reflection reflection{used_fields, 0, 0};
-  for (const bitcode::Function& function : program.functions) {
-    reflection.instructions += count_of(function.body.instructions);
-    for (const bitcode::Instruction& instruction : function.body.instructions) {
-      const bool branches = instruction.code == bitcode::InstructionCode::Switch ||
-                            (instruction.code == bitcode::InstructionCode::Branch && instruction.operand_count > 1);
-      reflection.branches += branches ? 1 : 0;
-    }
-  }
-  return reflection;
+  return {used_fields, count_instructions(program)};
 }
 
 bitcode::Module describe(const ir::Module& module, const Shader& shader, const Options& options, Layouts& layouts,

@@ -8,14 +8,14 @@
 #include "dxil/write.h"
 #include "dxil/write/linkage.h"
 #include "dxil/write/select.h"
+#include "dxil/write/statistics.h"
 
 namespace sheen::dxil {
 
 // What the STAT part has, and the DXIL part leaves out.
 struct Reflection {
   const UsedFields& used_fields;
-  uint32_t instructions;
-  uint32_t branches;
+  Statistics statistics;
   bool has_code = false;  // As the debug module does.
 };
 

@@ -128,6 +128,15 @@ Capability capability_of(const Context& context, BuiltIn builtin, ir::Space spac
   return Capability::Shader;
 }
 
+std::string builtin_name(BuiltIn builtin, ir::Stage stage) {
+  for (const BuiltInRow& row : kBuiltIns) {
+    if (row.builtin != builtin || !(row.read_by | row.written_by).has(stage)) continue;
+    return std::string(row.system_value == Sv::None ? row.name
+                                                    : ir::kSystemValueNames[static_cast<size_t>(row.system_value)]);
+  }
+  return format("BuiltIn({})", static_cast<uint32_t>(builtin));
+}
+
 bool is_volatile(BuiltIn builtin, ir::Stage stage) {
   switch (builtin) {
     case BuiltIn::HelperInvocation: return true;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 #include "base/flags.h"
@@ -28,6 +29,8 @@ struct BuiltInRow {
 const BuiltInRow* find_builtin(const Context& context, const Features& features, const ir::Global& varying);
 // For a built-in that the source gives by number.
 spv::Capability capability_of(const Context& context, spv::BuiltIn builtin, ir::Space space);
+// Its system value, or else its name for `[[vk::builtin]]`, or else its number.
+std::string builtin_name(spv::BuiltIn builtin, ir::Stage stage);
 // Whether an input can change while the shader runs.
 bool is_volatile(spv::BuiltIn builtin, ir::Stage stage);
 spv::Capability capability_of(const Context& context, const BuiltInRow& row);

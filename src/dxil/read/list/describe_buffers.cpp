@@ -3,6 +3,7 @@
 
 #include "dxil/read/description.h"
 #include "dxil/read/list/listing.h"
+#include "dxil/reflect/annotations.h"
 
 namespace sheen::dxil::lister {
 namespace {
@@ -18,18 +19,7 @@ constexpr std::string_view kMinimumPrecisionNames =
 
 class BufferLister {
  public:
-  explicit BufferLister(const Program& program)
-      : program_(program),
-        annotations_(program.module.types.size()),
-        extents_(program.module.types.size()),
-        has_native_16bit_(program.module.data_layout.find("i16:16") != std::string_view::npos) {
-    constexpr uint32_t kOfStructs = 0;
-    for (size_t i = 0; const Node list{program, "dx.typeAnnotations", i}; ++i) {
-      for (size_t k = 1; k < list.size() && list[0].number() == kOfStructs; k += 2) {
-        annotations_[program.type_of(list[k].value())] = list[k + 1];
-      }
-    }
-  }
+  explicit BufferLister(const Program& program) : program_(program), annotations_(program), sizes_(program.module) {}
 
   std::string run() {
     text_ = ";\n; Buffer Definitions:\n;\n";
@@ -46,11 +36,6 @@ class BufferLister {
   }
 
  private:
-  // In a structured buffer.
-  struct Extent {
-    uint32_t size = 0;
-    uint32_t alignment = 0;
-  };
   struct Place {
     uint32_t indent;
     uint32_t offset;
@@ -61,24 +46,6 @@ class BufferLister {
 
   bool is_struct(TypeId type) const {
     return program_[type].code == TypeCode::NamedStruct && !program_[type].name.starts_with("class.matrix.");
-  }
-
-  Extent extent_of(TypeId type) {
-    if (extents_[type].alignment != 0) return extents_[type];
-    const uint32_t bytes = std::max(program_.width(type) / 8, has_native_16bit_ && program_.width(type) > 1 ? 1U : 4U);
-    Extent extent{bytes, bytes};
-    if (program_[type].code == TypeCode::Array || program_[type].code == TypeCode::Vector) {
-      extent = extent_of(program_.part(type, 0));
-      extent.size *= program_.part_count(type);
-    } else if (program_.width(type) == 0) {
-      extent = {0, 1};
-      for (uint32_t i = 0; i < program_.part_count(type); ++i) {
-        const Extent field = extent_of(program_.part(type, i));
-        extent = {round_up(extent.size, field.alignment) + field.size, std::max(extent.alignment, field.alignment)};
-      }
-      extent.size = round_up(extent.size, extent.alignment);
-    }
-    return extents_[type] = extent;
   }
 
   void add_line(uint32_t indent, std::string_view line) {
@@ -95,7 +62,7 @@ class BufferLister {
   void add_constants(const DeclaredResource& resource) {
     const bool is_texture = resource.shape.kind == ir::ResourceKind::TextureBuffer;
     text_ += format("; {} {}\n; {{\n;\n", is_texture ? "tbuffer" : "cbuffer", resource.name);
-    if (const std::optional<Node>& annotation = annotations_[resource.type]) {
+    if (const std::optional<Node>& annotation = annotations_.of(resource.type)) {
       add_struct(resource.type, resource.name,
                  {3, 0, false, is_texture ? (*annotation)[0].number() : resource.shape.size});
     } else {
@@ -109,8 +76,8 @@ class BufferLister {
     const TypeId element = program_.part(resource.type, 0);
     if (!element) return;
     text_ += format("; Resource bind info for {}\n; {{\n;\n", resource.name);
-    const std::optional<Node>& annotation = annotations_[is_struct(element) ? element : resource.type];
-    const uint32_t size = extent_of(element).size;
+    const std::optional<Node>& annotation = annotations_.of(is_struct(element) ? element : resource.type);
+    const uint32_t size = sizes_[element].size;
     if (!annotation) {
       text_ += format(";   [{} x i8] (type annotation not present)\n", size);
     } else if (is_struct(element)) {
@@ -125,12 +92,12 @@ class BufferLister {
     add_line(place.indent, format("struct {}", program_[type].name));
     add_line(place.indent, "{");
     add_line(0, "");
-    const std::optional<Node>& annotation = annotations_[type];
+    const std::optional<Node>& annotation = annotations_.of(type);
     if (!annotation) add_line(place.indent + 4, "/* empty struct */");
     uint32_t end = 0;
     for (uint32_t i = 0; annotation && i < program_.part_count(type) && i + 1 < annotation->size(); ++i) {
       const Node tags = (*annotation)[i + 1];
-      const Extent extent = extent_of(program_.part(type, i));
+      const bitcode::Sizes::Extent extent = sizes_[program_.part(type, i)];
       const uint32_t offset =
           place.is_natural ? round_up(end, extent.alignment) : tags.tagged(FieldTag::Offset).number_or_zero();
       end = offset + extent.size;
@@ -150,7 +117,7 @@ class BufferLister {
       count *= program_.part_count(type);
 
     const uint32_t number = tags.tagged(FieldTag::ComponentType).number_or_zero();
-    std::string spelling(nth_word(has_native_16bit_ ? "" : kMinimumPrecisionNames, number,
+    std::string spelling(nth_word(sizes_.has_native_16bit() ? "" : kMinimumPrecisionNames, number,
                                   nth_word(kNative16BitNames, number, "unknown")));
     if (const Node matrix = tags.tagged(FieldTag::Matrix)) {
       // Its innermost array is over its own vectors.
@@ -170,9 +137,8 @@ class BufferLister {
   }
 
   const Program& program_;
-  Table<TypeId, std::optional<Node>> annotations_;
-  Table<TypeId, Extent> extents_;
-  bool has_native_16bit_;
+  Annotations annotations_;
+  bitcode::Sizes sizes_;
   std::string text_;
 };
 
