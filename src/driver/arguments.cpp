@@ -16,6 +16,8 @@ constexpr uint32_t kFirst16BitLanguage = 2018;
 constexpr uint32_t kDefaultLanguage = 2021;
 constexpr uint32_t kFirst16BitModel = 2;
 
+constexpr std::string_view kUnnamedSource = "hlsl.hlsl";  // As DXC has it.
+
 struct Conflict {
   std::string_view first;
   std::string_view second;
@@ -30,6 +32,10 @@ constexpr Conflict kConflicts[] = {
     {"spirv", "Fd"},
     {"Zi", "Zs"},
     {"Zss", "Zsb"},
+    {"Qstrip_priv", "setprivate"},
+    {"Qstrip_priv", "Qpdb_in_private"},
+    {"Qpdb_in_private", "setprivate"},
+    {"Qkeep_reflect_in_dxil", "Qstrip_reflect_from_dxil"},
     {"Zs", "Qsource_in_debug_module"},
     {"spirv", "Qstrip_reflect"},
     {"fvk-use-dx-layout", "fvk-use-gl-layout"},
@@ -92,11 +98,12 @@ std::string suggest_option(std::string_view argument) {
 
 class ArgumentParser {
  public:
-  ArgumentParser(std::span<const std::string> arguments, FileSource& files, Diagnostics& diagnostics)
-      : rest_(arguments), files_(files), diagnostics_(diagnostics) {}
+  ArgumentParser(std::span<const std::string> arguments, FileSource& files, Diagnostics& diagnostics,
+                 Invocation invocation)
+      : rest_(arguments), files_(files), diagnostics_(diagnostics), invocation_(invocation) {}
 
   Options parse() {
-    is_opt_ = !rest_.empty() && rest_.front() == "opt";
+    is_opt_ = !invocation_.has_source && !rest_.empty() && rest_.front() == "opt";
     if (is_opt_) take();
     while (!rest_.empty()) read_argument(take());
     if (is_opt_ && options_.action == Action::Help) options_.action = Action::OptHelp;
@@ -108,6 +115,7 @@ class ArgumentParser {
     }
     if (diagnostics_.has_errors()) return std::move(options_);
     choose_files();
+    if (options_.action == Action::Recompile) return std::move(options_);  // The rest waits for the recorded options.
     if (is_opt_) choose_opt_output();
     check_pass_names();
     check_combinations();
@@ -195,7 +203,7 @@ class ArgumentParser {
     const bool takes_path = match.option->values == " FILE" || match.option->values == " DIRECTORY";
     if (!takes_path && match.joined.find('/') < match.joined.find('=')) return true;
     File file;
-    return !files_.read(argument, file);
+    return !invocation_.has_source && !files_.read(argument, file);
   }
 
   void read_option(const Match& match) {
@@ -251,6 +259,7 @@ class ArgumentParser {
         std::erase(inputs_, after_po_) != 0) {
       options_.preprocessed_path = after_po_;
     }
+    if (invocation_.has_source) inputs_ = {inputs_.empty() ? kUnnamedSource : inputs_.back()};
     if (inputs_.empty()) return diagnostics_.error({}, "no input file; --help shows how to name one");
     if (inputs_.size() > 1) {
       diagnostics_.error({}, "expected one input file, but found '{}' and '{}'", inputs_[0], inputs_[1]);
@@ -292,8 +301,13 @@ class ArgumentParser {
     require(!was_given("Qembed_debug") || has_debug_info, "-Qembed_debug needs -Zi");
     require(!was_given("Fd") || options_.target != Target::Cpu, "-Fd writes a PDB for DXIL, but not for machine code");
     require(!was_given("fspv-debug") || options_.target == Target::Spirv, "-fspv-debug needs -spirv");
-    for (const std::string_view name : {"Frs", "extractrootsignature", "setrootsignature", "verifyrootsignature"})
+    for (const std::string_view name :
+         {"Fre", "Frs", "getprivate", "extractrootsignature", "setrootsignature", "verifyrootsignature"})
       require(!was_given(name) || options_.target == Target::Dxil, format("-{} is only for DXIL", name));
+    for (const std::string_view name : {"Fsh", "setprivate"}) {
+      if (was_given(name) && options_.target != Target::Dxil)
+        diagnostics_.warning(Warning::Unnamed, {}, "-{} is only for DXIL, and is ignored", name);
+    }
     require(!was_given("Vn") || was_given("Fh"), "-Vn names a variable in the header that -Fh writes");
     require(options_.spirv.shifts.empty() || options_.target == Target::Spirv, "binding shifts need -spirv");
   }
@@ -329,7 +343,8 @@ class ArgumentParser {
     options_.cpu.is_ieee_strict = options_.is_ieee_strict;
     options_.spirv.pack_locations = options_.dxil.pack_optimized;
     dxil::DebugOptions& debug = options_.dxil.debug;
-    debug.is_embedded = debug.has_module && !options_.strips_debug && (debug.is_embedded || debug.path.empty());
+    const bool embeds_by_default = debug.path.empty() && invocation_.debug_place == DebugPlace::Container;
+    debug.is_embedded = debug.has_module && !options_.strips_debug && (debug.is_embedded || embeds_by_default);
     if (debug.has_module && !options_.spirv.debug.is_wanted())
       options_.spirv.debug = {.has_files = true, .has_lines = true, .has_source = true, .has_tool = true};
     if (!options_.header_variable.empty()) return;
@@ -341,6 +356,7 @@ class ArgumentParser {
   std::span<const std::string> rest_;
   FileSource& files_;
   Diagnostics& diagnostics_;
+  Invocation invocation_;
   Options options_;
   Names given_;
   Names inputs_;
@@ -351,8 +367,9 @@ class ArgumentParser {
 
 }  // namespace
 
-Options parse_arguments(std::span<const std::string> arguments, FileSource& files, Diagnostics& diagnostics) {
-  return ArgumentParser(arguments, files, diagnostics).parse();
+Options parse_arguments(std::span<const std::string> arguments, FileSource& files, Diagnostics& diagnostics,
+                        Invocation invocation) {
+  return ArgumentParser(arguments, files, diagnostics, invocation).parse();
 }
 
 }  // namespace sheen::driver

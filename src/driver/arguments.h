@@ -5,12 +5,18 @@
 
 #include "base/diagnostics.h"
 #include "driver/options.h"
-#include "sheen/file_source.h"
+#include "sheen/compile.h"
 
 namespace sheen::driver {
 
+struct Invocation {
+  bool has_source = false;  // Then the input's name is only a name, which may be left out or given twice.
+  DebugPlace debug_place = DebugPlace::Container;
+};
+
 // Gives complete and consistent options unless it reports an error, and sets the policy for warnings.
 // `files` tells an absolute path from an option that starts with a slash.
-Options parse_arguments(std::span<const std::string> arguments, FileSource& files, Diagnostics& diagnostics);
+Options parse_arguments(std::span<const std::string> arguments, FileSource& files, Diagnostics& diagnostics,
+                        Invocation invocation = {});
 
 }  // namespace sheen::driver

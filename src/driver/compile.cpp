@@ -8,12 +8,16 @@
 #include "driver/arguments.h"
 #include "driver/binding_table.h"
 #include "driver/checkpoint.h"
+#include "driver/container_edits.h"
+#include "driver/float_environment.h"
 #include "driver/observer.h"
 #include "driver/option_table.h"
 #include "driver/output_text.h"
 #include "driver/pass_table.h"
+#include "driver/recompile.h"
 #include "driver/response_files.h"
 #include "driver/sarif.h"
+#include "driver/unmarked_files.h"
 #include "driver/words.h"
 #include "dxil/read.h"
 #include "dxil/root_signatures.h"
@@ -87,16 +91,21 @@ void adopt_origin(const ir::Origin& origin, Options& options) {
 // One run, from arguments to result. It holds the source text for as long as diagnostics point into it.
 class Compilation {
  public:
-  Compilation(FileSource& files, const Extras& extras, bool lists_by_default)
-      : files_(files), extras_(extras), lists_by_default_(lists_by_default) {}
+  Compilation(FileSource& files, const Extras& extras, bool is_command)
+      : files_(files), extras_(extras), is_command_(is_command), lists_by_default_(is_command) {}
+
+  Compilation& with_source(std::string_view source, DebugPlace debug_place) {
+    given_source_ = source;
+    invocation_ = {true, debug_place};
+    return *this;
+  }
 
   CompileResult run(std::span<const std::string_view> arguments) {
+    const DefaultFloatEnvironment float_environment;
     try {
-      const std::vector<std::string> expanded =
-          expand_response_files(arguments, files_, result_.dependencies, diagnostics_);
-      options_ = parse_arguments(expanded, files_, diagnostics_);
-      if (!diagnostics_.has_errors() && options_.action == Action::Compile && options_.input_is_ir()) resume(expanded);
+      read_arguments(arguments);
       if (diagnostics_.has_errors()) {
+        result_.has_bad_arguments = true;
         options_.diagnostics_path.clear();  // -Fe may have taken the source's name for its own.
       } else {
         act();
@@ -112,16 +121,45 @@ class Compilation {
     if (result_.succeeded) {
       add_outputs();
     } else {
-      result_.object.clear();
+      for (std::string* output : {&result_.object, &result_.reflection, &result_.hash, &result_.root_signature})
+        output->clear();
       result_.pdb = {};
       result_.files.clear();
     }
     if (!options_.diagnostics_path.empty())
-      result_.files.push_back({options_.diagnostics_path, diagnostics_text(false)});
+      add_text(FileRole::Diagnostics, options_.diagnostics_path, diagnostics_text(false));
+    result_.asks_for_wide_text = options_.encoding != Encoding::Utf8;
     return std::move(result_);
   }
 
  private:
+  void read_arguments(std::span<const std::string_view> arguments) {
+    const std::vector<std::string> expanded =
+        invocation_.has_source ? std::vector<std::string>(arguments.begin(), arguments.end())
+                               : expand_response_files(arguments, files_, result_.dependencies, diagnostics_);
+    options_ = parse_arguments(expanded, files_, diagnostics_, invocation_);
+    if (diagnostics_.has_errors()) return;
+    if (invocation_.has_source) {
+      source_files_ = &memory_files_.emplace(&files_);
+      memory_files_->add(options_.input, std::string(given_source_));
+    }
+    if (options_.action == Action::Recompile) {
+      const std::string_view recorded = read_input();
+      source_files_ = &memory_files_.emplace();
+      options_ = options_to_recompile(recorded, expanded, options_, *memory_files_, diagnostics_);
+    } else if (options_.action == Action::Compile && options_.input_is_ir()) {
+      resume(expanded);
+    }
+    if (options_.encoding != Encoding::Utf8)
+      source_files_ = &unmarked_files_.emplace(*source_files_, options_.encoding);
+  }
+
+  void add_text(FileRole role, const std::string& path, std::string text) {
+    const Encoding encoding = options_.encoding;
+    if (encoding != Encoding::Utf8) text = std::string(byte_order_mark(encoding)) + encode(text, encoding);
+    result_.files.push_back({path, std::move(text), role});
+  }
+
   bool wants_color() const {
     if (options_.coloring != Coloring::Auto) return options_.coloring == Coloring::Always;
     return !diagnostics_.list().empty() && extras_.shows_color != nullptr && extras_.shows_color();
@@ -139,17 +177,18 @@ class Compilation {
       case Action::ListPasses: result_.text = pass_list_text(); return;
       case Action::Version: result_.text = "sheen " SHEEN_VERSION "\n"; return;
       case Action::Preprocess:
-        result_.files.push_back({options_.preprocessed_path, hlsl::print_preprocessed(open_source())});
-        return;
+        return add_text(FileRole::Preprocessed, options_.preprocessed_path, hlsl::print_preprocessed(open_source()));
       case Action::ListDependencies: return read_to_end(open_source());
       case Action::Dump: return dump();
       case Action::CompileRootSignature: return compile_root_signature();
+      case Action::Recompile:
       case Action::Compile: return compile();
     }
   }
 
   hlsl::Preprocessor& open_source() {
-    hlsl::Preprocessor& preprocessor = preprocessor_.emplace(options_.preprocess, files_, sources_, diagnostics_);
+    hlsl::Preprocessor& preprocessor =
+        preprocessor_.emplace(options_.preprocess, *source_files_, sources_, diagnostics_);
     preprocessor.open(options_.input);
     return preprocessor;
   }
@@ -219,7 +258,7 @@ class Compilation {
     arguments.insert(arguments.begin() + first, checkpoint_.passes.begin(), checkpoint_.passes.end());
     if (!is_repeated)
       arguments.insert(arguments.begin() + first, checkpoint_.arguments.begin(), checkpoint_.arguments.end());
-    options_ = parse_arguments(arguments, files_, diagnostics_);
+    options_ = parse_arguments(arguments, files_, diagnostics_, invocation_);
     if (adds_passes || checkpoint_.target != target_name()) checkpoint_.steps.clear();  // It is another pipeline.
   }
 
@@ -262,12 +301,10 @@ class Compilation {
     if (options_.target == Target::Spirv) {
       if (options_.spirv.debug.is_wanted()) options_.spirv.provenance = &record_provenance();
       result_.object = as_bytes(spirv::write(module, options_.spirv, diagnostics_));
-    } else if (options_.dxil.debug.has_name()) {
-      write_with_debug_files(module);
     } else {
-      result_.object = as_bytes(dxil::write(module, options_.dxil, diagnostics_));
+      write_container(module);
+      if (!diagnostics_.has_errors()) edit_container(result_, options_, !is_command_, files_, diagnostics_);
     }
-    if (!diagnostics_.has_errors()) move_root_signature();
     if (!diagnostics_.has_errors()) write_texts();
   }
 
@@ -279,17 +316,18 @@ class Compilation {
     return provenance_.emplace(Provenance{sources_, "sheen " SHEEN_VERSION, std::move(files), options_.given});
   }
 
-  void write_with_debug_files(ir::Module& module) {
-    dxil::Options& options = options_.dxil;
-    options.provenance = &record_provenance();
-    const bool strips_reflection = std::exchange(options.strip_reflection, false);
-    const std::string whole = as_bytes(dxil::write(module, options, diagnostics_));
-    if (diagnostics_.has_errors()) return;
+  void write_container(ir::Module& module) {
+    dxil::Options options = options_.dxil;
+    if (options.debug.has_name()) options.provenance = &record_provenance();
+    // Reflection that goes elsewhere is written, copied, and only then stripped.
+    options.strip_reflection &= is_command_ && options_.reflection_path.empty() && !options.debug.has_only_source;
+    result_.object = as_bytes(dxil::write(module, options, diagnostics_));
+    if (diagnostics_.has_errors() || !options.debug.has_name()) return;
     dxil::DebugFiles files =
-        dxil::separate_debug_files(whole, options.debug, strips_reflection, *options.provenance, diagnostics_);
+        dxil::separate_debug_files(result_.object, options.debug, *options.provenance, diagnostics_);
     result_.object = std::move(files.container);
-    if (!files.pdb_path.empty()) result_.files.push_back({files.pdb_path, files.pdb});
-    result_.pdb = {std::move(files.pdb_name), std::move(files.pdb)};
+    if (!files.pdb_path.empty()) result_.files.push_back({files.pdb_path, files.pdb, FileRole::Pdb});
+    result_.pdb = {std::move(files.pdb_name), std::move(files.pdb), FileRole::Pdb};
   }
 
   void compile_root_signature() {
@@ -302,36 +340,8 @@ class Compilation {
       diagnostics_.fatal({}, "the macro '{}' is not defined; -E names the one that holds the root signature", name);
     result_.object =
         dxil::compile_root_signature(macro->text, macro->loc, options_.dxil.root_signature_minor, diagnostics_);
-    root_signature_ = result_.object;
+    result_.root_signature = result_.object;
     if (!options_.header_path.empty()) header_ = header_text(options_.header_variable, result_.object, "");
-  }
-
-  std::string read_container_file(const std::string& path) {
-    File file;
-    if (const std::error_code error = files_.read(path, file))
-      diagnostics_.fatal({}, "cannot read '{}': {}", path, error.message());
-    if (!dxil::is_container(file.bytes))
-      diagnostics_.fatal({}, "'{}' is not a compiled root signature or shader", path);
-    result_.dependencies.push_back(path);
-    return std::string(file.bytes);
-  }
-
-  // Does what the options ask of the object's root signature.
-  void move_root_signature() {
-    std::string& object = result_.object;
-    if (!options_.wanted_root_signature_path.empty())
-      dxil::verify_root_signature(object, read_container_file(options_.wanted_root_signature_path), diagnostics_);
-    if (!options_.new_root_signature_path.empty())
-      object =
-          dxil::replace_root_signature(object, read_container_file(options_.new_root_signature_path), diagnostics_);
-    if (diagnostics_.has_errors()) return;
-    if (options_.extracts_root_signature || !options_.root_signature_path.empty())
-      root_signature_ = dxil::extract_root_signature(object, diagnostics_);
-    if (options_.extracts_root_signature) {
-      object = root_signature_;
-    } else if (options_.dxil.strip_root_signature && dxil::is_container(object)) {
-      object = dxil::replace_root_signature(object, "", diagnostics_);
-    }
   }
 
   void dump() {
@@ -340,8 +350,12 @@ class Compilation {
     if (!dxil::is_container(result_.object) && !spirv::is_module(result_.object)) {
       diagnostics_.fatal({}, "'{}' is neither a DXIL container nor a SPIR-V module", options_.input);
     }
-    lists_by_default_ = options_.wanted_root_signature_path.empty() && options_.root_signature_path.empty();
-    move_root_signature();
+    lists_by_default_ = options_.wanted_root_signature_path.empty() && options_.root_signature_path.empty() &&
+                        options_.reflection_path.empty() && options_.hash_path.empty() && options_.private_path.empty();
+    const bool needs_parts = !lists_by_default_ || options_.extracts_root_signature ||
+                             !options_.new_root_signature_path.empty() || !options_.new_private_path.empty();
+    if (needs_parts || dxil::is_container(result_.object))
+      edit_container(result_, options_, false, files_, diagnostics_);
     if (!diagnostics_.has_errors()) write_texts();
   }
 
@@ -354,7 +368,8 @@ class Compilation {
     const bool is_dxil = dxil::is_container(result_.object);
     const bool has_header = !options_.header_path.empty();
     const bool prints = lists_by_default_ && !has_header && options_.object_path.empty() &&
-                        options_.dxil.debug.path.empty() && options_.listing_path.empty();
+                        options_.dxil.debug.path.empty() && options_.listing_path.empty() &&
+                        options_.private_path.empty();
     if (prints || !options_.listing_path.empty() || (has_header && is_dxil)) {
       result_.needs_sheen_run = !is_dxil && extras_.list_spirv == nullptr;
       if (result_.needs_sheen_run) diagnostics_.fatal({}, "a listing of SPIR-V needs the program sheen-run");
@@ -449,7 +464,7 @@ class Compilation {
   }
 
   std::string_view read_input() {
-    if (const std::error_code error = files_.read(options_.input, input_)) {
+    if (const std::error_code error = source_files_->read(options_.input, input_)) {
       diagnostics_.fatal({}, "cannot read '{}': {}", options_.input, error.message());
     }
     result_.dependencies.push_back(options_.input);
@@ -477,13 +492,16 @@ class Compilation {
     std::vector<OutputFile>& files = result_.files;
     if (!result_.object.empty() && !options_.object_path.empty())
       files.push_back({options_.object_path, result_.object});
-    if (!result_.object.empty() && !options_.header_path.empty()) files.push_back({options_.header_path, header_});
-    if (!root_signature_.empty() && !options_.root_signature_path.empty())
-      files.push_back({options_.root_signature_path, root_signature_});
-    if (!listing_.empty() && !options_.listing_path.empty()) files.push_back({options_.listing_path, listing_});
+    if (!result_.object.empty() && !options_.header_path.empty())
+      add_text(FileRole::Header, options_.header_path, header_);
+    if (!result_.root_signature.empty() && !options_.root_signature_path.empty())
+      files.push_back({options_.root_signature_path, result_.root_signature, FileRole::RootSignature});
+    if (!listing_.empty() && !options_.listing_path.empty())
+      add_text(FileRole::Listing, options_.listing_path, listing_);
     if (result_.dependencies.empty()) return;
     if (!options_.depfile_path.empty()) {
-      files.push_back({options_.depfile_path, depfile_text(make_targets(), result_.dependencies)});
+      files.push_back(
+          {options_.depfile_path, depfile_text(make_targets(), result_.dependencies), FileRole::Dependencies});
     } else if (options_.action == Action::ListDependencies) {
       result_.text += depfile_text(make_targets(), result_.dependencies);
     }
@@ -498,7 +516,13 @@ class Compilation {
   }
 
   FileSource& files_;
+  FileSource* source_files_ = &files_;  // Or one of these two, which stand before it.
+  std::optional<MemoryFiles> memory_files_;
+  std::optional<UnmarkedFiles> unmarked_files_;
+  std::string_view given_source_;
+  Invocation invocation_;
   Extras extras_;
+  bool is_command_;  // Otherwise a program takes the result, with every part that it may want.
   bool lists_by_default_;
   Options options_;
   SourceMap sources_;
@@ -510,7 +534,6 @@ class Compilation {
   std::optional<Provenance> provenance_;
   std::string header_;
   std::string listing_;
-  std::string root_signature_;
   std::string time_report_;
   CompileResult result_;
 };
@@ -529,6 +552,11 @@ CompileResult compile_command(std::span<const std::string_view> arguments, FileS
 
 CompileResult compile(std::span<const std::string_view> arguments, FileSource& files) {
   return driver::Compilation(files, {}, false).run(arguments);
+}
+
+CompileResult compile_source(std::string_view source, std::span<const std::string_view> arguments, FileSource& includes,
+                             DebugPlace debug_place) {
+  return driver::Compilation(includes, {}, false).with_source(source, debug_place).run(arguments);
 }
 
 }  // namespace sheen

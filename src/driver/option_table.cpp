@@ -203,7 +203,13 @@ bool store_coloring(Options& options, OptionValues values) {
   return read_choice(values[0].empty() ? "always" : values[0], {"auto", "always", "never"}, options.coloring);
 }
 
-bool accept_utf8(Options& /*options*/, OptionValues values) { return values[0] == "utf8" || values[0] == "UTF8"; }
+bool store_encoding(Options& options, OptionValues values) {
+  constexpr Encoding kChoices[] = {Encoding::Utf8, Encoding::Utf16, Encoding::Utf32, kWideEncoding};
+  size_t index = 0;
+  if (!read_choice(values[0], {"utf8", "utf16", "utf32", "wide"}, index)) return false;
+  options.encoding = kChoices[index];
+  return true;
+}
 
 using enum OptionGroup;
 using Preprocess = hlsl::PreprocessOptions;
@@ -247,6 +253,12 @@ constexpr OptionInfo kOptions[] = {
     {Output, "Vn", " NAME", "The header's variable, g_ENTRY by default; for the CPU, its prefix", store<&Options::header_variable>},
     {Output, "Fc", " FILE", "Write its listing, which is printed if no output is named", store<&Options::listing_path>},
     {Output, "dumpbin", "", "The input is a compiled shader: list it", set<&Options::action, Action::Dump>},
+    {Output, "Frs", " FILE", "Write the root signature as a container of its own", store<&Options::root_signature_path>},
+    {Output, "Fre", " FILE", "Write DXIL's reflection data alone", store<&Options::reflection_path>},
+    {Output, "Fsh", " FILE", "Write DXIL's shader hash", store<&Options::hash_path>},
+    {Output, "getprivate", " FILE", "Write the container's private data", store<&Options::private_path>},
+    {Output, "setprivate", " FILE", "Give the container a file as its private data", store<&Options::new_private_path>},
+    {Output, "recompile", "", "The input is a PDB or a container with -Zi: compile what it records", set<&Options::action, Action::Recompile>},
     {Output, "Fe", " FILE", "Also write errors and warnings to a file", store<&Options::diagnostics_path>},
     {Output, "P Po", "", "Only preprocess, to INPUT.i", set<&Options::action, Action::Preprocess>},
     {Output, "Fi", " FILE", "The file that -P writes", store<&Options::preprocessed_path>},
@@ -254,7 +266,7 @@ constexpr OptionInfo kOptions[] = {
     {Output, "MD", "", "Also write that rule, to INPUT.d", set<&Options::writes_depfile>},
     {Output, "MF", " FILE", "Also write that rule, to this file", store<&Options::depfile_path>},
     {Output, "H Vi", "", "Print the path of each included file", set<&Options::lists_includes>},
-    {Output, "encoding", " utf8", "Encoding of text; no other is built yet", accept_utf8},
+    {Output, "encoding", " NAME", "Of text files written, and of unmarked wide sources: utf8 (the default), utf16, utf32 or wide", store_encoding},
 
     {Language, "HV", " VERSION", "HLSL version: 2016, 2017, 2018, 2021 (the default) or 202x", store_language_version},
     {Language, "enable-16bit-types", "", "True 16-bit types; from HLSL 2018 and Shader Model 6.2", set<&Options::has_native_16bit>},
@@ -302,8 +314,10 @@ constexpr OptionInfo kOptions[] = {
     {Dxil, "force-rootsig-ver force_rootsig_ver", " VERSION", "rootsig_1_0, or rootsig_1_1 (the default)", store_root_signature_version},
     {Dxil, "validator-version", " 1.N", "Write for an older validator; or with 0.0 and -Vd, for none", store_validator},
     {Dxil, "Qstrip_reflect", "", "Leave out reflection data", set<&DxilOptions::strip_reflection>},
-    {Dxil, "Frs", " FILE", "Write the root signature as a container of its own", store<&Options::root_signature_path>},
-    {Dxil, "extractrootsignature", "", "Make that container the output", set<&Options::extracts_root_signature>},
+    {Dxil, "Qkeep_reflect_in_dxil", "", "Keep its names in the program too, for older tools", set<&DxilOptions::keeps_names_in_program>},
+    {Dxil, "Qstrip_reflect_from_dxil", "", "Do not; the default", set<&DxilOptions::keeps_names_in_program, false>},
+    {Dxil, "Qstrip_priv", "", "Leave out private data", set<&Options::strips_private>},
+    {Dxil, "extractrootsignature", "", "Make the root signature the output", set<&Options::extracts_root_signature>},
     {Dxil, "setrootsignature", " FILE", "Give the shader the root signature in a container", store<&Options::new_root_signature_path>},
     {Dxil, "verifyrootsignature", " FILE", "Check that the root signature in a container suits the shader", store<&Options::wanted_root_signature_path>},
     {Dxil, "Qstrip_rootsignature", "", "Leave out the root signature", set<&DxilOptions::strip_root_signature>},
@@ -362,7 +376,7 @@ constexpr OptionInfo kOptions[] = {
 
     // These ask for what Sheen does anyway, steer parts of DXC that it lacks, or change only how messages look.
     {Ignored, "Vd"},
-    {Ignored, "nologo Ges Qstrip_priv Qstrip_reflect_from_dxil verbose v d -all-warnings"},
+    {Ignored, "nologo Ges verbose v d -all-warnings"},
     {Ignored, "no-legacy-cbuf-layout not_use_legacy_cbuf_load enable-lifetime-markers disable-lifetime-markers"},
     {Ignored, "force-zero-store-lifetimes disable-exception-handling"},
     {Ignored, "fdisable-loc-tracking fnew-inlining-behavior ignore-opt-semdefs"},
@@ -377,9 +391,8 @@ constexpr OptionInfo kOptions[] = {
 
     {NotBuilt, "preserve-intermediate-values"},
     {NotBuilt, "Cc Ni No Lx Odump fcgl ast-dump ast-dump-implicit print-before-all"},
-    {NotBuilt, "link recompile metal"},
-    {NotBuilt, "Qkeep_reflect_in_dxil skip-serialization"},
-    {NotBuilt, "Fre Fsh setprivate getprivate", " FILE"},
+    {NotBuilt, "link metal"},
+    {NotBuilt, "skip-serialization"},
     {NotBuilt, "external external-fn print-before", " VALUE"},
     {NotBuilt, "ftime-trace verify", "[=VALUE]"},
 };

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/unicode.h"
 #include "driver/pipeline.h"
 #include "dxil/write.h"
 #include "hlsl/preprocess/preprocessor.h"
@@ -22,6 +23,7 @@ inline constexpr std::string_view kNoProfile = "no profile; name one with -T, as
 enum class Action : uint8_t {
   Compile,
   CompileRootSignature,
+  Recompile,
   Dump,
   Preprocess,
   ListDependencies,
@@ -66,6 +68,8 @@ struct Options {
   bool is_legacy_compatible = false;
   bool allows_unknown_options = false;
   bool strips_debug = false;
+  bool strips_private = false;
+  Encoding encoding = Encoding::Utf8;
 
   bool gives_no_warnings = false;
   bool shows_warning_options = true;
@@ -86,6 +90,10 @@ struct Options {
   std::string new_root_signature_path;  // These two are read.
   std::string wanted_root_signature_path;
   bool extracts_root_signature = false;
+  std::string reflection_path;
+  std::string hash_path;
+  std::string private_path;
+  std::string new_private_path;  // It is read.
   std::string diagnostics_path;
   std::string preprocessed_path;
   std::string depfile_path;

@@ -34,7 +34,7 @@ std::string take_argument(std::string_view& text) {
 std::string read_text_file(const std::string& path, std::string_view kind, FileSource& files,
                            Diagnostics& diagnostics) {
   File file;
-  if (const std::error_code error = files.read(path, file)) {
+  if (const std::error_code error = files.read_named(path, file)) {
     diagnostics.fatal({}, "cannot read {} '{}': {}", kind, path, error.message());
   }
   if (!hlsl::decode_to_utf8(file.bytes)) {

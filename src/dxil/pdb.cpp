@@ -37,10 +37,16 @@ std::string name_of_hash(const Digest& digest) {
   return name + ".pdb";
 }
 
+std::string required_stream(std::string_view pdb, PdbStream index, Diagnostics& diagnostics) {
+  std::optional<std::string> stream = is_pdb(pdb) ? read_stream(pdb, index) : std::nullopt;
+  if (!stream) diagnostics.fatal({}, "the PDB is damaged, or is not a shader's");
+  return std::move(*stream);
+}
+
 }  // namespace
 
-DebugFiles separate_debug_files(std::string_view container, const DebugOptions& options, bool strips_reflection,
-                                const Provenance& provenance, Diagnostics& diagnostics) {
+DebugFiles separate_debug_files(std::string_view container, const DebugOptions& options, const Provenance& provenance,
+                                Diagnostics& diagnostics) {
   const Container whole(container, diagnostics);
   const Bytes sources = source_info_part(provenance);
   Bytes hashed = copy_of(bitcode_of(options.hashes_source ? whole.program() : *whole.find("DXIL")).bytes());
@@ -66,8 +72,7 @@ DebugFiles separate_debug_files(std::string_view container, const DebugOptions& 
   for (const Container::Part& part : whole.parts()) {
     if (part.code == "ILDB") pdb_parts.push_back({part.code, copy_of(part.contents.bytes())});
     if (part.code == "DXIL") parts.insert(parts.end(), identity.begin(), identity.end());
-    const bool is_left_out = part.code == "HASH" || (part.code == "ILDB" && !options.is_embedded) ||
-                             (part.code == "STAT" && strips_reflection);
+    const bool is_left_out = part.code == "HASH" || (part.code == "ILDB" && !options.is_embedded);
     if (!is_left_out) parts.push_back({part.code, copy_of(part.contents.bytes())});
   }
   if (options.has_pdb()) files.pdb = as_text(wrap_in_pdb(assemble(pdb_parts), digest));
@@ -79,9 +84,13 @@ DebugFiles separate_debug_files(std::string_view container, const DebugOptions& 
 bool is_pdb(std::string_view bytes) { return bytes.starts_with(kMultiStreamMagic); }
 
 std::string container_of_pdb(std::string_view pdb, Diagnostics& diagnostics) {
-  std::optional<std::string> container = read_stream(pdb, kContainerStream);
-  if (!container) diagnostics.fatal({}, "the PDB is damaged, or is not a shader's");
-  return std::move(*container);
+  return required_stream(pdb, kContainerStream, diagnostics);
+}
+
+std::string digest_of_pdb(std::string_view pdb, Diagnostics& diagnostics) {
+  constexpr size_t kDigestAt = 12;
+  const std::string identity = required_stream(pdb, kIdentityStream, diagnostics);
+  return std::string(Input(identity, diagnostics).slice(kDigestAt, sizeof(Digest), "the PDB's identity").bytes());
 }
 
 }  // namespace sheen::dxil

@@ -31,13 +31,14 @@ struct DebugFiles {
   std::string pdb_path;  // Empty without -Fd.
 };
 
-// Shares out the parts of what `write` gave. A PDB of only the source takes a copy of the reflection, so that is
-// stripped here rather than there.
-DebugFiles separate_debug_files(std::string_view container, const DebugOptions& options, bool strips_reflection,
-                                const Provenance& provenance, Diagnostics& diagnostics);
+// Shares out the parts of what `write` gave. A PDB of only the source takes a copy of the reflection.
+DebugFiles separate_debug_files(std::string_view container, const DebugOptions& options, const Provenance& provenance,
+                                Diagnostics& diagnostics);
 
 bool is_pdb(std::string_view bytes);
 // The container inside, for `Container` to read. A damaged file is a fatal error.
 std::string container_of_pdb(std::string_view pdb, Diagnostics& diagnostics);
+// The sixteen bytes that tie it to its shader.
+std::string digest_of_pdb(std::string_view pdb, Diagnostics& diagnostics);
 
 }  // namespace sheen::dxil

@@ -81,15 +81,15 @@ void verify_root_signature(std::string_view shader, std::string_view signature, 
 std::string replace_root_signature(std::string_view shader, std::string_view signature, Diagnostics& diagnostics) {
   const Container container(shader, diagnostics);
   container.check_digest(Severity::Error);
-  if (!signature.empty()) verify_root_signature(shader, signature, diagnostics);
+  verify_root_signature(shader, signature, diagnostics);
   if (diagnostics.has_errors()) return {};
   std::vector<Part> parts;
   for (const auto& [code, contents] : container.parts()) {
     if (code != kRootSignaturePart) parts.push_back(kept_part(code, contents.bytes()));
   }
-  if (!signature.empty())
-    parts.push_back(
-        kept_part(kRootSignaturePart, root_signature_in(Container(signature, diagnostics), diagnostics).bytes()));
+  const Input added = root_signature_in(Container(signature, diagnostics), diagnostics);
+  // Private data stays last, since it may have any size.
+  parts.insert(std::ranges::find(parts, "PRIV", &Part::code), kept_part(kRootSignaturePart, added.bytes()));
   return container_of(parts, is_signed(shader));
 }
 

@@ -13,7 +13,7 @@ std::string compile_root_signature(std::string_view text, SourceLoc loc, uint32_
 std::string extract_root_signature(std::string_view shader, Diagnostics& diagnostics);
 // Reports each resource of the shader that the signature does not bind.
 void verify_root_signature(std::string_view shader, std::string_view signature, Diagnostics& diagnostics);
-// An empty `signature` removes the shader's own. The result is signed only if the shader was.
+// The result is signed only if the shader was.
 std::string replace_root_signature(std::string_view shader, std::string_view signature, Diagnostics& diagnostics);
 
 }  // namespace sheen::dxil

@@ -58,6 +58,8 @@ std::vector<Part> interface_parts(const Shader& shader) {
 bool is_native(ir::Op op) { return op >= ir::Op::Msad && op <= ir::Op::PackClampU8; }
 
 std::vector<uint8_t> write(ir::Module& module, const Options& options, Diagnostics& diagnostics) {
+  if (module.profile.stage == ir::Stage::Library && options.keeps_names_in_program)
+    diagnostics.fatal({}, "-Qkeep_reflect_in_dxil is not built yet for libraries");
   if (module.profile.stage == ir::Stage::Library) return write_library(module, options, diagnostics);
   const ir::EntryPoint& entry = module.entry_points[0];
   Shader shader{entry.name, module.profile, entry.settings, options.validator_minor};
@@ -84,7 +86,9 @@ std::vector<uint8_t> write(ir::Module& module, const Options& options, Diagnosti
   if (diagnostics.has_errors()) return {};
   shader.dependencies = find_dependencies(module, shader);
 
-  bitcode::Module program = describe(module, shader, options, layouts, nullptr);
+  const Reflection beside_code{.used_fields = used_fields, .has_code = true};
+  bitcode::Module program =
+      describe(module, shader, options, layouts, options.keeps_names_in_program ? &beside_code : nullptr);
   Symbols symbols(module, program);
   emit_code(module, functions, shader, options, layouts, symbols, nullptr, program);
   const std::vector<uint32_t> bitcode = bitcode::write(program);
@@ -93,9 +97,7 @@ std::vector<uint8_t> write(ir::Module& module, const Options& options, Diagnosti
   if (!root_signature.empty()) parts.push_back({"RTS0", std::move(root_signature)});
   if (options.debug.has_module) {
     // A debugger may have no other part to find the resources' names in.
-    Reflection reflection = reflection_of(program, used_fields);
-    reflection.has_code = true;
-    bitcode::Module named = describe(module, shader, options, layouts, &reflection);
+    bitcode::Module named = describe(module, shader, options, layouts, &beside_code);
     Symbols its_symbols(module, named);
     std::vector<Trail> trails;
     emit_code(module, functions, shader, options, layouts, its_symbols, nullptr, named, &trails);

@@ -29,6 +29,7 @@ struct Options {
   bool pack_optimized = false;                       // -pack-optimized
   bool reserve_unused_registers = false;             // -flegacy-resource-reservation
   bool strip_reflection = false;                     // -Qstrip_reflect
+  bool keeps_names_in_program = false;               // -Qkeep_reflect_in_dxil
   bool strip_root_signature = false;                 // -Qstrip_rootsignature
   DebugOptions debug;
   const Provenance* provenance = nullptr;  // Debug information needs it.

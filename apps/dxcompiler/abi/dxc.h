@@ -21,10 +21,8 @@ inline constexpr uint32_t kDxcFacility = 0xAA;
 inline constexpr HResult kVerificationFailed = failure(kDxcFacility, 0x09);
 inline constexpr HResult kEncodingFailed = failure(kDxcFacility, 0x0C);
 inline constexpr HResult kContainerInvalid = failure(kDxcFacility, 0x0D);
-inline constexpr HResult kContainerLacksDxil = failure(kDxcFacility, 0x0E);
 inline constexpr HResult kDuplicatePart = failure(kDxcFacility, 0x11);
 inline constexpr HResult kMissingPart = failure(kDxcFacility, 0x12);
-inline constexpr HResult kMalformedContainer = failure(kDxcFacility, 0x13);
 inline constexpr HResult kIncorrectRootSignature = failure(kDxcFacility, 0x14);
 
 enum class CodePage : uint32_t {

@@ -1,1 +1,0 @@
-#include "dxcompiler/classes.h"
