@@ -12,7 +12,8 @@ namespace {
 // In scalar instructions. Drivers go further, knowing their own hardware.
 constexpr uint32_t kSmallLoopSize = 64;
 constexpr uint32_t kSmallKernelLoopSize = 128;  // No driver follows.
-constexpr uint32_t kArrayLoopSize = 192;
+constexpr uint32_t kArrayLoopSize = 128;
+constexpr uint32_t kHintedSpirvLoopSize = 128;
 constexpr uint32_t kSpeculationBudget = 8;
 
 bool is_dxil(const PassRun& run) { return run.pipeline.target == Target::Dxil; }
@@ -39,7 +40,8 @@ void with_diagnostics(PassRun& run) {
 void unroll_loops(PassRun& run) {
   const uint32_t small_loop = is_spirv(run) ? 0 : is_dxil(run) ? kSmallLoopSize : kSmallKernelLoopSize;
   on_functions<passes::unroll_loops>(
-      run, passes::UnrollOptions{if_optimizing(run, small_loop), if_optimizing(run, kArrayLoopSize), !is_spirv(run)});
+      run, passes::UnrollOptions{if_optimizing(run, small_loop), if_optimizing(run, kArrayLoopSize), !is_spirv(run),
+                                 is_spirv(run) ? kHintedSpirvLoopSize : 0});
 }
 
 void scalarize(PassRun& run) {

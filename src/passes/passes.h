@@ -20,6 +20,8 @@ struct UnrollOptions {
   uint32_t small_loop_size = 0;  // A loop without a hint is unrolled if it becomes no bigger than this.
   uint32_t array_loop_size = 0;  // Likewise, if its counter indexes a local array.
   bool obeys_limits = false;     // Whether `[unroll(n)]` ends a loop after n iterations, as it does in Direct3D.
+  // A bigger `[unroll]` loop that indexes no local array keeps its hint, for the driver. Zero is no limit.
+  uint32_t hinted_loop_size = 0;
 };
 // Unrolls loops that ask for it, and those whose counter picks a resource or a texel offset.
 bool unroll_loops(ir::Module& module, ir::Function& function, const UnrollOptions& options);

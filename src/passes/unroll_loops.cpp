@@ -20,7 +20,7 @@ constexpr uint32_t kMostCopies = 1U << 21;  // Of instructions in one nest of lo
 struct Loop {
   ValueId next_iteration;       // While it is being unrolled: the block that a `continue` leaves.
   uint32_t size = 0;            // Roughly, in scalar instructions.
-  bool is_required = false;     // By a hint, or because a target needs a constant that it varies.
+  bool is_required = false;     // A target needs a constant that it varies.
   bool may_be_counted = false;  // Some branch in it depends on nothing but constants and counters.
   bool indexes_array = false;   // By a counter, so that unrolling may free the array from memory.
 };
@@ -73,7 +73,7 @@ std::vector<Loop> survey(const Module& module, const Code& code) {
     const Instruction& instruction = code[id];
     if (instruction.op == Op::Loop) {
       open.push_back(id);
-      loops[id.index] = {.size = size, .is_required = instruction.flags.has(InstructionFlag::Unroll)};
+      loops[id.index] = {.size = size};
     } else if (instruction.op == Op::End && code[instruction[0]].op == Op::Loop) {
       open.pop_back();
       loops[instruction[0].index].size = size - loops[instruction[0].index].size + 1;
@@ -112,7 +112,7 @@ class Unroller {
 
   bool has_candidate() const {
     for (const ValueId id : source_.ids()) {
-      if (source_[id].op == Op::Loop && most_iterations(id) != 0) return true;
+      if (source_[id].op == Op::Loop && budget(id) != 0) return true;
     }
     return false;
   }
@@ -123,14 +123,19 @@ class Unroller {
   }
 
  private:
-  // Counting the last, which may get no further than its test.
-  uint32_t most_iterations(ValueId loop) const {
+  // The most that unrolling may make of a loop, in scalar instructions. Zero if it is to stay a loop.
+  uint32_t budget(ValueId loop) const {
     const Loop& facts = loops_[loop.index];
-    if (source_[loop].flags.has(InstructionFlag::Oversized)) return 0;
-    if (facts.is_required) return kMostCopies;
-    if (!facts.may_be_counted || source_[loop].flags.has(InstructionFlag::DontUnroll)) return 0;
-    const uint32_t bodies = (facts.indexes_array ? options_.array_loop_size : options_.small_loop_size) / facts.size;
-    return bodies == 0 ? 0 : bodies + 1;
+    const InstructionFlags flags = source_[loop].flags;
+    if (flags.has(InstructionFlag::Oversized)) return 0;
+    if (facts.is_required) return UINT32_MAX;
+    if (flags.has(InstructionFlag::Unroll)) {
+      const bool is_limited = options_.hinted_loop_size != 0 && !facts.indexes_array;
+      return is_limited ? std::max(options_.hinted_loop_size, facts.size) : UINT32_MAX;
+    }
+    if (!facts.may_be_counted || flags.has(InstructionFlag::DontUnroll)) return 0;
+    const uint32_t size = facts.indexes_array ? options_.array_loop_size : options_.small_loop_size;
+    return facts.size <= size ? size : 0;
   }
 
   // Returns how many exits from `loop` were folded away.
@@ -158,7 +163,7 @@ class Unroller {
   }
 
   bool try_unroll(ValueId loop) {
-    const uint32_t most = most_iterations(loop);
+    const uint32_t most = budget(loop);
     if (most == 0) return false;
     const Instruction& instruction = source_[loop];
     const uint64_t limit = options_.obeys_limits ? module_.bits(instruction[0]).value_or(0) : 0;
@@ -168,6 +173,7 @@ class Unroller {
     const uint32_t patience = must_end && !is_doubtful_ ? kMostUndecidedIterations : 0;
     const Override outer_doubt(is_doubtful_, is_doubtful_);
     const uint32_t unrolled_before = unrolled_;
+    const uint64_t size_before = size_;
     if (depth_ == 0) copies_ = 0;
     const Override outer_depth(depth_, depth_ + 1);
 
@@ -175,7 +181,7 @@ class Unroller {
     const ValueId exit = builder_.begin_block();
     rewriter_.set(loop, exit);
     ValueList carried(Values(rewriter_.operands(instruction)).subspan(1));
-    for (uint32_t count = 1; count <= most && copies_ < kMostCopies; ++count) {
+    for (uint32_t count = 1; size_ - size_before <= most && copies_ < kMostCopies; ++count) {
       copies_ += ends_[loop].index - loop.index;
       rewriter_.set_following(loop, carried);
       loops_[loop.index].next_iteration = builder_.begin_block();
@@ -186,14 +192,17 @@ class Unroller {
       if (!builder_.is_reachable()) {
         rewriter_.set_following(ends_[loop], builder_.end());
         ++unrolled_;
+        if (count > 1) size_ -= loops_[loop.index].size;  // A loop around it counts one body itself.
         return true;
       }
       if (test.branch ? is_last : dead_exits == 0 && count > patience) break;
       is_doubtful_ |= dead_exits == 0;
+      size_ += loops_[loop.index].size;
     }
     if (copies_ >= kMostCopies) source_[loop].flags.add(InstructionFlag::Oversized);
     builder_.abandon(exit);
     unrolled_ = unrolled_before;
+    size_ = size_before;
     return false;
   }
 
@@ -226,6 +235,7 @@ class Unroller {
   uint32_t unrolled_ = 0;
   uint32_t depth_ = 0;  // Of the loops that are being unrolled.
   uint32_t copies_ = 0;
+  uint64_t size_ = 0;         // Of the bodies that have been made.
   bool is_doubtful_ = false;  // Inside an attempt that will probably fail, where patience would multiply.
 };
 
