@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "sheen/compile.h"
+#include "sheen/export.h"
 
 namespace sheen {
 

@@ -11,7 +11,7 @@ namespace sheen {
 
 enum class Validation : uint8_t {
   Whole,
-  RootSignature,  // The root signature alone, against the bindings that the container declares, if it has any.
+  RootSignature,  // Against the bindings that the container declares. It signs only a root signature that is alone.
 };
 
 struct ValidateResult {

@@ -104,8 +104,10 @@ class ArgumentParser {
 
   Options parse() {
     is_opt_ = !invocation_.has_source && !rest_.empty() && rest_.front() == "opt";
-    if (is_opt_) take();
+    const bool reflects = !invocation_.has_source && !rest_.empty() && rest_.front() == "reflect";
+    if (is_opt_ || reflects) take();
     while (!rest_.empty()) read_argument(take());
+    if (reflects && options_.action == Action::Compile) options_.action = Action::Reflect;
     if (is_opt_ && options_.action == Action::Help) options_.action = Action::OptHelp;
     if (options_.action >= Action::Help) return std::move(options_);
     for (const std::string& word : options_.warnings) diagnostics_.policy().apply_option(word);
@@ -308,6 +310,9 @@ class ArgumentParser {
       if (was_given(name) && options_.target != Target::Dxil)
         diagnostics_.warning(Warning::Unnamed, {}, "-{} is only for DXIL, and is ignored", name);
     }
+    require(!options_.links || options_.profile, kNoProfile);
+    require(options_.action != Action::Reflect || (options_.target != Target::Cpu && !options_.stop_after),
+            "sheen reflect describes DXIL and SPIR-V, but not machine code or IR");
     require(!was_given("Vn") || was_given("Fh"), "-Vn names a variable in the header that -Fh writes");
     require(options_.spirv.shifts.empty() || options_.target == Target::Spirv, "binding shifts need -spirv");
   }

@@ -19,13 +19,16 @@
 #include "driver/sarif.h"
 #include "driver/unmarked_files.h"
 #include "driver/words.h"
+#include "dxil/link.h"
 #include "dxil/read.h"
+#include "dxil/reflect.h"
 #include "dxil/root_signatures.h"
 #include "hlsl/front_end.h"
 #include "hlsl/preprocess/print.h"
 #include "ir/text.h"
 #include "ir/verify.h"
 #include "kernel/program.h"
+#include "spirv/reflect.h"
 
 namespace sheen {
 namespace driver {
@@ -65,8 +68,13 @@ hlsl::LanguageOptions language_options(const Options& options) {
 
 // A lifted module is written as it was read, unless an option says otherwise.
 void adopt_origin(const ir::Origin& origin, Options& options) {
-  if (!origin.validator_minor) return;
   dxil::Options& dxil = options.dxil;
+  if (origin.preserves_denormals || origin.flushes_denormals) {
+    dxil.denormals = origin.preserves_denormals ? dxil::Denormals::Preserve : dxil::Denormals::FlushToZero;
+    options.spirv.denormals = static_cast<spirv::Denormals>(dxil.denormals);
+    options.cpu.denormals = origin.preserves_denormals ? kernel::Denormals::Preserve : kernel::Denormals::Flush;
+  }
+  if (!origin.validator_minor) return;
   const auto names_validator = [](const GivenOption& given) { return given.name == "validator-version"; };
   if (std::ranges::none_of(options.given, names_validator)) {
     dxil.validator_minor = *origin.validator_minor;
@@ -78,11 +86,6 @@ void adopt_origin(const ir::Origin& origin, Options& options) {
   dxil.strip_reflection |= origin.reflection.empty();
   if (origin.has_debug_module && !dxil.debug.has_module && !options.strips_debug && options.target == Target::Dxil) {
     dxil.debug.has_module = dxil.debug.is_embedded = true;
-  }
-  if (origin.preserves_denormals || origin.flushes_denormals) {
-    dxil.denormals = origin.preserves_denormals ? dxil::Denormals::Preserve : dxil::Denormals::FlushToZero;
-    options.spirv.denormals = static_cast<spirv::Denormals>(dxil.denormals);
-    options.cpu.denormals = origin.preserves_denormals ? kernel::Denormals::Preserve : kernel::Denormals::Flush;
   }
   // Its compiler has optimised it as far as its author wanted. A kernel has a different machine to suit.
   options.is_optimizing &= options.target == Target::Cpu;
@@ -98,6 +101,11 @@ class Compilation {
     given_source_ = source;
     invocation_ = {true, debug_place};
     return *this;
+  }
+
+  Compilation& with_libraries(std::span<const LinkInput> libraries) {
+    libraries_.assign(libraries.begin(), libraries.end());
+    return with_source("", DebugPlace::Container);
   }
 
   CompileResult run(std::span<const std::string_view> arguments) {
@@ -180,6 +188,7 @@ class Compilation {
         return add_text(FileRole::Preprocessed, options_.preprocessed_path, hlsl::print_preprocessed(open_source()));
       case Action::ListDependencies: return read_to_end(open_source());
       case Action::Dump: return dump();
+      case Action::Reflect: return reflect();
       case Action::CompileRootSignature: return compile_root_signature();
       case Action::Recompile:
       case Action::Compile: return compile();
@@ -322,6 +331,8 @@ class Compilation {
     // Reflection that goes elsewhere is written, copied, and only then stripped.
     options.strip_reflection &= is_command_ && options_.reflection_path.empty() && !options.debug.has_only_source;
     result_.object = as_bytes(dxil::write(module, options, diagnostics_));
+    if (options_.links && !diagnostics_.has_errors())
+      result_.object = dxil::restore_reflection(result_.object, libraries_, diagnostics_);
     if (diagnostics_.has_errors() || !options.debug.has_name()) return;
     dxil::DebugFiles files =
         dxil::separate_debug_files(result_.object, options.debug, *options.provenance, diagnostics_);
@@ -342,6 +353,19 @@ class Compilation {
         dxil::compile_root_signature(macro->text, macro->loc, options_.dxil.root_signature_minor, diagnostics_);
     result_.root_signature = result_.object;
     if (!options_.header_path.empty()) header_ = header_text(options_.header_variable, result_.object, "");
+  }
+
+  void reflect() {
+    std::string_view object = options_.links ? "" : read_input();
+    const bool is_compiled = dxil::is_container(object) || spirv::is_module(object) || dxil::is_pdb(object);
+    if (!is_compiled && options_.profile) {
+      if (!options_.links) result_.dependencies.pop_back();  // The preprocessor lists it.
+      lists_by_default_ = options_.dxil.strip_reflection = false;
+      compile();
+      object = result_.object;
+    }
+    if (diagnostics_.has_errors()) return;
+    result_.text += to_json((spirv::is_module(object) ? spirv::reflect : dxil::reflect)(object, diagnostics_));
   }
 
   void dump() {
@@ -402,6 +426,7 @@ class Compilation {
   }
 
   void read_module(ir::Module& module, Observer& observer) {
+    if (options_.links) return read_libraries(module);
     if (options_.input_is_ir()) return read_ir(module);
     // An ordinary compile does not pay for reading its source twice.
     const bool may_lift = !options_.profile || options_.target == Target::Cpu || !options_.requests.empty() ||
@@ -413,6 +438,17 @@ class Compilation {
     }
     if (!options_.profile) diagnostics_.fatal({}, kNoProfile);
     read_hlsl(module, observer);
+  }
+
+  void read_libraries(ir::Module& module) {
+    for (std::string_view names = invocation_.has_source ? "" : std::string_view(options_.input); !names.empty();) {
+      const std::string_view name = take_word(names, ';');
+      if (!name.empty()) libraries_.push_back({name, source_texts_.copy_text(read_file(std::string(name)))});
+    }
+    const dxil::LinkTarget target{options_.profile.value_or(ir::Profile{}), options_.entry_point, options_.exports,
+                                  options_.exports_shaders_only};
+    check_profile(target.profile);
+    dxil::link(libraries_, target, module, sources_, source_texts_, diagnostics_);
   }
 
   void read_container(std::string_view bytes, ir::Module& module) {
@@ -463,11 +499,14 @@ class Compilation {
     }
   }
 
-  std::string_view read_input() {
-    if (const std::error_code error = source_files_->read(options_.input, input_)) {
-      diagnostics_.fatal({}, "cannot read '{}': {}", options_.input, error.message());
+  std::string_view read_input() { return read_file(options_.input); }
+
+  // The bytes last until the next call.
+  std::string_view read_file(const std::string& path) {
+    if (const std::error_code error = source_files_->read(path, input_)) {
+      diagnostics_.fatal({}, "cannot read '{}': {}", path, error.message());
     }
-    result_.dependencies.push_back(options_.input);
+    result_.dependencies.push_back(path);
     return input_.bytes;
   }
 
@@ -520,6 +559,7 @@ class Compilation {
   std::optional<MemoryFiles> memory_files_;
   std::optional<UnmarkedFiles> unmarked_files_;
   std::string_view given_source_;
+  std::vector<LinkInput> libraries_;
   Invocation invocation_;
   Extras extras_;
   bool is_command_;  // Otherwise a program takes the result, with every part that it may want.
@@ -552,6 +592,13 @@ CompileResult compile_command(std::span<const std::string_view> arguments, FileS
 
 CompileResult compile(std::span<const std::string_view> arguments, FileSource& files) {
   return driver::Compilation(files, {}, false).run(arguments);
+}
+
+CompileResult link(std::span<const LinkInput> libraries, std::span<const std::string_view> arguments) {
+  std::vector<std::string_view> all{"-link"};
+  all.insert(all.end(), arguments.begin(), arguments.end());
+  MemoryFiles none;
+  return driver::Compilation(none, {}, false).with_libraries(libraries).run(all);
 }
 
 CompileResult compile_source(std::string_view source, std::span<const std::string_view> arguments, FileSource& includes,

@@ -277,6 +277,7 @@ constexpr OptionInfo kOptions[] = {
     {Language, "Gec", "", "Accept Direct3D 9 style; implies -HV 2016", set<&Options::is_legacy_compatible>},
     {Language, "denorm", " MODE", "32-bit denormals: any, preserve or ftz; from Shader Model 6.2", store_denormals},
     {Language, "auto-binding-space", " SPACE", "Space, or set, of the resources that name none", store_binding_space},
+    {Language, "link", "", "The input is DXIL libraries, as in \"a.dxil;b.dxil\": link them", set<&Options::links>},
     {Language, "exports", " [NEW=]NAME;...", "Export only these functions from a library", store_exports},
     {Language, "export-shaders-only", "", "Export no other functions from a library", set<&Options::exports_shaders_only>},
     {Language, "default-linkage", " LINKAGE", "Of a library's functions: internal (the default) or external", store_linkage},
@@ -391,7 +392,7 @@ constexpr OptionInfo kOptions[] = {
 
     {NotBuilt, "preserve-intermediate-values"},
     {NotBuilt, "Cc Ni No Lx Odump fcgl ast-dump ast-dump-implicit print-before-all"},
-    {NotBuilt, "link metal"},
+    {NotBuilt, "metal"},
     {NotBuilt, "skip-serialization"},
     {NotBuilt, "external external-fn print-before", " VALUE"},
     {NotBuilt, "ftime-trace verify", "[=VALUE]"},

@@ -25,6 +25,7 @@ enum class Action : uint8_t {
   CompileRootSignature,
   Recompile,
   Dump,
+  Reflect,
   Preprocess,
   ListDependencies,
   Help,
@@ -44,6 +45,7 @@ enum class Coloring : uint8_t { Auto, Always, Never };
 struct Options {
   Action action = Action::Compile;
   std::string input;
+  bool links = false;  // The input is a list of libraries.
   std::vector<GivenOption> given;
 
   Target target = Target::Dxil;

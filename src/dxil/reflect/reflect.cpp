@@ -244,7 +244,7 @@ reflection::Module reflect(std::string_view bytes, Diagnostics& diagnostics) {
   const Input whole(bytes, diagnostics);
   if (bytes.substr(std::min(kHeaderBytes, bytes.size())).starts_with("DXIL")) return reflect_part(whole, {});
   if (!bytes.starts_with("STAT") && !bytes.starts_with("DXIL") && !bytes.starts_with("ILDB"))
-    diagnostics.fatal({}, "it is neither DXIL nor SPIR-V");
+    diagnostics.fatal({}, "the input is neither DXIL nor SPIR-V; HLSL needs a profile, as in -T ps_6_0");
   const auto part_at = [&](size_t offset) {
     return whole.as_part(bytes.substr(offset, 4)).slice(offset + kHeaderBytes, whole.word(offset + 4), "it");
   };
