@@ -52,6 +52,7 @@ function(sheen_library name)
   sheen_group_by_folder(sheen_${name})
   target_link_libraries(sheen_${name} PUBLIC ${arg_USES})
   target_include_directories(sheen_${name} PUBLIC src include)
+  set_property(GLOBAL APPEND PROPERTY SHEEN_OBJECTS $<TARGET_OBJECTS:sheen_${name}>)
 endfunction()
 
 sheen_library(os)
@@ -69,6 +70,7 @@ target_compile_definitions(sheen_driver PRIVATE SHEEN_VERSION="${PROJECT_VERSION
 add_subdirectory(src/hlsl/headers)
 add_subdirectory(src/kernel/library)
 add_subdirectory(apps/dxcompiler)
+include(cmake/api.cmake)
 
 sheen_glob(sources apps/sheen/*.cpp)
 add_executable(sheen ${sources})
@@ -95,6 +97,10 @@ target_compile_definitions(sheen_in_tree INTERFACE SHEEN_SOURCE_DIR="${PROJECT_S
 
 add_executable(sheen_bench EXCLUDE_FROM_ALL bench/phases.cpp)
 target_link_libraries(sheen_bench PRIVATE sheen_driver sheen_in_tree)
+
+add_executable(sheen_library_bench EXCLUDE_FROM_ALL bench/library.cpp)
+target_include_directories(sheen_library_bench PRIVATE apps)
+target_link_libraries(sheen_library_bench PRIVATE dxcompiler sheen_in_tree)
 
 if(SHEEN_RUN)
   find_package(TBB REQUIRED)

@@ -2,12 +2,14 @@ find_package(GTest REQUIRED)
 find_package(SPIRV-Tools REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/tests/dxcompiler/")
 add_executable(sheen_tests ${sources})
 sheen_group_by_folder(sheen_tests)
 target_compile_definitions(sheen_tests PRIVATE SHEEN_PROGRAM="$<TARGET_FILE:sheen>")
 target_link_libraries(sheen_tests PRIVATE sheen_driver sheen_kernel_cpu sheen_kernel_scene sheen_in_tree GTest::gtest SPIRV-Tools-static)
 add_dependencies(sheen_tests sheen sheen-run)
 add_test(NAME sheen_tests COMMAND sheen_tests)
+add_subdirectory(dxcompiler)
 
 # Shaders that are compiled ahead of time, and that the tests call.
 function(sheen_link_shader source profile)
