@@ -379,7 +379,7 @@ constexpr OptionInfo kOptions[] = {
     {Ignored, "Vd"},
     {Ignored, "nologo Ges verbose v d -all-warnings"},
     {Ignored, "no-legacy-cbuf-layout not_use_legacy_cbuf_load enable-lifetime-markers disable-lifetime-markers"},
-    {Ignored, "force-zero-store-lifetimes disable-exception-handling"},
+    {Ignored, "Cc Ni No Lx force-zero-store-lifetimes disable-exception-handling"},
     {Ignored, "fdisable-loc-tracking fnew-inlining-behavior ignore-opt-semdefs"},
     {Ignored, "funsafe-math-optimizations fno-unsafe-math-optimizations fassociative-math fno-associative-math"},
     {Ignored, "fno-reciprocal-math fsigned-zeros fhonor-nans fno-honor-nans fhonor-infinities fno-honor-infinities"},
@@ -391,7 +391,7 @@ constexpr OptionInfo kOptions[] = {
     {Ignored, "fdiagnostics-show-category ftime-trace-granularity", "=VALUE"},
 
     {NotBuilt, "preserve-intermediate-values"},
-    {NotBuilt, "Cc Ni No Lx Odump fcgl ast-dump ast-dump-implicit print-before-all"},
+    {NotBuilt, "Odump fcgl ast-dump ast-dump-implicit print-before-all"},
     {NotBuilt, "metal"},
     {NotBuilt, "skip-serialization"},
     {NotBuilt, "external external-fn print-before", " VALUE"},
