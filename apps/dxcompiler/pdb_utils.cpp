@@ -74,8 +74,8 @@ class PdbUtils final : public Object<IDxcPdbUtils2, IDxcPdbUtils> {
   HResult COM_CALL GetArgCount(uint32_t* count) override { return give_count(pdb_.arguments, count); }
   HResult COM_CALL GetArgPairCount(uint32_t* count) override { return give_count(pdb_.record.options, count); }
   HResult COM_CALL GetDefineCount(uint32_t* count) override { return give_count(pdb_.defines, count); }
-  Bool COM_CALL IsFullPDB() override { return pdb_.record.has_debug_module; }
-  Bool COM_CALL IsPDBRef() override { return pdb_.record.files.empty(); }
+  int COM_CALL IsFullPDB() override { return pdb_.record.has_debug_module; }
+  int COM_CALL IsPDBRef() override { return pdb_.record.files.empty(); }
 
   HResult COM_CALL GetSource(uint32_t index, IDxcBlobEncoding** source) override {
     if (index >= pdb_.record.files.size()) return kInvalidArgument;

@@ -60,7 +60,7 @@ HResult Result::GetErrorBuffer(IDxcBlobEncoding** errors) {
   return give(errors, query<IDxcBlobEncoding>(output(OutputKind::Errors).blob.get()));
 }
 
-Bool Result::HasOutput(OutputKind kind) { return static_cast<size_t>(kind) < outputs_.size() && output(kind).blob; }
+int Result::HasOutput(OutputKind kind) { return static_cast<size_t>(kind) < outputs_.size() && output(kind).blob; }
 
 HResult Result::GetOutput(OutputKind kind, const Guid& id, void** object, IDxcBlobWide** name) {
   if (object) *object = nullptr;

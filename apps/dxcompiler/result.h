@@ -19,7 +19,7 @@ class Result final : public Object<IDxcResult> {
   HResult COM_CALL GetStatus(HResult* status) override;
   HResult COM_CALL GetResult(IDxcBlob** primary) override;
   HResult COM_CALL GetErrorBuffer(IDxcBlobEncoding** errors) override;
-  Bool COM_CALL HasOutput(OutputKind kind) override;
+  int COM_CALL HasOutput(OutputKind kind) override;
   HResult COM_CALL GetOutput(OutputKind kind, const Guid& id, void** object, IDxcBlobWide** name) override;
   uint32_t GetNumOutputs() override;
   OutputKind GetOutputByIndex(uint32_t index) override;

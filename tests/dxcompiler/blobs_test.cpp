@@ -205,7 +205,7 @@ TEST_F(Pdbs, GiveBackWhatWasCompiled) {
     EXPECT_EQ(bytes(source), std::string(kPixelShader) + '\0');
     EXPECT_EQ(bytes(hash), bytes(output(result, OutputKind::ShaderHash)));
     EXPECT_EQ(newer->GetSource(2, source.put()), kInvalidArgument);
-    EXPECT_EQ(newer->IsFullPDB() != 0, flags[0] == std::wstring_view(L"-Zi"));
+    EXPECT_EQ(is_true(newer->IsFullPDB()), flags[0] == std::wstring_view(L"-Zi"));
     Ref<IDxcVersionInfo> version;
     EXPECT_EQ(newer->GetVersionInfo(version.put()), is_embedded ? kFailed : kOk);
   }

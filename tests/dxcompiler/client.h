@@ -99,6 +99,8 @@ Ref<Interface> output(const Ref<IDxcResult>& result, OutputKind kind) {
   return object;
 }
 
+// Microsoft's library sets only the low byte.
+inline bool is_true(int returned) { return static_cast<uint8_t>(returned) != 0; }
 inline bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 
 inline constexpr std::string_view kPixelShader = R"(
@@ -108,13 +110,11 @@ SamplerState filter : register(s2);
 float4 main(float2 uv : TEXCOORD0) : SV_Target { return image.Sample(filter, uv) * tint + bones[1][0]; }
 )";
 
-inline constexpr std::string_view kComputeShader = R"(
+inline constexpr std::string_view kComputeShader = R"hlsl(
 RWStructuredBuffer<uint> counts : register(u4, space2);
 [RootSignature("UAV(u4, space = 2)")]
-[numthreads(8, 4, 2)] void main(uint i : SV_GroupIndex) {
-  counts[i] = i;
-}
-)";
+[numthreads(8, 4, 2)] void main(uint i : SV_GroupIndex) { counts[i] = i; }
+)hlsl";
 
 class Client : public testing::Test {
  protected:

@@ -13,7 +13,7 @@
 
 namespace sheen::com {
 
-// DXC's imitation gives these other widths than DirectX-Headers does.
+// DXC's imitation gives these other widths than DirectX-Headers does. A BOOL is returned as an `int`, which suits both.
 #ifdef _WIN32
 using Bool = int;
 #else

@@ -156,7 +156,7 @@ struct IDxcOperationResult : Extends<IUnknown, guid("cedb484a-d4e9-445a-b991-ca2
 
 // DXC declares the last three methods, and IDxcLinker's first, with the default calling convention.
 struct IDxcResult : Extends<IDxcOperationResult, guid("58346cda-dde7-4497-9461-6f87af5e0659")> {
-  virtual Bool COM_CALL HasOutput(OutputKind kind) = 0;
+  virtual int COM_CALL HasOutput(OutputKind kind) = 0;
   virtual HResult COM_CALL GetOutput(OutputKind kind, const Guid& id, void** object, IDxcBlobWide** name) = 0;
   virtual uint32_t GetNumOutputs() = 0;
   virtual OutputKind GetOutputByIndex(uint32_t index) = 0;
@@ -251,7 +251,7 @@ struct IDxcPdbUtils : Extends<IUnknown, guid("e6c9647e-9d6a-4c3b-b94c-524b5a6c34
   virtual HResult COM_CALL GetMainFileName(BasicString* name) = 0;
   virtual HResult COM_CALL GetHash(IDxcBlob** hash) = 0;
   virtual HResult COM_CALL GetName(BasicString* name) = 0;
-  virtual Bool COM_CALL IsFullPDB() = 0;
+  virtual int COM_CALL IsFullPDB() = 0;
   virtual HResult COM_CALL GetFullPDB(IDxcBlob** pdb) = 0;
   virtual HResult COM_CALL GetVersionInfo(IDxcVersionInfo** version) = 0;
   virtual HResult COM_CALL SetCompiler(IDxcCompiler3* compiler) = 0;
@@ -284,8 +284,8 @@ struct IDxcPdbUtils2 : Extends<IUnknown, guid("4315d938-f369-4f93-95a2-252017cc3
   virtual HResult COM_CALL GetCustomToolchainID(uint32_t* id) = 0;
   virtual HResult COM_CALL GetCustomToolchainData(IDxcBlob** data) = 0;
   virtual HResult COM_CALL GetWholeDxil(IDxcBlob** shader) = 0;
-  virtual Bool COM_CALL IsFullPDB() = 0;
-  virtual Bool COM_CALL IsPDBRef() = 0;
+  virtual int COM_CALL IsFullPDB() = 0;
+  virtual int COM_CALL IsPDBRef() = 0;
 };
 
 }  // namespace sheen::com
