@@ -7,17 +7,10 @@
 
 #include "base/half.h"
 #include "base/small_vector.h"
+#include "ir/arithmetic.h"
 
 namespace sheen::ir {
 namespace {
-
-// One scalar constant, read in each way that an operation may want.
-struct Number {
-  uint64_t bits = 0;
-  int64_t integer = 0;
-  double real = 0;
-};
-using Numbers = std::array<Number, 3>;
 
 constexpr uint64_t kAllOnes = UINT64_MAX;
 
@@ -42,7 +35,15 @@ uint64_t reverse_bits(uint64_t bits, int width) {
   return reversed;
 }
 
-// Operations whose result is a pattern of bits, of which the caller keeps `width`.
+Number component(const Module& module, ValueId constant, uint32_t index) {
+  const Instruction& definition = module.constant_definition(constant);
+  if (definition.op == Op::Construct) constant = definition[index];
+  return {module.bits(constant).value_or(0), module.signed_value(constant).value_or(0),
+          module.real_value(constant).value_or(0)};
+}
+
+}  // namespace
+
 std::optional<uint64_t> bit_result(Op op, int width, const Numbers& numbers) {
   const auto& [a, b, c] = numbers;
   const uint64_t shift = b.bits & static_cast<uint64_t>(width - 1);
@@ -102,8 +103,6 @@ std::optional<uint64_t> bit_result(Op op, int width, const Numbers& numbers) {
   }
 }
 
-// Operations whose result the caller rounds. A double has so many spare bits that the last few, in which maths
-// libraries differ, are rounded away; HLSL has no transcendental functions of doubles.
 std::optional<double> real_result(Op op, int width, const Numbers& numbers) {
   const double a = numbers[0].real;
   const double b = numbers[1].real;
@@ -152,15 +151,6 @@ std::optional<double> real_result(Op op, int width, const Numbers& numbers) {
     default: return std::nullopt;
   }
 }
-
-Number component(const Module& module, ValueId constant, uint32_t index) {
-  const Instruction& definition = module.constant_definition(constant);
-  if (definition.op == Op::Construct) constant = definition[index];
-  return {module.bits(constant).value_or(0), module.signed_value(constant).value_or(0),
-          module.real_value(constant).value_or(0)};
-}
-
-}  // namespace
 
 ValueId evaluate(Module& module, Op op, TypeId type, Values constants) {
   if (info(op).rule > Rule::Convert) return {};

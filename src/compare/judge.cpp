@@ -1,0 +1,235 @@
+#include "compare/judge.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "compare/gaps.h"
+#include "compare/interfaces.h"
+#include "dxil/read.h"
+#include "dxil/reflect.h"
+
+namespace sheen::compare {
+namespace {
+
+constexpr uint32_t kLoneThreads = 8;  // Where threads do not cooperate, more seeds show more than more threads.
+constexpr uint64_t kFirstThreadSteps = 20'000;  // It grows while most seeds need more.
+constexpr uint32_t kSlowerBuild = 4;            // How many times the other's budget a build gets, before it is endless.
+constexpr uint32_t kOneUnsettledIn = 10;        // The most that a resource or varying may have.
+constexpr size_t kInputsShown = 24;
+
+struct Trial {
+  Freedom freedom;
+  uint32_t runs;  // Of each build.
+};
+// Rounding comes again at length, since a false alarm costs more than time does.
+constexpr Trial kTrials[] = {{Freedom::Rounding, 4},
+                             {Freedom::Undefined, 3},
+                             {Freedom::Order, 1},
+                             {Freedom::Rounding, 24},
+                             {Freedom::Undefined, 8}};
+
+// By Freedom.
+constexpr std::string_view kCauses[] = {"", "rounding", "undefined values", "the order of threads"};
+
+struct Tally {
+  uint64_t values = 0;
+  std::array<uint64_t, std::size(kCauses)> unsettled{};
+  std::array<uint32_t, std::size(kCauses)> first_seed{};
+
+  uint64_t all_unsettled() const { return std::accumulate(unsettled.begin(), unsettled.end(), uint64_t{0}); }
+};
+
+class Judge {
+ public:
+  Judge(const Program& a, const Program& b, const Owners& owners, const Effort& effort)
+      : machines_{Machine(a), Machine(b)}, owners_(owners), effort_(effort), tallies_(owners.size()) {}
+
+  Judgement run() {
+    for (uint32_t i = 0; i < effort_.seeds && steps_ < 2 * effort_.steps; ++i) {
+      World world(effort_.first_seed + i);
+      if (std::optional<Judgement> difference = try_seed(world)) return *difference;
+    }
+    return conclude();
+  }
+
+ private:
+  const ir::EntryPoint& entry() const { return machines_[0].program().entry(); }
+  bool either(bool Program::*fact) const { return machines_[0].program().*fact || machines_[1].program().*fact; }
+
+  Launch plan(const World& world) const {
+    const ir::StageSettings& settings = entry().settings;
+    const auto choose = [&](uint32_t about, uint32_t count) {
+      return static_cast<uint32_t>(world.random(~about) % count);
+    };
+    Launch launch;
+    if (choose(0, 2) == 0) launch.group = {choose(1, 3), choose(2, 3), choose(3, 4) / 3};
+    if (settings.wave_size[0] != 0) launch.wave_size = settings.wave_size[0];
+    const bool is_compute = entry().stage == ir::Stage::Compute;
+    const uint32_t all = is_compute ? settings.threads[0] * settings.threads[1] * settings.threads[2] : kLoneThreads;
+    launch.is_in_quads = either(&Program::has_quads) && settings.threads[0] % 2 == 0 && settings.threads[1] % 2 == 0;
+    launch.threads.resize(std::max(all, 1U));
+    std::iota(launch.threads.begin(), launch.threads.end(), 0);
+    if (either(&Program::cooperates) || all <= kLoneThreads) return launch;
+    // The first few pass most tests of bounds.
+    for (uint32_t i = kLoneThreads / 2; i < kLoneThreads; ++i)
+      std::swap(launch.threads[i], launch.threads[i + choose(4 + i, all - i)]);
+    launch.threads.resize(kLoneThreads);
+    return launch;
+  }
+
+  Run run_build(size_t side, World& world, Variation variation, uint64_t most_steps) {
+    Run run = machines_[side].run(launch_, world, variation, most_steps);
+    steps_ += run.steps;
+    return run;
+  }
+
+  std::optional<Judgement> try_seed(World& world) {
+    launch_ = plan(world);
+    const uint64_t budget = effort_.seeds == 1 ? effort_.steps / launch_.threads.size() : thread_steps_;
+    const Run a = run_build(0, world, {}, budget);
+    if (!a.has_ended) {
+      if (++endless_seeds_ > ended_seeds_ + 1) thread_steps_ += thread_steps_ / 2;
+      return std::nullopt;
+    }
+    const uint64_t most_steps = kSlowerBuild * budget;
+    const Run b = run_build(1, world, {}, most_steps);
+    if (!b.has_ended) {
+      if (!endless_only_in_b_) endless_only_in_b_ = world.seed();
+      return std::nullopt;
+    }
+    ++ended_seeds_;
+    for (const auto& output : a.outputs.entries()) ++tallies_[output.place.owner].values;
+    std::vector<Gap> gaps = find_gaps(a, b);
+    for (const Gap& gap : gaps) tallies_[gap.place().owner].values += gap.of(0) ? 0 : 1;
+    explain(gaps, world, most_steps);
+    if (gaps.empty()) return std::nullopt;
+    return difference(gaps[0], world, most_steps);
+  }
+
+  // Removes each gap that a build also shows against itself, when it takes a freedom.
+  void explain(std::vector<Gap>& gaps, World& world, uint64_t most_steps) {
+    uint64_t salt = 0;
+    for (const Trial& trial : kTrials) {
+      for (uint32_t i = 0; i < 2 * trial.runs && !gaps.empty(); ++i) {
+        const Run varied = run_build(i % 2, world, {trial.freedom, world.random(++salt)}, most_steps);
+        std::erase_if(gaps, [&](Gap& gap) {
+          // A loop that a freedom makes endless leaves every result open.
+          if (varied.has_ended && !gap.is_explained_by(i % 2, varied.outputs.find(gap.place()), trial.freedom))
+            return false;
+          if (varied.has_ended && trial.freedom != Freedom::Undefined && gap.is_slight()) return true;
+          Tally& tally = tallies_[gap.place().owner];
+          const auto cause = static_cast<size_t>(trial.freedom);
+          if (tally.unsettled[cause]++ == 0) tally.first_seed[cause] = world.seed();
+          return true;
+        });
+      }
+    }
+  }
+
+  std::string thread_text(uint32_t thread) const {
+    if (entry().stage == ir::Stage::Vertex) return format("vertex {}", launch_.vertex(thread));
+    if (entry().stage == ir::Stage::Pixel)
+      return format("pixel ({}, {})", launch_.pixel(thread)[0], launch_.pixel(thread)[1]);
+    const std::array<uint32_t, 3> id = launch_.group_thread_id(thread, entry().settings.threads);
+    return format("thread ({}, {}, {}) of group ({}, {}, {})", id[0], id[1], id[2], launch_.group[0], launch_.group[1],
+                  launch_.group[2]);
+  }
+
+  Judgement difference(const Gap& gap, World& world, uint64_t most_steps) {
+    const size_t side = gap.of(0) ? 0 : 1;
+    const uint32_t thread = gap.of(side).value_or(Datum{}).thread;
+    Judgement judgement{Verdict::Different, format("{} is {} in A, and {} in B", owners_.describe(gap.place()),
+                                                   datum_text(gap.of(0)), datum_text(gap.of(1)))};
+    if (owners_[gap.place().owner].kind == OwnerKind::Discard)
+      judgement.reason = format("only {} discards", "AB"[side]);
+    const Run watched = machines_[side].run(launch_, world, {}, most_steps, thread);
+    judgement.details = format("  with --seed {}, in {}", world.seed(), thread_text(thread));
+    judgement.details += watched.inputs.entries().empty() ? "\n" : ", which read:\n";
+    size_t count = 0;
+    for (const auto& input : watched.inputs.entries()) {
+      if (++count > kInputsShown && effort_.seeds > 1) continue;
+      judgement.details += format("    {} = {}\n", owners_.describe(input.place), datum_text(input.row));
+    }
+    if (count > kInputsShown && effort_.seeds > 1)
+      judgement.details += format("    and {} more, which that option shows\n", count - kInputsShown);
+    return judgement;
+  }
+
+  uint32_t percent_reached(size_t side) const {
+    const std::vector<Step>& steps = machines_[side].program().steps;
+    size_t all = 0;
+    size_t reached = 0;
+    for (size_t i = 0; i < steps.size(); ++i) {
+      if (steps[i].op == ir::Op::Nop || info(steps[i].op).effect == ir::Effect::Control) continue;
+      ++all;
+      reached += machines_[side].reached()[i];
+    }
+    return all == 0 ? 100 : static_cast<uint32_t>(100 * reached / all);
+  }
+
+  Judgement conclude() const {
+    const auto inconclusive = [](std::string reason) { return Judgement{Verdict::Inconclusive, std::move(reason)}; };
+    if (endless_only_in_b_) return inconclusive(format("only B ran out of steps, with --seed {}", *endless_only_in_b_));
+    if (ended_seeds_ == 0) return inconclusive("the steps ran out with every seed; --steps gives more");
+    uint64_t values = 0;
+    uint64_t unsettled = 0;
+    for (uint32_t owner = 0; owner < tallies_.size(); ++owner) {
+      const Tally& tally = tallies_[owner];
+      if (owners_[owner].kind != OwnerKind::Discard) values += tally.values;
+      unsettled += tally.all_unsettled();
+      const bool is_racing = tally.unsettled[static_cast<size_t>(Freedom::Order)] != 0;
+      // Each pixel decides whether to discard, but only those that do are among the values.
+      const uint64_t decided =
+          owners_[owner].kind == OwnerKind::Discard ? uint64_t{ended_seeds_} * kLoneThreads : tally.values;
+      if (!is_racing && tally.all_unsettled() * kOneUnsettledIn <= decided) continue;
+      const size_t cause = is_racing ? static_cast<size_t>(Freedom::Order)
+                                     : std::ranges::max_element(tally.unsettled) - tally.unsettled.begin();
+      return inconclusive(format("{} of {} values of {} differ, but depend on {}, as with --seed {}",
+                                 tally.all_unsettled(), decided, owners_[owner].name, kCauses[cause],
+                                 tally.first_seed[cause]));
+    }
+    if (values <= unsettled) return inconclusive("nothing was written");
+    std::string reason = format("{} values agree over {} seed(s), which reached {}% of A and {}% of B",
+                                values - unsettled, ended_seeds_, percent_reached(0), percent_reached(1));
+    if (unsettled != 0) reason += format("; {} others are unsettled", unsettled);
+    if (endless_seeds_ != 0) reason += format("; {} other seed(s) ran out of steps", endless_seeds_);
+    return {Verdict::Same, reason};
+  }
+
+  Machine machines_[2];
+  const Owners& owners_;
+  const Effort& effort_;
+  Launch launch_;
+  std::vector<Tally> tallies_;  // By owner.
+  uint64_t steps_ = 0;
+  uint64_t thread_steps_ = kFirstThreadSteps;
+  uint32_t ended_seeds_ = 0;
+  uint32_t endless_seeds_ = 0;
+  std::optional<uint32_t> endless_only_in_b_;
+};
+
+}  // namespace
+
+Build::Build(std::string_view container, Diagnostics& diagnostics) {
+  SourceMap sources;
+  Arena source_texts;
+  module.forms.add(ir::Form::PreciseMarkers);  // So that lifting makes no inexact rewrite, which would be on trial.
+  dxil::lift(container, module, sources, source_texts, diagnostics);
+  reflection = dxil::reflect(container, diagnostics);
+}
+
+Judgement judge(Build& a, Build& b, const Effort& effort) {
+  if (std::string difference = interface_difference(a, b); !difference.empty())
+    return {Verdict::Different, std::move(difference)};
+  Diagnostics refusals;
+  try {
+    Owners owners;
+    const Program first = decode(a.module, a.reflection, owners, refusals);
+    const Program second = decode(b.module, b.reflection, owners, refusals);
+    return Judge(first, second, owners, effort).run();
+  } catch (const CompileAborted&) {
+    return {Verdict::Inconclusive, "the interfaces agree, but " + refusals.list().back().message};
+  }
+}
+
+}  // namespace sheen::compare

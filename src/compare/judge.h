@@ -1,0 +1,40 @@
+// Whether two builds of a shader do the same. docs/reliability.md explains the method.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "base/diagnostics.h"
+#include "ir/module.h"
+#include "sheen/reflect.h"
+
+namespace sheen::compare {
+
+// The exit status.
+enum class Verdict : uint8_t { Same, Different, Error, Inconclusive };
+inline constexpr std::string_view kVerdictNames[] = {"same", "different", "error", "inconclusive"};
+
+struct Build {
+  // Errors are fatal.
+  Build(std::string_view container, Diagnostics& diagnostics);
+
+  ir::Module module;
+  reflection::Module reflection;
+};
+
+struct Effort {
+  uint32_t first_seed = 0;
+  uint32_t seeds = 200;
+  uint64_t steps = 20'000'000;  // For each build. No seed is begun after them.
+};
+
+struct Judgement {
+  Verdict verdict = Verdict::Error;
+  std::string reason;   // One line.
+  std::string details;  // Whole lines.
+};
+
+Judgement judge(Build& a, Build& b, const Effort& effort);
+
+}  // namespace sheen::compare

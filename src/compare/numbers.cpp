@@ -1,0 +1,72 @@
+#include "compare/numbers.h"
+
+#include <bit>
+#include <cmath>
+
+#include "base/half.h"
+
+namespace sheen::compare {
+namespace {
+
+using ir::Op;
+using ir::Scalar;
+
+// Minimum precision is held in 32 bits, but a compiler may fold it in 16.
+constexpr Scalar least_precision(Scalar scalar) { return scalar == Scalar::MinF16 ? Scalar::F16 : scalar; }
+
+// Equal values move alike, so that what is uniform stays so.
+double vary(double exact, Scalar scalar, const Variation& variation) {
+  if (variation.freedom != Freedom::Rounding && variation.freedom != Freedom::Undefined) return exact;
+  const double noise = 2 * fraction_of(scramble(std::bit_cast<uint64_t>(exact), variation.salt)) - 1;
+  const double nearest = read_number(scalar, real_bits(scalar, exact)).real;
+  if (variation.freedom == Freedom::Undefined) return std::isfinite(nearest) ? exact : 4 * noise;
+  if (exact == 0) return std::copysign(0.0, noise);
+  if (nearest == exact && scalar != Scalar::F64) return exact;
+  const double two_units = scalar == Scalar::F16 ? 0x1p-9 : scalar == Scalar::F32 ? 0x1p-22 : 0x1p-51;
+  constexpr double kLeastNormalHalf = 0x1p-14;
+  return exact + noise * two_units * std::fmax(std::fabs(exact), scalar == Scalar::F16 ? kLeastNormalHalf : 0);
+}
+
+}  // namespace
+
+ir::Number read_number(Scalar scalar, uint64_t bits) {
+  switch (scalar) {
+    case Scalar::F16: return {bits, 0, half_to_double(static_cast<uint16_t>(bits))};
+    case Scalar::MinF16:
+    case Scalar::F32: return {bits, 0, std::bit_cast<float>(static_cast<uint32_t>(bits))};
+    case Scalar::F64: return {bits, 0, std::bit_cast<double>(bits)};
+    default: {
+      const int spare = 64 - ir::info(scalar).bits;
+      return {bits, static_cast<int64_t>(bits << spare) >> spare, 0};
+    }
+  }
+}
+
+uint64_t real_bits(Scalar scalar, double value) {
+  if (std::isnan(value)) value = std::fabs(value);
+  if (scalar == Scalar::F16) return half_from_double(value);
+  return scalar == Scalar::F64 ? std::bit_cast<uint64_t>(value) : std::bit_cast<uint32_t>(static_cast<float>(value));
+}
+
+uint64_t wrapped(Scalar scalar, uint64_t bits) {
+  return scalar == Scalar::Bool ? bits & 1 : bits & UINT64_MAX >> (64 - ir::info(scalar).bits);
+}
+
+uint64_t undefined_bits(Scalar scalar, const Variation& variation, uint64_t which) {
+  if (variation.freedom != Freedom::Undefined) return 0;
+  const uint64_t random = scramble(variation.salt, which);
+  return ir::info(scalar).is_float ? real_bits(scalar, 8 * fraction_of(random) - 4) : wrapped(scalar, 1 + random % 15);
+}
+
+uint64_t calculate(Op op, Scalar result, const ir::Numbers& operands, const Variation& variation) {
+  if (op == Op::F32ToF16) return real_bits(Scalar::F16, vary(operands[0].real, Scalar::F16, variation));
+  if (op == Op::NonUniform) return operands[0].bits;
+  const int width = ir::info(result).bits;
+  if (!ir::info(result).is_float || op == Op::Select || op == Op::Bitcast)
+    return wrapped(result, ir::bit_result(op, width, operands).value_or(0));
+  return real_bits(result, vary(ir::real_result(op, width, operands).value_or(0), least_precision(result), variation));
+}
+
+bool can_calculate(Op op) { return op == Op::NonUniform || ir::bit_result(op, 32, {}) || ir::real_result(op, 32, {}); }
+
+}  // namespace sheen::compare
