@@ -1,6 +1,7 @@
 // The command-line compiler.
 #include <cstdlib>
 
+#include "batch/command.h"
 #include "driver/compile.h"
 #include "driver/deliver.h"
 #include "program.h"
@@ -9,6 +10,8 @@ namespace sheen::app {
 
 int run_program(std::span<const std::string_view> arguments) {
   if (!arguments.empty() && arguments[0] == "run") return hand_over(arguments);
+  if (!arguments.empty() && arguments[0] == "build")
+    return batch::build_command(arguments.subspan(1)) ? EXIT_SUCCESS : EXIT_FAILURE;
   DiskFiles files;
   const CompileResult result = driver::compile_command(arguments, files, {.shows_color = driver::terminal_shows_color});
   if (result.needs_sheen_run) return hand_over(arguments);

@@ -17,6 +17,7 @@
 #include "driver/recompile.h"
 #include "driver/response_files.h"
 #include "driver/sarif.h"
+#include "driver/shared_work.h"
 #include "driver/unmarked_files.h"
 #include "driver/words.h"
 #include "dxil/link.h"
@@ -179,6 +180,7 @@ class Compilation {
   }
 
   void act() {
+    if (extras_.shared && !SharedWork::suits(options_)) extras_.shared = nullptr;
     switch (options_.action) {
       case Action::Help: result_.text = help_text(); return;
       case Action::OptHelp: result_.text = opt_help_text(); return;
@@ -309,12 +311,18 @@ class Compilation {
     }
     if (options_.target == Target::Spirv) {
       if (options_.spirv.debug.is_wanted()) options_.spirv.provenance = &record_provenance();
-      result_.object = as_bytes(spirv::write(module, options_.spirv, diagnostics_));
+      write_once(module, [&] { return as_bytes(spirv::write(module, options_.spirv, diagnostics_)); });
     } else {
       write_container(module);
       if (!diagnostics_.has_errors()) edit_container(result_, options_, !is_command_, files_, diagnostics_);
     }
     if (!diagnostics_.has_errors()) write_texts();
+  }
+
+  template <class Write>
+  void write_once(const ir::Module& module, Write write) {
+    result_.object =
+        extras_.shared && !provenance_ ? extras_.shared->object_of(module, options_, diagnostics_, write) : write();
   }
 
   const Provenance& record_provenance() {
@@ -458,8 +466,10 @@ class Compilation {
   void read_hlsl(ir::Module& module, Observer& observer) {
     const hlsl::LanguageOptions language = language_options(options_);
     hlsl::Preprocessor& preprocessor = open_source();
-    hlsl::Program program;
-    hlsl::parse(preprocessor, preprocessor.identifiers(), language, program, diagnostics_);
+    hlsl::Program own;
+    if (!extras_.shared) hlsl::parse(preprocessor, preprocessor.identifiers(), language, own, diagnostics_);
+    const hlsl::Program& program =
+        extras_.shared ? extras_.shared->parse(preprocessor, options_, language, diagnostics_) : own;
     observer.after_phase("preprocess, parse and check");
     if (!diagnostics_.has_errors()) check_profile(language.profile);
     if (diagnostics_.has_errors()) return;
@@ -582,6 +592,10 @@ class Compilation {
 
 CompileResult compile(std::span<const std::string_view> arguments, FileSource& files, KernelBackEnd& back_end) {
   return Compilation(files, {&back_end}, false).run(arguments);
+}
+
+CompileResult compile(std::span<const std::string_view> arguments, FileSource& files, SharedWork& shared) {
+  return Compilation(files, {.shared = &shared}, false).run(arguments);
 }
 
 CompileResult compile_command(std::span<const std::string_view> arguments, FileSource& files, const Extras& extras) {

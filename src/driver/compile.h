@@ -23,11 +23,17 @@ class KernelBackEnd {
 // As sheen::compile does.
 CompileResult compile(std::span<const std::string_view> arguments, FileSource& files, KernelBackEnd& back_end);
 
+class SharedWork;
+
+// As sheen::compile does, unless it fails: then its messages may differ.
+CompileResult compile(std::span<const std::string_view> arguments, FileSource& files, SharedWork& shared);
+
 // What a program may have beyond the compiler itself.
 struct Extras {
   KernelBackEnd* back_end = nullptr;
   std::string (*list_spirv)(std::string_view module, Diagnostics& diagnostics) = nullptr;
   bool (*shows_color)() = nullptr;  // Asked only if there is something to show.
+  SharedWork* shared = nullptr;
 };
 
 // Likewise, but as dxc's command line: where no output is named, the text has a listing.

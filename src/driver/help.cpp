@@ -55,6 +55,7 @@ std::string opt_help_text() {
 std::string help_text() {
   std::string text =
       "Usage: sheen -T PROFILE [OPTION]... FILE\n"
+      "       sheen build CONFIG -o DIR [OPTION]...        (see sheen build --help)\n"
       "       sheen run PIPELINE.yaml SHADER [OPTION]...   (see sheen run --help)\n"
       "       sheen opt IN -o OUT [-PASS,OPTION=VALUE]...  (see sheen opt --help)\n"
       "       sheen reflect FILE [OPTION]...  (prints the interface of HLSL, DXIL or SPIR-V as JSON)\n"

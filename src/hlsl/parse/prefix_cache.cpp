@@ -16,6 +16,8 @@ constexpr size_t kTreeRoom = 16 << 20;       // A larger tree has no snapshots.
 constexpr size_t kMostSnapshotBytes = 32 << 20;
 constexpr size_t kRememberedStops = 1 << 16;
 
+}  // namespace
+
 // All the tokens of one source, and a key for each of its prefixes.
 class KeptTokens final : public TokenSource {
  public:
@@ -109,8 +111,6 @@ class DiagnosticsLoan {
   Diagnostics& lender_;
   Diagnostics& borrower_;
 };
-
-}  // namespace
 
 class PrefixCache::State {
  public:
