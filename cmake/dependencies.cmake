@@ -3,7 +3,8 @@ function(sheen_use_headers name header)
   find_path(SHEEN_${name}_INCLUDE_DIR ${header} PATH_SUFFIXES ${ARGN})
   if(NOT SHEEN_${name}_INCLUDE_DIR)
     message(FATAL_ERROR "Sheen needs <${header}>. On Debian: apt install libfmt-dev libutfcpp-dev rapidjson-dev "
-                        "spirv-headers libstb-dev. Elsewhere, set CMAKE_PREFIX_PATH or SHEEN_${name}_INCLUDE_DIR.")
+                        "spirv-headers libstb-dev libxxhash-dev. "
+                        "Elsewhere, set CMAKE_PREFIX_PATH or SHEEN_${name}_INCLUDE_DIR.")
   endif()
   include_directories(SYSTEM ${SHEEN_${name}_INCLUDE_DIR})
 endfunction()

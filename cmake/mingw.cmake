@@ -8,7 +8,7 @@ set(CMAKE_CROSSCOMPILING_EMULATOR wine)
 # The compiler's dependencies are only headers, so the host's serve. Links to them keep its C library out of reach.
 set(host_headers ${CMAKE_BINARY_DIR}/host)
 file(MAKE_DIRECTORY ${host_headers}/include)
-foreach(folder fmt rapidjson spirv stb utf8)
+foreach(folder fmt rapidjson spirv stb utf8 xxhash.h)
   file(CREATE_LINK /usr/include/${folder} ${host_headers}/include/${folder} SYMBOLIC)
 endforeach()
 set(CMAKE_PREFIX_PATH ${host_headers})

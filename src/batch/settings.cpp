@@ -177,8 +177,6 @@ std::string build_help_text() {
          "\nAny other option is one of sheen --help, or -m 6_N for the Shader Model, and applies to every line.\n";
 }
 
-bool is_absolute(std::string_view path) { return path.starts_with('/') || (path.size() > 2 && path[1] == ':'); }
-
 std::string with_forward_slashes(std::string_view path) {
   std::string plain(path);
   std::ranges::replace(plain, '\\', '/');

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/path.h"
+
 namespace sheen::batch {
 
 struct Settings {
@@ -36,7 +38,6 @@ struct Settings {
 Settings parse_settings(std::span<const std::string_view> arguments);
 std::string build_help_text();
 
-bool is_absolute(std::string_view path);
 std::string with_forward_slashes(std::string_view path);
 
 }  // namespace sheen::batch

@@ -9,6 +9,7 @@
 
 #include "base/format.h"
 #include "batch/cache.h"
+#include "driver/shared_work.h"
 #include "os/host.h"
 #include "os/os.h"
 
@@ -41,7 +42,7 @@ class Worker {
 
  private:
   Product compile(const Job& job, bool& succeeded) {
-    CompileResult result = compiler_.compile(job.arguments(), files_);
+    CompileResult result = compiler_.compile_command(job.arguments(), files_);
     Product product{result.text + result.diagnostics, digest_of(result.object), result.object.size(),
                     std::move(result.files), files_.paths_tried()};
     succeeded = result.succeeded;
@@ -71,7 +72,7 @@ class Worker {
   ProjectFiles files_;
   std::optional<Cache> cache_;
   std::string cache_problem_;
-  Compiler compiler_;
+  driver::SharedWork compiler_;
   std::map<Digest, std::shared_ptr<const std::string>> messages_;
 };
 

@@ -198,8 +198,9 @@ class Compilation {
   }
 
   hlsl::Preprocessor& open_source() {
+    auto* earlier = extras_.shared ? &extras_.shared->begin_source(sources_) : nullptr;
     hlsl::Preprocessor& preprocessor =
-        preprocessor_.emplace(options_.preprocess, *source_files_, sources_, diagnostics_);
+        preprocessor_.emplace(options_.preprocess, *source_files_, sources_, diagnostics_, earlier);
     preprocessor.open(options_.input);
     return preprocessor;
   }
@@ -338,7 +339,7 @@ class Compilation {
     if (options.debug.has_name()) options.provenance = &record_provenance();
     // Reflection that goes elsewhere is written, copied, and only then stripped.
     options.strip_reflection &= is_command_ && options_.reflection_path.empty() && !options.debug.has_only_source;
-    result_.object = as_bytes(dxil::write(module, options, diagnostics_));
+    write_once(module, [&] { return as_bytes(dxil::write(module, options, diagnostics_)); });
     if (options_.links && !diagnostics_.has_errors())
       result_.object = dxil::restore_reflection(result_.object, libraries_, diagnostics_);
     if (diagnostics_.has_errors() || !options.debug.has_name()) return;

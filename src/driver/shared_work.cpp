@@ -25,9 +25,14 @@ Digest key_of(const Options& options) {
 
 }  // namespace
 
+CompileResult SharedWork::compile_command(std::span<const std::string_view> arguments, FileSource& files) {
+  CompileResult result = driver::compile_command(arguments, files, {.shared = this});
+  return result.succeeded ? std::move(result) : driver::compile_command(arguments, files);
+}
+
 bool SharedWork::suits(const Options& options) {
-  return options.action == Action::Compile && !options.input_is_ir() && !options.stop_after && !options.passes &&
-         options.print_after.empty() && options.requests.empty();
+  return options.action == Action::Compile && !options.input_is_ir() && !options.links && !options.stop_after &&
+         !options.passes && options.print_after.empty() && options.requests.empty();
 }
 
 hlsl::Identifiers& SharedWork::begin_source(SourceMap& sources) {

@@ -15,6 +15,9 @@ namespace sheen::driver {
 
 class SharedWork {
  public:
+  // Gives what `driver::compile_command` does.
+  CompileResult compile_command(std::span<const std::string_view> arguments, FileSource& files);
+
   // Sharing moves source locations, which IR text shows as numbers.
   static bool suits(const Options& options);
 
