@@ -1,8 +1,9 @@
-// What `sheen` hands over, arguments unchanged: `sheen run`, compiles for `--target cpu`, and listings of SPIR-V.
+// What `sheen` hands over, arguments unchanged: `run`, `compare`, compiles for `--target cpu`, and listings of SPIR-V.
 #include <cstdlib>
 #include <string_view>
 #include <vector>
 
+#include "compare/command.h"
 #include "driver/compile.h"
 #include "driver/deliver.h"
 #include "kernel/cpu/ahead.h"
@@ -30,6 +31,9 @@ int main(int argc, char** argv) {
   if (!arguments.empty() && arguments[0] == "run") {
     const run::Outcome outcome = run::run_command(std::span(arguments).subspan(1), files);
     status = static_cast<int>(driver::deliver(outcome.result) ? outcome.verdict : run::Verdict::CannotRun);
+  } else if (!arguments.empty() && arguments[0] == "compare") {
+    const compare::Outcome outcome = compare::compare_command(std::span(arguments).subspan(1), files);
+    status = static_cast<int>(driver::deliver(outcome.result) ? outcome.verdict : compare::Verdict::Error);
   } else {
     AheadOfTime back_end;
     const CompileResult result =

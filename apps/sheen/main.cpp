@@ -9,7 +9,7 @@
 namespace sheen::app {
 
 int run_program(std::span<const std::string_view> arguments) {
-  if (!arguments.empty() && arguments[0] == "run") return hand_over(arguments);
+  if (!arguments.empty() && (arguments[0] == "run" || arguments[0] == "compare")) return hand_over(arguments);
   if (!arguments.empty() && arguments[0] == "build")
     return batch::build_command(arguments.subspan(1)) ? EXIT_SUCCESS : EXIT_FAILURE;
   DiskFiles files;

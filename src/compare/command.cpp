@@ -5,20 +5,24 @@
 #include <new>
 #include <optional>
 
+#include "compare/project.h"
 #include "driver/response_files.h"
+#include "driver/words.h"
 #include "dxil/read.h"
 
 namespace sheen::compare {
 namespace {
 
 constexpr std::string_view kUsage = R"(Usage: sheen compare A B [OPTION]...
+       sheen compare --against DXC CONFIG [OPTION]...
 
 Checks that two builds of a shader have one interface, and give the same results on made-up inputs.
 Each is a DXIL container from any compiler, or HLSL for Sheen to compile.
+--against does so for each permutation of a config for sheen build, as the program DXC and Sheen compile it.
 The exit status is 0 if they are the same, 1 if they differ, 2 after an error, and 3 if nothing could be concluded.
 
   --seeds COUNT         Try at most this many sets of inputs; 200 by default
-  --seed NUMBER         Try only this one, and show all that the differing thread read
+  --seed SEED           Try only this one, and show all that the differing thread read
   --steps THOUSANDS     Begin no seed after each build has run this many instructions; 20000 by default
   --a FLAGS, --b FLAGS  Compiler options for one side, as one argument
 
@@ -27,13 +31,14 @@ Other options go to the compiler, for both sides.
 
 struct Request {
   bool wants_help = false;
+  std::optional<std::string> other_compiler;
   Effort effort;
   std::vector<std::string> paths;
   std::vector<std::string> flags;
   std::vector<std::string> side_flags[2];
 };
 
-uint32_t whole_number(std::string_view option, const std::string& text, uint32_t least, Diagnostics& diagnostics) {
+uint32_t whole_number(std::string_view option, std::string_view text, uint32_t least, Diagnostics& diagnostics) {
   uint32_t number = 0;
   const auto parsed = std::from_chars(text.data(), text.data() + text.size(), number);
   if (parsed.ec != std::errc{} || parsed.ptr != text.data() + text.size() || number < least)
@@ -54,8 +59,14 @@ Request parse_request(std::span<const std::string> arguments, Diagnostics& diagn
     if (name == "--seeds") {
       request.effort.seeds = whole_number(name, value(), 1, diagnostics);
     } else if (name == "--seed") {
-      request.effort.first_seed = whole_number(name, value(), 0, diagnostics);
-      request.effort.seeds = 1;
+      const std::string text = value();
+      std::string_view rest = text;
+      request.effort.only_seed.clear();
+      do {
+        request.effort.only_seed.push_back(whole_number(name, driver::take_word(rest, '.'), 0, diagnostics));
+      } while (!rest.empty());
+    } else if (name == "--against") {
+      request.other_compiler = value();
     } else if (name == "--steps") {
       request.effort.steps = whole_number(name, value(), 1, diagnostics) * uint64_t{1000};
     } else if (name == "--a" || name == "--b") {
@@ -79,7 +90,7 @@ class Command {
       request_ = parse_request(
           driver::expand_response_files(arguments, files_, outcome_.result.dependencies, diagnostics_), diagnostics_);
       if (request_.wants_help) return {Verdict::Same, {.succeeded = true, .text = std::string(kUsage)}};
-      compare_pair();
+      request_.other_compiler ? compare_config() : compare_pair();
     } catch (const CompileAborted&) {
       // The reason is among the diagnostics.
     } catch (const std::bad_alloc&) {
@@ -90,6 +101,13 @@ class Command {
   }
 
  private:
+  void compare_config() {
+    if (request_.paths.size() != 1 || !request_.side_flags[0].empty() || !request_.side_flags[1].empty())
+      diagnostics_.fatal({}, "expected one config, as in: sheen compare --against dxc shaders.cfg");
+    request_.flags.push_back(request_.paths[0]);
+    outcome_ = compare_project(*request_.other_compiler, request_.flags, request_.effort, diagnostics_);
+  }
+
   void compare_pair() {
     if (request_.paths.size() != 2)
       diagnostics_.fatal({}, "expected two shaders first; 'sheen compare --help' explains");

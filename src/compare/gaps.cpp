@@ -88,6 +88,7 @@ std::vector<Gap> find_gaps(const Run& a, const Run& b) {
 std::string datum_text(const std::optional<Datum>& datum) {
   if (!datum) return "not written";
   const auto real = [](Scalar scalar, uint32_t bits) { return static_cast<float>(read_number(scalar, bits).real); };
+  if (datum->scalar == Scalar::Bool) return datum->bits != 0 ? "true" : "false";
   if (info(datum->scalar).is_float) return format("{:#}", real(datum->scalar, datum->bits));
   if (datum->holds_halves)
     return format("halves ({}, {})", real(Scalar::F16, datum->bits), real(Scalar::F16, datum->bits >> 16));

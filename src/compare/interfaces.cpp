@@ -1,9 +1,9 @@
 #include "compare/interfaces.h"
 
 #include <algorithm>
-#include <cctype>
 
 #include "base/format.h"
+#include "base/text.h"
 
 namespace sheen::compare {
 namespace {
@@ -91,7 +91,7 @@ Facts facts_of(const Build& build) {
 
 std::string varying_key(std::string_view semantic, uint32_t index) {
   std::string key(semantic);
-  std::ranges::transform(key, key.begin(), [](unsigned char letter) { return std::toupper(letter); });
+  std::ranges::transform(key, key.begin(), to_lower);
   return key + std::to_string(index);
 }
 

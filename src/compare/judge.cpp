@@ -34,7 +34,7 @@ constexpr std::string_view kCauses[] = {"", "rounding", "undefined values", "the
 struct Tally {
   uint64_t values = 0;
   std::array<uint64_t, std::size(kCauses)> unsettled{};
-  std::array<uint32_t, std::size(kCauses)> first_seed{};
+  std::array<std::string, std::size(kCauses)> first_seed;
 
   uint64_t all_unsettled() const { return std::accumulate(unsettled.begin(), unsettled.end(), uint64_t{0}); }
 };
@@ -45,9 +45,12 @@ class Judge {
       : machines_{Machine(a), Machine(b)}, owners_(owners), effort_(effort), tallies_(owners.size()) {}
 
   Judgement run() {
-    for (uint32_t i = 0; i < effort_.seeds && steps_ < 2 * effort_.steps; ++i) {
-      World world(effort_.first_seed + i);
+    for (uint32_t i = 0; i < (is_replaying() ? 1 : effort_.seeds) && steps_ < 2 * effort_.steps; ++i) {
+      World world(is_replaying() ? effort_.only_seed : next_seed(i));
+      const size_t reached = count_reached();
+      const uint32_t ended = ended_seeds_;
       if (std::optional<Judgement> difference = try_seed(world)) return *difference;
+      if (count_reached() > reached && ended_seeds_ > ended) pioneers_.push_back(world.seed());
     }
     return conclude();
   }
@@ -55,6 +58,18 @@ class Judge {
  private:
   const ir::EntryPoint& entry() const { return machines_[0].program().entry(); }
   bool either(bool Program::*fact) const { return machines_[0].program().*fact || machines_[1].program().*fact; }
+
+  bool is_replaying() const { return !effort_.only_seed.empty(); }
+  size_t count_reached() const { return std::ranges::count(machines_[0].reached(), 1); }
+
+  // Every second one is bred from a seed that reached new code, and mostly from a late one.
+  Seed next_seed(uint32_t number) const {
+    if (number % 2 == 0 || pioneers_.size() < 2) return {number};
+    const double age = fraction_of(scramble(number, 0));
+    Seed seed = pioneers_.rbegin()[static_cast<ptrdiff_t>(age * age * static_cast<double>(pioneers_.size()))];
+    seed.push_back(number);
+    return seed;
+  }
 
   Launch plan(const World& world) const {
     const ir::StageSettings& settings = entry().settings;
@@ -85,7 +100,7 @@ class Judge {
 
   std::optional<Judgement> try_seed(World& world) {
     launch_ = plan(world);
-    const uint64_t budget = effort_.seeds == 1 ? effort_.steps / launch_.threads.size() : thread_steps_;
+    const uint64_t budget = is_replaying() ? effort_.steps / launch_.threads.size() : thread_steps_;
     const Run a = run_build(0, world, {}, budget);
     if (!a.has_ended) {
       if (++endless_seeds_ > ended_seeds_ + 1) thread_steps_ += thread_steps_ / 2;
@@ -94,11 +109,14 @@ class Judge {
     const uint64_t most_steps = kSlowerBuild * budget;
     const Run b = run_build(1, world, {}, most_steps);
     if (!b.has_ended) {
-      if (!endless_only_in_b_) endless_only_in_b_ = world.seed();
+      if (!endless_only_in_b_) endless_only_in_b_ = seed_text(world.seed());
       return std::nullopt;
     }
     ++ended_seeds_;
-    for (const auto& output : a.outputs.entries()) ++tallies_[output.place.owner].values;
+    const uint32_t discard = machines_[0].program().discard_owner;
+    for (const auto& output : a.outputs.entries()) {
+      if (output.place.owner != discard || either(&Program::discards)) ++tallies_[output.place.owner].values;
+    }
     std::vector<Gap> gaps = find_gaps(a, b);
     for (const Gap& gap : gaps) tallies_[gap.place().owner].values += gap.of(0) ? 0 : 1;
     explain(gaps, world, most_steps);
@@ -111,7 +129,7 @@ class Judge {
     uint64_t salt = 0;
     for (const Trial& trial : kTrials) {
       for (uint32_t i = 0; i < 2 * trial.runs && !gaps.empty(); ++i) {
-        const Run varied = run_build(i % 2, world, {trial.freedom, world.random(++salt)}, most_steps);
+        const Run varied = run_build(i % 2, world, {trial.freedom, scramble(world.seed().back(), ++salt)}, most_steps);
         std::erase_if(gaps, [&](Gap& gap) {
           // A loop that a freedom makes endless leaves every result open.
           if (varied.has_ended && !gap.is_explained_by(i % 2, varied.outputs.find(gap.place()), trial.freedom))
@@ -119,7 +137,7 @@ class Judge {
           if (varied.has_ended && trial.freedom != Freedom::Undefined && gap.is_slight()) return true;
           Tally& tally = tallies_[gap.place().owner];
           const auto cause = static_cast<size_t>(trial.freedom);
-          if (tally.unsettled[cause]++ == 0) tally.first_seed[cause] = world.seed();
+          if (tally.unsettled[cause]++ == 0) tally.first_seed[cause] = seed_text(world.seed());
           return true;
         });
       }
@@ -140,17 +158,16 @@ class Judge {
     const uint32_t thread = gap.of(side).value_or(Datum{}).thread;
     Judgement judgement{Verdict::Different, format("{} is {} in A, and {} in B", owners_.describe(gap.place()),
                                                    datum_text(gap.of(0)), datum_text(gap.of(1)))};
-    if (owners_[gap.place().owner].kind == OwnerKind::Discard)
-      judgement.reason = format("only {} discards", "AB"[side]);
+
     const Run watched = machines_[side].run(launch_, world, {}, most_steps, thread);
-    judgement.details = format("  with --seed {}, in {}", world.seed(), thread_text(thread));
+    judgement.details = format("  with --seed {}, in {}", seed_text(world.seed()), thread_text(thread));
     judgement.details += watched.inputs.entries().empty() ? "\n" : ", which read:\n";
     size_t count = 0;
     for (const auto& input : watched.inputs.entries()) {
-      if (++count > kInputsShown && effort_.seeds > 1) continue;
+      if (++count > kInputsShown && !is_replaying()) continue;
       judgement.details += format("    {} = {}\n", owners_.describe(input.place), datum_text(input.row));
     }
-    if (count > kInputsShown && effort_.seeds > 1)
+    if (count > kInputsShown && !is_replaying())
       judgement.details += format("    and {} more, which that option shows\n", count - kInputsShown);
     return judgement;
   }
@@ -175,17 +192,15 @@ class Judge {
     uint64_t unsettled = 0;
     for (uint32_t owner = 0; owner < tallies_.size(); ++owner) {
       const Tally& tally = tallies_[owner];
-      if (owners_[owner].kind != OwnerKind::Discard) values += tally.values;
+      values += tally.values;
       unsettled += tally.all_unsettled();
       const bool is_racing = tally.unsettled[static_cast<size_t>(Freedom::Order)] != 0;
-      // Each pixel decides whether to discard, but only those that do are among the values.
-      const uint64_t decided =
-          owners_[owner].kind == OwnerKind::Discard ? uint64_t{ended_seeds_} * kLoneThreads : tally.values;
-      if (!is_racing && tally.all_unsettled() * kOneUnsettledIn <= decided) continue;
+
+      if (!is_racing && tally.all_unsettled() * kOneUnsettledIn <= tally.values) continue;
       const size_t cause = is_racing ? static_cast<size_t>(Freedom::Order)
                                      : std::ranges::max_element(tally.unsettled) - tally.unsettled.begin();
       return inconclusive(format("{} of {} values of {} differ, but depend on {}, as with --seed {}",
-                                 tally.all_unsettled(), decided, owners_[owner].name, kCauses[cause],
+                                 tally.all_unsettled(), tally.values, owners_[owner].name, kCauses[cause],
                                  tally.first_seed[cause]));
     }
     if (values <= unsettled) return inconclusive("nothing was written");
@@ -205,7 +220,8 @@ class Judge {
   uint64_t thread_steps_ = kFirstThreadSteps;
   uint32_t ended_seeds_ = 0;
   uint32_t endless_seeds_ = 0;
-  std::optional<uint32_t> endless_only_in_b_;
+  std::optional<std::string> endless_only_in_b_;
+  std::vector<Seed> pioneers_;
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/diagnostics.h"
 #include "ir/module.h"
@@ -24,7 +25,7 @@ struct Build {
 };
 
 struct Effort {
-  uint32_t first_seed = 0;
+  std::vector<uint32_t> only_seed;  // Or empty.
   uint32_t seeds = 200;
   uint64_t steps = 20'000'000;  // For each build. No seed is begun after them.
 };

@@ -51,8 +51,9 @@ Run Machine::run(const Launch& launch, World& world, Variation variation, uint64
 
   for (const Thread& thread : threads_) {
     run_.steps += thread.steps;
-    if (program_.entry().stage == ir::Stage::Pixel && thread.is_helper)
-      run_.outputs.set({program_.discard_owner, thread.id}, {.bits = 1, .thread = thread.id});
+    if (program_.entry().stage == ir::Stage::Pixel)
+      run_.outputs.set({program_.discard_owner, thread.id},
+                       {.bits = thread.is_helper, .scalar = ir::Scalar::Bool, .thread = thread.id});
     for (const auto& entry : thread.varyings.entries()) {
       if (!thread.is_helper) run_.outputs.set(entry.place, entry.row);
     }
@@ -69,8 +70,11 @@ void Machine::start(Thread& thread, uint32_t id) {
   thread.cells.assign(program_.local_cells, kUnset);
   thread.queries.assign(1, {});  // For an undefined handle.
   thread.varyings = {};
-  for (const Preset& it : program_.presets)
-    thread.registers[it.index] = it.is_undefined ? undefined_bits(it.scalar, variation_, it.index) : it.bits;
+  for (const Preset& it : program_.presets) {
+    uint64_t& bits = thread.registers[it.index];
+    bits = it.is_undefined ? undefined_bits(it.scalar, variation_, it.index) : it.bits;
+    if (variation_.freedom == Freedom::Rounding && !it.is_precise) bits = refolded(it.scalar, bits, variation_);
+  }
 }
 
 // In structured code, the lanes at the earliest position are just those that have rejoined there.

@@ -201,7 +201,8 @@ uint64_t Machine::read_input(Thread& thread, const Step& step, Place place) {
     const uint32_t word = read_word(thread, place, is_bool ? Wish{Use::Bits} : program_.wishes[step.result.first]);
     return wrapped(is_bool ? Scalar::Bool : scalar, word);
   }
-  double value = read_number(Scalar::F32, world_->word(place, {Use::Real})).real;
+  double value =
+      read_number(Scalar::F32, world_->word(place, {Use::Real, program_.wishes[step.result.first].tested})).real;
   if (is_pixel && !varying.interpolation.has(ir::Interpolation::NoInterpolation)) {
     SmallVector<double, 64> where{static_cast<double>(thread.id % 2), static_cast<double>(thread.id / 2 % 2),
                                   static_cast<double>(step.op) - static_cast<double>(Op::Load)};

@@ -15,16 +15,24 @@ using ir::Scalar;
 constexpr Scalar least_precision(Scalar scalar) { return scalar == Scalar::MinF16 ? Scalar::F16 : scalar; }
 
 // Equal values move alike, so that what is uniform stays so.
+double noise_for(double value, const Variation& variation) {
+  return 2 * fraction_of(scramble(std::bit_cast<uint64_t>(value), variation.salt)) - 1;
+}
+
+double nudged(double value, Scalar scalar, const Variation& variation) {
+  constexpr double kLeastNormalHalf = 0x1p-14;
+  const double two_units = scalar == Scalar::F16 ? 0x1p-9 : scalar == Scalar::F32 ? 0x1p-22 : 0x1p-51;
+  const double size = std::fmax(std::fabs(value), scalar == Scalar::F16 ? kLeastNormalHalf : 0);
+  return value + noise_for(value, variation) * two_units * size;
+}
+
 double vary(double exact, Scalar scalar, const Variation& variation) {
   if (variation.freedom != Freedom::Rounding && variation.freedom != Freedom::Undefined) return exact;
-  const double noise = 2 * fraction_of(scramble(std::bit_cast<uint64_t>(exact), variation.salt)) - 1;
+  const double noise = noise_for(exact, variation);
   const double nearest = read_number(scalar, real_bits(scalar, exact)).real;
   if (variation.freedom == Freedom::Undefined) return std::isfinite(nearest) ? exact : 4 * noise;
   if (exact == 0) return std::copysign(0.0, noise);
-  if (nearest == exact && scalar != Scalar::F64) return exact;
-  const double two_units = scalar == Scalar::F16 ? 0x1p-9 : scalar == Scalar::F32 ? 0x1p-22 : 0x1p-51;
-  constexpr double kLeastNormalHalf = 0x1p-14;
-  return exact + noise * two_units * std::fmax(std::fabs(exact), scalar == Scalar::F16 ? kLeastNormalHalf : 0);
+  return nearest == exact && scalar != Scalar::F64 ? exact : nudged(exact, scalar, variation);
 }
 
 }  // namespace
@@ -56,6 +64,17 @@ uint64_t undefined_bits(Scalar scalar, const Variation& variation, uint64_t whic
   if (variation.freedom != Freedom::Undefined) return 0;
   const uint64_t random = scramble(variation.salt, which);
   return ir::info(scalar).is_float ? real_bits(scalar, 8 * fraction_of(random) - 4) : wrapped(scalar, 1 + random % 15);
+}
+
+// Whole numbers and short fractions were written so. A longer one that a half holds exactly was a half.
+uint64_t refolded(Scalar scalar, uint64_t bits, const Variation& variation) {
+  constexpr int kShortFractionBits = 6;
+  const double value = read_number(scalar, bits).real;
+  int exponent = 0;
+  const double leading = std::ldexp(std::frexp(value, &exponent), kShortFractionBits);
+  if (!std::isfinite(value) || value == std::trunc(value) || leading == std::trunc(leading)) return bits;
+  const bool is_half = half_to_double(half_from_double(value)) == value;
+  return real_bits(scalar, nudged(value, is_half ? Scalar::F16 : least_precision(scalar), variation));
 }
 
 uint64_t calculate(Op op, Scalar result, const ir::Numbers& operands, const Variation& variation) {

@@ -34,6 +34,9 @@ uint64_t wrapped(ir::Scalar scalar, uint64_t bits);
 // Zero, unless the variation is of undefined values.
 uint64_t undefined_bits(ir::Scalar scalar, const Variation& variation, uint64_t which);
 
+// A constant as another compiler might have folded it.
+uint64_t refolded(ir::Scalar scalar, uint64_t bits, const Variation& variation);
+
 // `variation` is none for a precise operation.
 uint64_t calculate(ir::Op op, ir::Scalar result, const ir::Numbers& operands, const Variation& variation);
 bool can_calculate(ir::Op op);

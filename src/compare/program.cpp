@@ -203,6 +203,7 @@ class Decoder {
       diagnostics_.fatal({}, "the operation '{}' cannot be run", info(it.op).name);
     program_.cooperates |= step.waits;
     program_.has_quads |= has_trait(it.op, Trait::Derivative);
+    program_.discards |= it.op == Op::Discard;
     if (step.waits) newest_wait_ = id.index;
 
     const size_t first = program_.operands.size();

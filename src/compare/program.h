@@ -39,6 +39,7 @@ struct Preset {
   uint64_t bits = 0;
   ir::Scalar scalar = ir::Scalar::U32;
   bool is_undefined = false;
+  bool is_precise = false;  // A precise step reads it.
 };
 
 struct Program {
@@ -57,6 +58,7 @@ struct Program {
   uint32_t discard_owner = 0;
   bool cooperates = false;  // Whether threads see one another, other than through resources.
   bool has_quads = false;
+  bool discards = false;
 
   const ir::EntryPoint& entry() const { return module->entry_points[0]; }
 };
@@ -64,7 +66,7 @@ struct Program {
 // The module and the reflection must outlive the program. What the machine cannot run is a fatal error.
 Program decode(ir::Module& module, const reflection::Module& reflection, Owners& owners, Diagnostics& diagnostics);
 
-// Fills `wishes` and `holds_halves`, and drops each step that nothing needs.
+// Fills `wishes`, `holds_halves` and each preset's `is_precise`, and drops each step that nothing needs.
 void trace_uses(Program& program);
 
 }  // namespace sheen::compare

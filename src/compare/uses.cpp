@@ -8,6 +8,9 @@ namespace {
 
 using namespace ir;
 
+constexpr int32_t kLarge = 50;  // Beyond most coordinates, yet a loop can count to it.
+constexpr int32_t kLargestTested = 1024;
+
 class UseTracer {
  public:
   explicit UseTracer(Program& program) : program_(program), constants_(program.register_count) {
@@ -49,11 +52,14 @@ class UseTracer {
   Wish operand_wish(const Step& step, uint32_t which) const {
     const Wish result = wish_for(step.result);
     const uint32_t other = step.operands.size() == 2 ? constants_[step.operands[1 - which].first] : 0;
+    const auto constant = static_cast<int32_t>(other);
     const Use packed = result.use == Use::Count ? Use::Fields : std::max(result.use, Use::Bits);
     switch (step.op) {
       case Op::Bitcast:
         if (step.result.scalar == Scalar::F16) return {Use::Halves};
-        return {step.result.scalar == Scalar::F32 ? Use::Real : result.use};
+        return {step.result.scalar == Scalar::F32 ? Use::Real : result.use, result.tested};
+      case Op::FLt:
+      case Op::FLe: return {Use::Any, other != 0 ? 0 : which == 0 ? -kLarge : kLarge};
       case Op::F16ToF32: return {Use::Halves};
       case Op::MakeDouble: return {which == 0 ? Use::Bits : Use::DoubleHigh};
       case Op::Select: return which == 0 ? Wish{Use::Any} : result;
@@ -61,14 +67,18 @@ class UseTracer {
       case Op::UShr:
       case Op::SShr: return {which == 0 && other >= 8 ? packed : std::max(result.use, Use::Count)};
       case Op::Eq:
-      case Op::Ne: return {Use::Any, other};
+      case Op::Ne: return {Use::Any, constant};
       case Op::SLt:
-      case Op::SLe: return {Use::Count, other == 0 && which == 0 ? UINT32_MAX : other};
+      case Op::SLe:
       case Op::ULt:
-      case Op::ULe: return {Use::Count, other <= 1024 ? other : 0};
+      case Op::ULe:
+        if (step.op == Op::SLt && which == 0 && other == 0) return {Use::Count, -1};
+        if (other == 0) return {Use::Count, which == 0 ? 0 : kLarge};
+        return {Use::Count, constant >= -1 && constant <= kLargestTested ? constant : 0};
       case Op::FirstBitLow:
       case Op::UFirstBitHigh:
       case Op::CountBits: return {Use::Bits};
+      case Op::FConvert:
       case Op::UConvert:
       case Op::SConvert:
       case Op::NonUniform:
@@ -110,6 +120,16 @@ class UseTracer {
   bool has_changed_ = false;
 };
 
+void find_precise_constants(Program& program) {
+  std::vector<bool> is_precise(program.register_count);
+  for (const Step& step : program.steps) {
+    for (const Operand& value : step.operands) {
+      if (step.is_precise) std::fill_n(is_precise.begin() + value.first, value.count, true);
+    }
+  }
+  for (Preset& preset : program.presets) preset.is_precise = is_precise[preset.index];
+}
+
 void find_packed_halves(Program& program) {
   std::vector<bool>& halves = program.holds_halves;
   halves.resize(program.register_count);
@@ -135,6 +155,7 @@ void find_packed_halves(Program& program) {
 
 void trace_uses(Program& program) {
   UseTracer(program).run();
+  find_precise_constants(program);
   find_packed_halves(program);
 }
 

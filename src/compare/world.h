@@ -4,6 +4,8 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
+#include <vector>
 
 #include "compare/numbers.h"
 #include "compare/place.h"
@@ -24,15 +26,19 @@ enum class Use : uint8_t {
 
 struct Wish {
   Use use = Use::None;
-  uint32_t tested = 0;  // A constant that the value is compared with.
+  int32_t tested = 0;  // Unless zero, a value that would decide a comparison.
 };
+
+// The first number makes every input, and each later one remakes some. It is written as in `7.12.40`.
+using Seed = std::vector<uint32_t>;
+std::string seed_text(const Seed& seed);
 
 class World {
  public:
-  explicit World(uint32_t seed) : seed_(seed) {}
+  explicit World(Seed seed) : seed_(std::move(seed)) {}
 
-  uint32_t seed() const { return seed_; }
-  uint64_t random(uint64_t about) const { return scramble(seed_, about); }
+  const Seed& seed() const { return seed_; }
+  uint64_t random(uint64_t about) const { return scramble(maker_of(about), about); }
 
   uint32_t word(const Place& place, Wish wish);
 
@@ -41,14 +47,9 @@ class World {
   double field(uint64_t identity, std::span<const double> arguments) const;
 
  private:
-  double make_real(uint64_t random) const;
-  uint32_t make_count(uint64_t random) const;
-  uint32_t make_bits(uint64_t random) const;
-  uint32_t make_word(uint64_t random, Wish wish) const;
-  // Which of `count` habits this seed has, in one matter.
-  uint32_t mood(Use matter, uint32_t count) const;
+  uint32_t maker_of(uint64_t about) const;
 
-  uint32_t seed_;
+  Seed seed_;
   PlaceMap<uint32_t> words_;
 };
 

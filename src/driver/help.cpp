@@ -57,6 +57,7 @@ std::string help_text() {
       "Usage: sheen -T PROFILE [OPTION]... FILE\n"
       "       sheen build CONFIG -o DIR [OPTION]...        (see sheen build --help)\n"
       "       sheen run PIPELINE.yaml SHADER [OPTION]...   (see sheen run --help)\n"
+      "       sheen compare A B [OPTION]...                (see sheen compare --help)\n"
       "       sheen opt IN -o OUT [-PASS,OPTION=VALUE]...  (see sheen opt --help)\n"
       "       sheen reflect FILE [OPTION]...  (prints the interface of HLSL, DXIL or SPIR-V as JSON)\n"
       "Compiles HLSL to signed DXIL, or to SPIR-V. An option starts with - or /, and its value may be joined to it.\n"
