@@ -24,9 +24,12 @@ struct LibraryFunction {
   std::vector<ir::GlobalId> parameters;
   uint32_t ray_data_bytes = 0;
   uint32_t attribute_bytes = 0;
+  bool is_noinline = false;
+  bool is_internal = false;
 
   std::vector<ir::GlobalId> resources;
   std::vector<std::string_view> external_calls;  // In order of first use.
+  std::vector<uint32_t> callees;                 // Those of Library::functions that it reaches.
   ShaderFlags flags;
   bool takes_derivatives = false;
   bool needs_group = false;

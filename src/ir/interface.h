@@ -162,6 +162,7 @@ struct Subobject {
 
 enum class Primitive : uint8_t { None, Point, Line, Triangle, LineAdjacency, TriangleAdjacency };
 enum class Domain : uint8_t { None, Isoline, Triangle, Quad };
+inline constexpr uint32_t kMostControlPoints = 32;
 enum class Partitioning : uint8_t { None, Integer, Pow2, FractionalOdd, FractionalEven };
 enum class TessellatorOutput : uint8_t { None, Point, Line, TriangleClockwise, TriangleCounterclockwise };
 

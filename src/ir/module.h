@@ -37,6 +37,8 @@ struct Global {
   // without one is handed on by whoever uses it.
   std::optional<uint32_t> entry;
 
+  std::string_view symbol;  // Resource: the name by which it links in a DXIL library, if that is not `name`.
+
   std::optional<uint32_t> storage_class;  // SPIR-V's, if the source names it. It is then Passed, but has no passing.
   SpirvDecorations decorations;
 
@@ -66,6 +68,7 @@ struct EntryPoint {
   // In a DXIL library, the names by which its functions link.
   std::string_view symbol;
   std::string_view patch_constant_symbol;
+  bool is_internal = false;  // Only the library's own functions call it.
 };
 
 // Has either a call or, with debug information, the scope that `original` lies in.

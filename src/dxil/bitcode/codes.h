@@ -187,7 +187,14 @@ enum class Predicate : uint8_t {
 };
 enum class Linkage : uint8_t { External = 0, Internal = 3 };
 enum class AttributeForm : uint8_t { Flag, Number, Key = 3, KeyAndValue };
-enum class Attribute : uint8_t { Text = 0, NoDuplicate = 12, NoUnwind = 18, ReadNone = 20, ReadOnly = 21 };
+enum class Attribute : uint8_t {
+  Text = 0,
+  NoDuplicate = 12,
+  NoInline = 14,
+  NoUnwind = 18,
+  ReadNone = 20,
+  ReadOnly = 21
+};
 
 inline constexpr uint32_t kMagic = 0xdec04342;
 inline constexpr uint32_t kFastMath = 31;

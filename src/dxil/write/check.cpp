@@ -13,8 +13,6 @@ namespace {
 using ir::Stage;
 using ir::SystemValue;
 
-constexpr uint32_t kMostControlPoints = 32;
-
 class StageChecker {
  public:
   StageChecker(const Shader& shader, SourceLoc entry, Diagnostics& diagnostics)
@@ -73,7 +71,7 @@ class StageChecker {
   void check_hull() {
     using enum ir::TessellatorOutput;
     const ir::TessellatorOutput output = settings_.tessellator_output;
-    require_range("outputcontrolpoints", settings_.output_control_points, 1, kMostControlPoints);
+    require_range("outputcontrolpoints", settings_.output_control_points, 1, ir::kMostControlPoints);
     require(settings_.partitioning != ir::Partitioning::None, "a hull shader needs a partitioning attribute");
     require(output != None, "a hull shader needs an outputtopology attribute");
     require(output <= Point || (output == Line) == (settings_.domain == ir::Domain::Isoline),
@@ -82,7 +80,7 @@ class StageChecker {
   }
 
   void check_patch() {
-    require_range("the number of input control points", settings_.input_control_points, 0, kMostControlPoints);
+    require_range("the number of input control points", settings_.input_control_points, 0, ir::kMostControlPoints);
     require(settings_.domain != ir::Domain::None, "a {} shader needs a domain attribute",
             ir::info(shader_.profile.stage).name);
     if (settings_.domain == ir::Domain::None) return;

@@ -12,125 +12,12 @@
 #include "dxil/write/debug_module.h"
 #include "dxil/write/emit.h"
 #include "dxil/write/metadata.h"
+#include "dxil/write/needs.h"
 
 namespace sheen::dxil {
 namespace {
 
 constexpr uint32_t kLeastLibraryValidator = 6;
-
-struct FlagModel {
-  ShaderFlags flags;
-  uint32_t minor;
-};
-constexpr FlagModel kFlagModels[] = {
-    {{ShaderFlag::CompareWithGradientOrBias, ShaderFlag::ExtendedCommandInfo}, 8},
-    {{ShaderFlag::AdvancedTextureOps, ShaderFlag::WritableMultisampling}, 7},
-    {{ShaderFlag::TypedAtomics64, ShaderFlag::GroupAtomics64, ShaderFlag::HeapAtomics64, ShaderFlag::ResourceHeap,
-      ShaderFlag::SamplerHeap},
-     6},
-    {{ShaderFlag::InlineRaytracing, ShaderFlag::SamplerFeedback}, 5},
-    {ShaderFlag::ShadingRate, 4},
-};
-
-// The operands of Shader Model 6.8's barriers.
-enum BarrierMemory : uint8_t { kOfUavs = 1, kOfGroupShared = 2, kOfNodes = 12, kOfEverything = 15 };
-enum BarrierSemantics : uint8_t { kSyncsGroup = 1, kInGroup = 2, kInDevice = 4, kInReordering = 8 };
-
-bool is_node_barrier(const Call& call) {
-  if (call.op != DxOp::BarrierByType) return call.op == DxOp::BarrierByRecord;
-  return call.constant(0) != kOfEverything && (call.constant(0) & kOfNodes) != 0;
-}
-
-// Whether a linker can write it as an older operation.
-bool is_translatable(const Call& call) {
-  if (call.op != DxOp::BarrierByType) {
-    return call.op == DxOp::RawBufferLoad || call.op == DxOp::RawBufferStore || call.op == DxOp::QuadVote;
-  }
-  if (is_node_barrier(call)) return false;
-  const bool fences_uavs = (call.constant(0) & kOfUavs) != 0 && (call.constant(1) & (kInGroup | kInDevice)) != 0;
-  return fences_uavs || (call.constant(0) & kOfGroupShared) != 0 || (call.constant(1) & kSyncsGroup) != 0;
-}
-
-bool is_group_barrier(const Call& call) {
-  constexpr uint32_t kDeviceBarrier = 2;
-  if (call.op == DxOp::Barrier) return call.constant(0) != kDeviceBarrier;
-  if (call.op != DxOp::BarrierByType && call.op != DxOp::BarrierByHandle && call.op != DxOp::BarrierByRecord)
-    return false;
-  const uint32_t memory = call.op == DxOp::BarrierByType ? call.constant(0) : 0;
-  return (memory != kOfEverything && (memory & kOfGroupShared) != 0) ||
-         (call.constant(1) & (kSyncsGroup | kInGroup)) != 0;
-}
-
-void note_needs(const ir::Module& module, const ir::Instruction& instruction, LibraryFunction& function) {
-  for (const ir::ValueId operand : instruction.operands()) {
-    const ir::GlobalId global = module.global_of(operand);
-    function.needs_group |= global && module.globals[global].space == ir::Space::Workgroup;
-  }
-  if (instruction.op == ir::Op::CallExternal) {
-    const std::string_view callee = module.strings[module.bits(instruction[0]).value_or(0)];
-    if (std::ranges::count(function.external_calls, callee) == 0) function.external_calls.push_back(callee);
-  }
-  if (!is_call(instruction)) return;
-  const Call call(module, instruction);
-  const DxOpInfo& op = info(call.op);
-  function.stages &= stage_mask(op);
-  function.takes_derivatives |= op.traits.has(DxTrait::Derivative);
-  if (!is_translatable(call)) function.least_minor = std::max<uint32_t>(function.least_minor, op.least_model);
-  const bool is_atomic = call.op == DxOp::AtomicBinOp || call.op == DxOp::AtomicCompareExchange;
-  if (is_atomic && instruction.type != ir::kU32) function.least_minor = std::max(function.least_minor, 6U);
-  constexpr uint32_t kExported = 1U << static_cast<uint32_t>(ir::Stage::Library);
-  if (is_node_barrier(call)) function.stages &= stage_mask(info(DxOp::OutputComplete)) | kExported;
-  if ((call.op == DxOp::BarrierByType || call.op == DxOp::BarrierByHandle) && (call.constant(1) & kInReordering) != 0) {
-    function.least_minor = std::max<uint32_t>(function.least_minor, info(DxOp::ReorderThread).least_model);
-    function.stages &= stage_mask(info(DxOp::ReorderThread));
-  } else if (is_group_barrier(call)) {
-    function.needs_group = true;
-    function.stages &= stage_mask(info(DxOp::ThreadId)) | kExported;
-  }
-}
-
-bool annotates_handles(const ir::Module& module, const SelectedFunction& selected) {
-  return std::ranges::any_of(selected.function->code.instructions, [&](const ir::Instruction& instruction) {
-    return module.types[instruction.type].kind == ir::TypeKind::Resource;
-  });
-}
-
-void find_needs(const ir::Module& module, const SelectedFunction& selected, uint32_t validator_minor,
-                LibraryFunction& function) {
-  function.stages = function.stage == ir::Stage::Library ? (1U << kStageLetters.size()) - 1
-                                                         : 1U << static_cast<uint32_t>(function.stage);
-  for (const Block& block : selected.graph.blocks) {
-    selected.graph.for_each_instruction(
-        block, [&](ir::ValueId id) { note_needs(module, selected.function->code[id], function); });
-  }
-  const auto need = [&](bool applies, uint32_t minor) {
-    if (applies) function.least_minor = std::max(function.least_minor, minor);
-  };
-  need(function.flags.has(ShaderFlag::LowPrecision) && module.has_native_16bit, 2);
-  need(function.flags.has_any({ShaderFlag::ViewId, ShaderFlag::Barycentrics}), 1);
-  need(validator_minor == 6 && module.profile.minor >= 6 && annotates_handles(module, selected), 6);
-  if (validator_minor < 8) return;
-  need(ir::is_ray_stage(function.stage), 3);
-  need(ir::is_mesh_pipeline(function.stage), 5);
-  need(function.stage == ir::Stage::Node, 8);
-  need(function.takes_derivatives && ir::has_thread_groups(function.stage), 6);
-  need(function.settings.wave_size[0] != 0, function.settings.wave_size[1] != 0 ? 8 : 6);
-  for (const FlagModel& row : kFlagModels) need(function.flags.has_any(row.flags), row.minor);
-}
-
-// Before 1.8, validators know no nodes, and work out less of what a function needs.
-void suit_older_validator(const ir::Module& module, LibraryFunction& function) {
-  using enum ir::Stage;
-  constexpr uint32_t kAllowsAdditions = 4;
-  function.stages &= ~Flags<ir::Stage>(Node).bits();
-  if (function.takes_derivatives) function.stages &= ~Flags<ir::Stage>(Compute, Mesh, Amplification).bits();
-  function.takes_derivatives = function.needs_group = false;
-  for (const ir::Subobject& subobject : module.subobjects) {
-    const bool grows =
-        subobject.kind == ir::SubobjectKind::StateObjectConfig && (subobject.numbers[0] & kAllowsAdditions) != 0;
-    if (grows || subobject.kind == ir::SubobjectKind::PipelineConfig1) function.flags.add(ShaderFlag::InlineRaytracing);
-  }
-}
 
 class LibraryWriter {
  public:
@@ -147,7 +34,10 @@ class LibraryWriter {
     if (options_.validator_minor < kLeastLibraryValidator) {
       diagnostics_.error({}, "libraries for validators before 1.{} are not supported yet", kLeastLibraryValidator);
     }
-    for (uint32_t i = 0; i < module_.entry_points.size() && !diagnostics_.has_errors(); ++i) add_entry_point(i);
+    check_stage(whole, {}, diagnostics_);
+    for (uint32_t i = 0; i < module_.entry_points.size(); ++i) {
+      if (!module_.entry_points[i].is_internal) add_with_callees(i);
+    }
     for (const ir::Subobject& subobject : module_.subobjects) add_subobject(subobject);
     if (diagnostics_.has_errors()) return {};
     bind();
@@ -177,6 +67,21 @@ class LibraryWriter {
     }
   }
 
+  // Callees come first, since a function needs whatever they need.
+  void add_with_callees(uint32_t index) {
+    if (is_added_[index]) return;
+    is_added_[index] = true;
+    const std::vector<ir::EntryPoint>& entries = module_.entry_points;
+    for (const ir::FunctionId id : {entries[index].function, entries[index].patch_constant_function}) {
+      if (!id) continue;
+      for (const std::string_view symbol : symbols_called(module_, module_.functions[id].code)) {
+        const auto callee = std::ranges::find(entries, symbol, &ir::EntryPoint::symbol);
+        if (callee != entries.end()) add_with_callees(static_cast<uint32_t>(callee - entries.begin()));
+      }
+    }
+    if (!diagnostics_.has_errors()) add_entry_point(index);
+  }
+
   void add_entry_point(uint32_t index) {
     const ir::EntryPoint& entry = module_.entry_points[index];
     const std::string_view symbol = entry.symbol.empty() ? entry.name : entry.symbol;
@@ -191,6 +96,8 @@ class LibraryWriter {
     if (diagnostics_.has_errors()) return;
 
     LibraryFunction main{symbol, entry.stage, entry.settings};
+    main.is_noinline = module_.functions[entry.function].is_noinline;
+    main.is_internal = entry.is_internal;
     for (const ir::GlobalId id : module_.globals.ids()) {
       const ir::Global& global = module_.globals[id];
       if (global.space == ir::Space::Record && global.entry == index)
@@ -218,11 +125,42 @@ class LibraryWriter {
     library_.shaders.push_back(std::move(result));
   }
 
+  void note_calls(const ir::Code& code, LibraryFunction& function) const {
+    for (const std::string_view symbol : symbols_called(module_, code)) {
+      const auto callee = std::ranges::find(library_.functions, symbol, &LibraryFunction::symbol);
+      if (callee == library_.functions.end()) {
+        function.external_calls.push_back(symbol);
+        continue;
+      }
+      function.callees.push_back(static_cast<uint32_t>(callee - library_.functions.begin()));
+      function.callees.insert(function.callees.end(), callee->callees.begin(), callee->callees.end());
+    }
+    std::ranges::sort(function.callees);
+    function.callees.erase(std::unique(function.callees.begin(), function.callees.end()), function.callees.end());
+  }
+
+  // What it calls is held to the rules of its own stage, but keeps its resources to itself.
+  void survey_with_callees(const SelectedFunction& selected, const LibraryFunction& function, Shader& shader) {
+    if (function.callees.empty()) return survey(module_, {&selected, 1}, options_, layouts_, shader, diagnostics_);
+    std::vector<SelectedFunction> all{selected};
+    for (const uint32_t callee : function.callees) all.push_back(selected_[callee]);
+    Shader joint = shader;
+    survey(module_, all, options_, layouts_, joint, diagnostics_);
+    for (const uint32_t callee : function.callees) {
+      if (!diagnostics_.has_errors()) check_callee(module_, selected_[callee], shader, diagnostics_);
+    }
+    if (diagnostics_.has_errors()) return;
+    survey(module_, {&selected, 1}, options_, layouts_, shader, diagnostics_);
+    shader.group_shared_bytes = joint.group_shared_bytes;
+    if (options_.validator_minor >= 8) shader.flags = joint.flags;
+  }
+
   uint32_t add_function(ir::FunctionId id, LibraryFunction function, Shader& shader) {
     const ir::Function& source = module_.functions[id];
     SelectedFunction selected{&source, make_flow_graph(module_, source.code, diagnostics_), function.parameters};
     shader.flags = {};
-    survey(module_, {&selected, 1}, options_, layouts_, shader, diagnostics_);
+    note_calls(source.code, function);
+    survey_with_callees(selected, function, shader);
     function.flags = shader.flags;
     for (const Resource& resource : shader.resources) note_resource(resource, function);
     if (function.stage == ir::Stage::Library && shader.is(ir::Stage::Hull)) {
@@ -231,13 +169,10 @@ class LibraryWriter {
     function.flags.remove({ShaderFlag::EarlyDepthStencil, ShaderFlag::UavsInEveryStage, ShaderFlag::ManyUavs});
     library_.whole.flags.add(function.flags);
     function.flags.remove(ShaderFlag::RasterizerOrdered);
-    find_needs(module_, selected, options_.validator_minor, function);
-    if (options_.validator_minor < 8) suit_older_validator(module_, function);
-
-    const auto same = std::ranges::find(library_.functions, function.symbol, &LibraryFunction::symbol);
-    if (same != library_.functions.end()) {
-      diagnostics_.error(source.loc, "exporting the patch-constant function '{}' is not supported yet", source.name);
-    }
+    find_needs(module_, selected, options_.validator_minor, library_.functions, function);
+    const bool is_checked = function.stage != ir::Stage::Library && options_.validator_minor >= 8;
+    if (is_checked && function.least_minor > module_.profile.minor && !diagnostics_.has_errors())
+      diagnostics_.error(source.loc, "the shader '{}' needs shader model 6.{}", source.name, function.least_minor);
     selected_.push_back(std::move(selected));
     library_.functions.push_back(std::move(function));
     return count_of(selected_) - 1;
@@ -326,6 +261,7 @@ class LibraryWriter {
   std::vector<ir::TypeId> result_structs_;
   std::vector<SelectedFunction> selected_;  // As Library::functions.
   Library library_;
+  std::vector<bool> is_added_ = std::vector<bool>(module_.entry_points.size());
 };
 
 }  // namespace

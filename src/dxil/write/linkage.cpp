@@ -37,6 +37,13 @@ bool Linkage::is_by_value(ir::GlobalId id) const {
          module_.types[global.type].kind <= ir::TypeKind::Matrix;
 }
 
+ir::GlobalId Linkage::returned(Globals parameters) const {
+  for (const ir::GlobalId id : parameters) {
+    if (module_.globals[id].passing == ir::Passing::Result && is_by_value(id)) return id;
+  }
+  return {};
+}
+
 bitcode::TypeId Linkage::memory_type(ir::TypeId id) {
   if (!memory_types_[id]) memory_types_[id] = make_memory_type(id);
   return memory_types_[id];
@@ -98,8 +105,9 @@ Value Linkage::declare_resource(const Resource& resource, bitcode::TypeId type) 
   const bool is_array = held != type;
   if (module_.profile.minor >= info(DxOp::AnnotateHandle).least_model) held = symbols_.fixed_type('H');
   if (is_array) held = output_.array_type(held, resource.count == Resource::kUnbounded ? 0 : resource.count);
+  const ir::Global& global = module_.globals[resource.global];
   const Value variable = addresses_[resource.global] =
-      output_.add_variable({.name = module_.globals[resource.global].name,
+      output_.add_variable({.name = global.symbol.empty() ? global.name : global.symbol,
                             .type = held,
                             .is_constant = true,
                             .linkage = bitcode::Linkage::External,
@@ -153,20 +161,19 @@ void Linkage::begin_function(bitcode::Body& body, const ir::Code& code, Globals 
   for (const ir::GlobalId id : passed_) addresses_[id] = {};
   passed_.clear();
   body_ = &body;
-  const bool gives_value = !parameters.empty() && module_.globals[parameters[0]].passing == ir::Passing::Result &&
-                           is_by_value(parameters[0]);
-  result_ = gives_value ? parameters[0] : ir::GlobalId{};
-  if (gives_value) parameters = parameters.subspan(1);
-  body.parameter_count = body.value_count = static_cast<uint32_t>(parameters.size());
+  result_ = returned(parameters);
+  body.parameter_count = body.value_count = static_cast<uint32_t>(parameters.size()) - (result_ ? 1 : 0);
 
-  if (gives_value) allocate(result_);
-  for (uint32_t i = 0; i < parameters.size(); ++i) {
-    const Value argument{Value::Kind::Local, i};
-    if (is_by_value(parameters[i])) {
-      allocate(parameters[i]);
-      store_whole(parameters[i], argument);
+  if (result_) allocate(result_);
+  uint32_t position = 0;
+  for (const ir::GlobalId id : parameters) {
+    if (id == result_) continue;
+    const Value argument{Value::Kind::Local, position++};
+    if (is_by_value(id)) {
+      allocate(id);
+      store_whole(id, argument);
     } else {
-      addresses_[parameters[i]] = argument;
+      addresses_[id] = argument;
     }
   }
   for (const ir::Instruction& instruction : code.instructions) {
@@ -234,7 +241,8 @@ void Linkage::call_external(const ir::Instruction& call) {
     }
   }
   const std::string_view name = module_.strings[module_.bits(call[0]).value_or(0)];
-  if (const Value given = this->call(name, function_type(parameters), arguments)) store_whole(parameters[0], given);
+  if (const Value given = this->call(name, function_type(parameters), arguments))
+    store_whole(returned(parameters), given);
 }
 
 Value Linkage::handle(const Resource& resource, Value index, bool is_non_uniform) {

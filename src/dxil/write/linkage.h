@@ -21,6 +21,7 @@ class Linkage {
   Linkage(const ir::Module& module, Symbols& symbols, bitcode::Module& output);
 
   bitcode::TypeId function_type(Globals parameters);
+  void note_defined(std::string_view symbol, Value function) { callees_.push_back({symbol, function}); }
   // Gives the constant by which metadata names it.
   Value declare_resource(const Resource& resource, bitcode::TypeId type);
   // Of the structs that the code has used.
@@ -42,6 +43,7 @@ class Linkage {
   };
 
   bool is_by_value(ir::GlobalId id) const;
+  ir::GlobalId returned(Globals parameters) const;  // The result, if it travels by value.
   bitcode::TypeId memory_type(ir::TypeId id);
   bitcode::TypeId make_memory_type(ir::TypeId id);
   bitcode::TypeId value_type(ir::TypeId id);

@@ -355,7 +355,12 @@ void describe_library(const ir::Module& module, const Library& library, const Op
     // Reflection has no use for parameters, whose structs would take the names of those in buffers.
     const bitcode::TypeId type =
         linkage.function_type(reflection != nullptr ? Linkage::Globals{} : function.parameters);
-    functions.push_back(output.add_function(function.symbol, type, attributes_of(options, function.settings)));
+    FunctionAttributes attributes = attributes_of(options, function.settings);
+    if (function.is_noinline) attributes.push_back({bitcode::Attribute::NoInline});
+    functions.push_back(output.add_function(function.symbol, type, attributes));
+    if (reflection != nullptr) continue;
+    linkage.note_defined(function.symbol, functions.back());
+    if (function.is_internal) output.functions[functions.back().index()].linkage = bitcode::Linkage::Internal;
   }
   Nodes shaders;
   for (const LibraryShader& entry : library.shaders) {

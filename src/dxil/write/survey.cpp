@@ -121,7 +121,8 @@ class Surveyor {
       note_type(global.type);
     if (global.space != ir::Space::Workgroup || is_counted_[id.index]) return;
     is_counted_[id.index] = true;
-    if (!has_groups() && !shader_.is(Stage::Library)) {
+    if (shader_.is(Stage::Library)) return;  // The limits are those of the shader that it is linked into.
+    if (!has_groups()) {
       return error(user, "a {} shader has no groupshared memory", ir::info(shader_.profile.stage).name);
     }
     if (shader_.settings.node.launch == ir::Launch::Thread)
@@ -287,7 +288,7 @@ class Surveyor {
     const ir::GlobalId global = global_of(call[0]);
     if (!global) return;
     const bool increments = call.constant(1) == 1;
-    if (uses_[global].has(increments ? Use::Decrements : Use::Increments)) {
+    if (module_.profile.stage != Stage::Library && uses_[global].has(increments ? Use::Decrements : Use::Increments)) {
       const auto counts = [&](const ir::Instruction& it) {
         return is_call(it) && Call(module_, it).op == call.op && global_of(Call(module_, it)[0]) == global;
       };

@@ -125,15 +125,16 @@ Value Symbols::make_constant(ir::ValueId id) {
 Value Symbols::make_global(const ir::Global& global) {
   const TypeId contents = type(global.type);
   const bool is_shared = global.space == ir::Space::Workgroup;
+  const bool is_static = global.space == ir::Space::Private;
   return output_.add_variable({.name = global.name.empty() ? "table" : global.name,
                                .type = contents,
                                .address_space = address_space(global.space),
-                               .is_constant = !is_shared && !global.is_persistent,
+                               .is_constant = !is_shared && !is_static,
                                .linkage = is_shared ? bitcode::Linkage::External : bitcode::Linkage::Internal,
                                .alignment = alignment(global.type),
-                               .initializer = is_shared              ? output_.undefined(contents)
-                                              : global.is_persistent ? output_.null(contents)
-                                                                     : constant(global.initializer)});
+                               .initializer = is_shared   ? output_.undefined(contents)
+                                              : is_static ? output_.null(contents)
+                                                          : constant(global.initializer)});
 }
 
 Value Symbols::opcode(DxOp op) {

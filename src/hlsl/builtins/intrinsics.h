@@ -184,7 +184,6 @@ enum class Lowering : uint8_t {
   TraceRayInline,
 
   // Calls are checked, but may not be reached.
-  NotYet,
   Never,
 };
 

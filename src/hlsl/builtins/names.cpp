@@ -155,8 +155,6 @@ constexpr BuiltinName kNames[] = {
     constant("RAYTRACING_PIPELINE_FLAG_SKIP_PROCEDURAL_PRIMITIVES", 0x200),
     constant("RAYTRACING_PIPELINE_FLAG_ALLOW_OPACITY_MICROMAPS", 0x400, 9),
 
-    // Shader Model 6.9.
-    
     {"sampler1D", Kind::Obsolete},
     {"sampler2D", Kind::Obsolete},
     {"sampler3D", Kind::Obsolete},

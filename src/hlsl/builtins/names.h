@@ -50,7 +50,6 @@ struct BuiltinName {
     VulkanNamespace,
     VulkanConstant,  // In that namespace.
     VulkanTemplate,  // Likewise. Its value is its SpirvForm.
-    NotYet,          // HLSL has it, but Sheen does not yet.
     Obsolete,        // From before Shader Model 4.
   };
 

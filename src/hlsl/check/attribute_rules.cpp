@@ -10,7 +10,6 @@ namespace sheen::hlsl {
 namespace {
 
 constexpr int64_t kMostThreads = 1024;
-constexpr int64_t kMostOutputPoints = 32;
 
 // In the order of their enumerators in ir/interface.h, after `None`.
 constexpr std::string_view kDomains[] = {"isoline", "tri", "quad"};
@@ -101,8 +100,8 @@ bool check_attribute_values(Context& context, Attribute& attribute) {
     case AttributeKind::NumThreads: return check_thread_count(context, attribute);
     case AttributeKind::WaveSize: check_wave_sizes(context, attribute); break;
     case AttributeKind::OutputControlPoints:
-      if (attribute.integers[0] < 1 || attribute.integers[0] > kMostOutputPoints)
-        context.error(attribute.loc, "a patch has from 1 to {} control points, not {}", kMostOutputPoints,
+      if (attribute.integers[0] < 1 || attribute.integers[0] > ir::kMostControlPoints)
+        context.error(attribute.loc, "a patch has from 1 to {} control points, not {}", ir::kMostControlPoints,
                       attribute.integers[0]);
       break;
     default: break;

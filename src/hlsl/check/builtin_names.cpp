@@ -17,7 +17,6 @@ std::string_view obstacle(const LanguageOptions& options, const ScalarName& scal
 }
 
 std::string_view obstacle(const LanguageOptions& options, const BuiltinName& builtin) {
-  if (builtin.kind == BuiltinName::Kind::NotYet) return "is not supported yet";
   if (builtin.kind == BuiltinName::Kind::Obsolete)
     return "is not in Shader Model 6: use a texture object and its methods";
   if (builtin.kind == BuiltinName::Kind::Heap && options.profile.minor < kLeastMinorWithHeaps)
@@ -140,7 +139,6 @@ void declare_name(Context& context, Identifier* name, const BuiltinName& builtin
     case BuiltinName::Kind::VulkanConstant:
       declare<ConstantDeclaration>(context, vulkan_scope(context), name, uint)->value = builtin.value;
       break;
-    case BuiltinName::Kind::NotYet:
     case BuiltinName::Kind::Obsolete: break;
   }
 }

@@ -10,7 +10,6 @@ namespace sheen::hlsl {
 namespace {
 
 constexpr int64_t kMostComponents = 4;
-constexpr int64_t kMostControlPoints = 32;
 constexpr uint32_t kMostTexelBits = 128;
 constexpr int64_t kMostLongComponents = 1024;
 constexpr int64_t kMostQueryFlags = 63;
@@ -135,7 +134,7 @@ class Instantiation {
         break;
       case ObjectParameters::ElementAndCount:
         type = element(row.family);
-        value = take_value("a patch's count of control points", 0, kMostControlPoints);
+        value = take_value("a patch's count of control points", 0, ir::kMostControlPoints);
         break;
       case ObjectParameters::Texel:
         type = texel(row.is_writable() ? nullptr : context_.types.vector(ScalarKind::Float, 4));

@@ -7,6 +7,7 @@
 #include "hlsl/check/access.h"
 #include "hlsl/check/builtins.h"
 #include "hlsl/check/conversions.h"
+#include "hlsl/check/declare.h"
 #include "hlsl/check/suspicious.h"
 #include "hlsl/check/templates.h"
 #include "hlsl/check/type_facts.h"
@@ -21,11 +22,22 @@ Identifier* operator_name(Context& context, std::string_view spelling) {
   return context.identifiers.intern(format("operator{}", spelling));
 }
 
-void add_overloads(const Binding* binding, uint32_t horizon, Candidates& candidates) {
-  for (; binding; binding = binding->overload) {
+// Whether `using` brought the method from a base into a struct that has its own with those parameters.
+bool is_overridden(const FunctionDeclaration& method, const Binding* overloads) {
+  const Scope* members = overloads->scope;
+  for (; overloads && method.scope != members; overloads = overloads->overload) {
+    const auto* own = as<FunctionDeclaration>(overloads->declaration);
+    if (own && own->scope == members && have_same_parameters(*own, method)) return true;
+  }
+  return false;
+}
+
+void add_overloads(const Binding* overloads, uint32_t horizon, Candidates& candidates) {
+  for (const Binding* binding = overloads; binding; binding = binding->overload) {
     Declaration* declaration = binding->declaration;
     const auto* function = as<FunctionDeclaration>(declaration);
-    if (function && function->index >= horizon && binding->scope->kind != ScopeKind::Struct) continue;
+    const bool is_member = binding->scope->kind == ScopeKind::Struct;
+    if (function && (is_member ? is_overridden(*function, overloads) : function->index >= horizon)) continue;
     if (is_function(*declaration) && std::ranges::find(candidates, declaration) == candidates.end()) {
       candidates.push_back(declaration);
     }

@@ -213,9 +213,12 @@ Expression* pass_argument(Context& context, Expression* argument, const Type* pa
   parameter = parameter->plain;
   if (!require_writable(context, argument)) return context.invalid(argument->loc);
   if (derives_from(argument->type, parameter)) return base_of(context, argument, parameter);
-  const bool truncates =
-      argument->type->is_numeric() && parameter->is_numeric() && argument->type->components() > parameter->components();
-  if (truncates || !argument_cost(context, argument->type, parameter, direction)) {
+  // A scalar takes the first component. DXC spreads one over a vector only beside a change of scalar.
+  const Type* given = argument->type;
+  const bool spreads = parameter->components() == 1 && parameter->scalar != given->scalar;
+  const bool misfits = given->is_numeric() && parameter->is_numeric() && given->components() != 1 &&
+                       given->components() != parameter->components() && !spreads;
+  if (misfits || !argument_cost(context, argument->type, parameter, direction)) {
     return context.error(argument->loc, "cannot pass '{}' as an output of type '{}'", describe(argument->type),
                          describe(parameter));
   }

@@ -232,6 +232,7 @@ FunctionDeclaration& declare_function(Context& context, FunctionDeclaration& fun
   for (const Binding* old = context.names.find_own(function.scope, function.name); old; old = old->overload) {
     auto* earlier = as<FunctionDeclaration>(old->declaration);
     if (!earlier || !have_same_parameters(*earlier, function)) continue;
+    if (function.scope->kind == ScopeKind::Struct && earlier->scope != function.scope) continue;  // A base's.
     check_redeclaration(context, *earlier, function);
     return *earlier;
   }
@@ -244,19 +245,29 @@ FunctionDeclaration& declare_function(Context& context, FunctionDeclaration& fun
   return function;
 }
 
-void adopt_definition(Context& context, FunctionDeclaration& function, const FunctionDeclaration& definition) {
-  if (&function == &definition) return;
-  for (size_t i = 0; i < definition.parameters.size(); ++i) {
-    Expression*& fallback = definition.parameters[i]->initializer;
+void adopt_prototype(Context& context, FunctionDeclaration& function, const FunctionDeclaration& later) {
+  if (&function == &later) return;
+  for (size_t i = 0; i < later.parameters.size(); ++i) {
+    Expression*& fallback = later.parameters[i]->initializer;
     if (!fallback) fallback = function.parameters[i]->initializer;
+    function.parameters[i]->initializer = fallback;
   }
-  function.loc = definition.loc;
-  function.parameters = definition.parameters;
-  function.modifiers.add(definition.modifiers);
-  auto* merged = context.arena.make<Annotations>(*definition.annotations);
-  if (merged->attributes.empty()) merged->attributes = function.annotations->attributes;
+  function.modifiers.add(later.modifiers);
+  SmallVector<Attribute, 4> attributes(later.annotations->attributes);
+  for (const Attribute& attribute : function.annotations->attributes) {
+    if (!find_attribute(later.annotations->attributes, attribute.kind)) attributes.push_back(attribute);
+  }
+  auto* merged = context.arena.make<Annotations>(*later.annotations);
+  merged->attributes = context.arena.copy(attributes);
   if (merged->semantic.empty()) merged->semantic = function.annotations->semantic;
   function.annotations = merged;
+}
+
+void adopt_definition(Context& context, FunctionDeclaration& function, const FunctionDeclaration& definition) {
+  if (&function == &definition) return;
+  adopt_prototype(context, function, definition);
+  function.loc = definition.loc;
+  function.parameters = definition.parameters;
   function.pending = definition.pending;
   if (function.first_call) want_body(context, function, std::exchange(function.first_call, {}));
 }
@@ -267,6 +278,11 @@ StructDeclaration* add_struct(Context& context, Identifier* name, SourceLoc loc)
   structure->index = context.program.struct_count++;
   structure->members = context.names.add_scope(ScopeKind::Struct, context.at.scope, structure);
   return structure;
+}
+
+void apply_attributes(StructDeclaration& structure, Attributes attributes) {
+  structure.is_payload = find_attribute(attributes, AttributeKind::RayPayload) != nullptr;
+  structure.tracks_sharing = find_attribute(attributes, AttributeKind::NodeTrackRWInputSharing) != nullptr;
 }
 
 VariableDeclaration* add_base(Context& context, StructDeclaration& structure, const Type* base, SourceLoc loc) {
@@ -301,14 +317,18 @@ void complete_struct(Context& context, StructDeclaration& structure, std::span<V
   bool is_unit_signed = false;
   uint32_t used_bits = 0;
   for (VariableDeclaration* field : fields) {
+    // An unnamed bit-field of no width only ends the unit, and for Vulkan does not even that.
+    if (!field->name && !field->is_base && field->bit_width == 0) {
+      if (!context.options.is_vulkan) unit_bits = 0;
+      continue;
+    }
     const uint32_t bits = field->bit_width == 0 ? 0 : info(field->type->scalar).bits();
-    // For Vulkan, DXC puts no signed and unsigned bit-fields in one unit.
-    const bool is_signed = bits != 0 && context.options.is_vulkan && info(field->type->scalar).is_signed();
+    // For Vulkan, DXC puts no signed and unsigned bit-fields in one unit, and takes every enum for signed.
+    const bool is_signed = bits != 0 && context.options.is_vulkan &&
+                           (info(field->type->scalar).is_signed() || field->type->is(TypeKind::Enum));
     const bool changes_sign = std::exchange(is_unit_signed, is_signed) != is_signed;
     if (bits != unit_bits || changes_sign || used_bits + field->bit_width > bits) used_bits = 0;
     unit_bits = bits;
-    // An unnamed bit-field of no width only ends the unit.
-    if (!field->name && !field->is_base && field->bit_width == 0) continue;
     field->index = used_bits == 0 ? units++ : units - 1;
     field->first_bit = static_cast<uint8_t>(used_bits);
     used_bits += field->bit_width;

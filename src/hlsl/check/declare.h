@@ -34,11 +34,14 @@ void add_function(Context& context, FunctionDeclaration& function);
 // been declared.
 FunctionDeclaration& declare_function(Context& context, FunctionDeclaration& function, bool is_qualified);
 bool have_same_parameters(const FunctionDeclaration& a, const FunctionDeclaration& b);
+// Adds the defaults, modifiers and attributes of a later declaration.
+void adopt_prototype(Context& context, FunctionDeclaration& function, const FunctionDeclaration& later);
 // Gives a declared function the parameters, annotations and pending body of its definition.
 void adopt_definition(Context& context, FunctionDeclaration& function, const FunctionDeclaration& definition);
 
 // An incomplete struct, declared in the current scope but not bound there.
 StructDeclaration* add_struct(Context& context, Identifier* name, SourceLoc loc);
+void apply_attributes(StructDeclaration& structure, Attributes attributes);
 // The field that holds a base class; none for an interface or after an error.
 VariableDeclaration* add_base(Context& context, StructDeclaration& structure, const Type* base, SourceLoc loc);
 // Numbers the fields' storage units and completes the struct. The fields are already bound among its members.

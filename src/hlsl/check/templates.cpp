@@ -122,6 +122,7 @@ TemplateInstance* struct_instance(Context& context, TemplateDeclaration& generic
     const Override detour{context.at, {.scope = generic.scope}};
     StructDeclaration* structure = add_struct(context, generic.name, generic.loc);
     structure->generic = &generic;
+    structure->is_class = generic.is_class;
     structure->template_arguments = instance->arguments;
     structure->spelling = context.arena.copy_text(spell(*instance));
     instance->declaration = structure;
@@ -177,12 +178,12 @@ void instantiate_struct(Context& context, TemplateInstance& instance, SourceLoc 
   source.generic->is_used = true;
   instance.source = source.generic;
   instance.source_arguments = source.arguments;
-  as<StructDeclaration>(instance.declaration)->is_payload =
-      find_attribute(source.generic->attributes, AttributeKind::RayPayload) != nullptr;
+  apply_attributes(*as<StructDeclaration>(instance.declaration), source.generic->attributes);
   const uint32_t errors = context.diagnostics.error_count();
   {
     const Override detour{context.at, inside(context, *source.generic, source.arguments, loc)};
     context.instantiator->replay_struct(source.generic->tokens, *as<StructDeclaration>(instance.declaration));
+    context.instantiator->add_outer_members(instance);
   }
   if (context.diagnostics.error_count() != errors)
     context.diagnostics.note(loc, "in '{}', which is used here", spell(instance));

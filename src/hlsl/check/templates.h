@@ -34,6 +34,7 @@ struct TemplateDeclaration : Declaration {
   TemplateKind makes = TemplateKind::Function;
   bool is_defined = false;
   bool is_used = false;
+  bool is_class = false;
   Attributes attributes;          // Of a struct.
   Scope* placeholders = nullptr;  // Binds the parameters to their stand-ins.
   uint32_t horizon = UINT32_MAX;
@@ -72,6 +73,8 @@ struct PendingBody {
 class Instantiator {
  public:
   virtual void replay_struct(const Token* tokens, StructDeclaration& instance) = 0;
+  // Gives a struct that was just replayed what is defined outside its template.
+  virtual void add_outer_members(const TemplateInstance& instance) = 0;
   virtual const Type* replay_type(const Token* tokens) = 0;
   virtual TemplateArgument replay_argument(const Token* tokens, TemplateArgument::Kind wanted) = 0;
   virtual TemplateArguments replay_arguments(const Token* tokens, const Declaration& generic) = 0;

@@ -94,7 +94,9 @@ class Call {
   ValueId finish(Values operands) {
     const TypeId result_type = function_.types.value(callee_.type);
     ValueId result;
-    if (callee_.body) {
+    // Without a frame, this is the call that gives an outlined function its code.
+    const bool is_outlined = function_.frame && std::ranges::count(function_.shader.outlined, &callee_) != 0;
+    if (callee_.body && !is_outlined) {
       SmallVector<TypeId> types;
       for (const ValueId operand : operands) types.push_back(builder_.type_of(operand));
       result = builder_.call(instantiate(function_.shader, callee_, types), operands);
@@ -199,6 +201,8 @@ ValueId call(Function& function, const CallExpression& expression) {
 ValueId call(Function& function, const FunctionDeclaration& callee, std::span<const Place> arguments) {
   Call call(function, callee);
   ValueList operands;
+  if (callee.receiver) operands.push_back(call.pass_receiver(arguments[0]));
+  arguments = arguments.subspan(operands.size());
   for (size_t i = 0; i < arguments.size(); ++i) operands.push_back(call.pass(*callee.parameters[i], arguments[i]));
   return call.finish(operands);
 }

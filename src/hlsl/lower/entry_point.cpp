@@ -23,7 +23,6 @@ namespace {
 using ir::Stage;
 
 constexpr uint32_t kMostStreams = 4;
-constexpr uint32_t kMostControlPoints = 32;
 
 struct InputPrimitive {
   Modifier modifier;
@@ -43,10 +42,6 @@ ir::Primitive output_primitive(const Type* stream) {
   return stream->object == ObjectKind::LineStream ? ir::Primitive::Line : ir::Primitive::Triangle;
 }
 
-bool is_named(const FunctionDeclaration& function, std::string_view name) {
-  return function.text() == name && function.scope->is_global() && function.template_arguments.empty();
-}
-
 const FunctionDeclaration& find_entry(const Shader& shader, std::string_view name) {
   const FunctionDeclaration* found = nullptr;
   for (const FunctionDeclaration* function : shader.program.functions) {
@@ -63,23 +58,10 @@ const FunctionDeclaration& find_entry(const Shader& shader, std::string_view nam
                            nearest.word().empty() ? "; -E names another" : nearest.hint());
 }
 
-bool gives_tess_factors(const FunctionDeclaration& function) {
-  return has_system_value(*function.annotations, function.type, ir::SystemValue::TessFactor) ||
-         std::ranges::any_of(function.parameters, [](const VariableDeclaration* parameter) {
-           return direction_of(*parameter) != Direction::In &&
-                  has_system_value(*parameter->annotations, parameter->type, ir::SystemValue::TessFactor);
-         });
-}
-
-// Of several overloads, DXC takes the last that could be one.
-const FunctionDeclaration& find_patch_constant_function(const Shader& shader, const FunctionDeclaration& entry) {
+const FunctionDeclaration& require_patch_constant_function(const Shader& shader, const FunctionDeclaration& entry) {
+  if (const FunctionDeclaration* found = find_patch_constant_function(shader.program, entry)) return *found;
   const Attribute& attribute = *find_attribute(entry.annotations->attributes, AttributeKind::PatchConstantFunc);
-  const FunctionDeclaration* found = nullptr;
-  for (const FunctionDeclaration* function : shader.program.functions) {
-    if (function->body && is_named(*function, attribute.text) && gives_tess_factors(*function)) found = function;
-  }
-  if (!found) shader.diagnostics.fatal(attribute.loc, "no function named '{}' outputs SV_TessFactor", attribute.text);
-  return *found;
+  shader.diagnostics.fatal(attribute.loc, "no function named '{}' outputs SV_TessFactor", attribute.text);
 }
 
 // How one function of an entry point meets the stages around it.
@@ -216,8 +198,8 @@ class EntryLowering {
     const uint32_t count = parameter.type->count;
     if (direction_of(parameter) != Direction::In)
       diagnostics_.fatal(parameter.loc, "an {} cannot be out or inout", name);
-    if (count == 0 || count > kMostControlPoints) {
-      diagnostics_.fatal(parameter.loc, "an {} has from 1 to {} control points", name, kMostControlPoints);
+    if (count == 0 || count > ir::kMostControlPoints) {
+      diagnostics_.fatal(parameter.loc, "an {} has from 1 to {} control points", name, ir::kMostControlPoints);
     }
     if (is_input ? stage_ != Stage::Hull && stage_ != Stage::Geometry : stage_ != Stage::Domain && is_main) {
       diagnostics_.fatal(function.loc, "a {} shader cannot take an {}", ir::info(stage_).name, name);
@@ -346,7 +328,7 @@ void lower_roots(Shader& shader, std::span<const Root> roots) {
   if (shader.diagnostics.has_errors()) return;
 
   const auto patch_function = [&](const Root& root) {
-    return root.stage == Stage::Hull ? &find_patch_constant_function(shader, *root.function) : nullptr;
+    return root.stage == Stage::Hull ? &require_patch_constant_function(shader, *root.function) : nullptr;
   };
   SmallVector<const FunctionDeclaration*> functions;
   for (const Root& root : roots) {

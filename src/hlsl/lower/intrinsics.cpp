@@ -224,7 +224,6 @@ ValueId dispatch(const Invocation& call) {
     case Lowering::TextureSize: lower_texture_size(call); break;
     case Lowering::TraceRayInline: lower_trace_ray_inline(call); break;
 
-    case Lowering::NotYet: return call.error("'{}' is not supported yet");
     case Lowering::Never: return call.error("'{}' is not in Shader Model 6");
   }
   return {};

@@ -1,4 +1,4 @@
-// The names by which the functions of DXIL libraries link: those of Microsoft's C++ ABI, with HLSL's own scalars.
+// The names by which DXIL libraries link: those of Microsoft's C++ ABI, with HLSL's own scalars.
 #pragma once
 
 #include <string>
@@ -10,5 +10,6 @@ namespace sheen::hlsl::lowering {
 
 // `name` stands for the function's own.
 std::string mangle(const FunctionDeclaration& function, std::string_view name);
+std::string mangle(const VariableDeclaration& resource);
 
 }  // namespace sheen::hlsl::lowering

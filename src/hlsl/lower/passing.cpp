@@ -1,5 +1,8 @@
 #include "hlsl/lower/passing.h"
 
+#include <algorithm>
+
+#include "hlsl/builtins/objects.h"
 #include "hlsl/check/context.h"
 #include "hlsl/check/type_facts.h"
 #include "hlsl/lower/call_buffer.h"
@@ -58,25 +61,32 @@ void check_ray_signature(Shader& shader, const FunctionDeclaration& function) {
                                is_in ? "in" : "inout");
     }
     check_ray_data(shader, parameter.type, wanted[i], parameter.loc);
+    if (leaf_count(parameter.type) == 0 && links_later(shader.options))
+      shader.diagnostics.fatal(function.loc, "the {} of a shader cannot be an empty struct", noun_of(wanted[i]));
   }
+}
+
+// The first of the types that the function takes or gives which cannot pass between libraries, if any.
+const Type* find_unlinkable(const LanguageOptions& options, const FunctionDeclaration& function) {
+  SmallVector<const Type*> types{function.type};
+  if (function.receiver) types.push_back(function.receiver->type);
+  for (const VariableDeclaration* parameter : function.parameters) types.push_back(parameter->type);
+  for (const Type* type : types) {
+    const Type* held = is_object(type, ObjectFamily::Patch) && links_later(options) ? type->element : type;
+    if (has_objects(held) || type->is(TypeKind::String) || (type->is(TypeKind::Array) && type->count == 0)) return type;
+  }
+  return nullptr;
 }
 
 void check_linked_signature(Shader& shader, const FunctionDeclaration& function) {
   const std::string_view role = shader.options.is_kernel ? "is called from C" : "links between libraries";
-  const auto check = [&](const Type* type) {
-    if (has_objects(type) || type->is(TypeKind::String) || (type->is(TypeKind::Array) && type->count == 0)) {
-      shader.diagnostics.fatal(function.loc, "'{}' {}, so it can take and give only numbers, and not '{}'",
-                               function.text(), role, describe(type));
-    }
-    require_expandable(shader.diagnostics, function.loc, type);
-  };
-  if (function.receiver || !function.template_arguments.empty()) {
-    shader.diagnostics.fatal(function.loc, "linking to a method or a template, as '{}' is, is not supported yet",
-                             function.text());
+  if (const Type* type = find_unlinkable(shader.options, function)) {
+    shader.diagnostics.fatal(function.loc, "'{}' {}, so it can take and give only numbers, and not '{}'",
+                             function.text(), role, describe(type));
   }
-  check(function.type);
+  require_expandable(shader.diagnostics, function.loc, function.type);
   for (const VariableDeclaration* parameter : function.parameters) {
-    check(parameter->type);
+    require_expandable(shader.diagnostics, function.loc, parameter->type);
     if (!parameter->modifiers.has(Modifier::GroupShared)) continue;
     shader.diagnostics.fatal(parameter->loc, "'{}' {}, so it cannot have a groupshared parameter", function.text(),
                              role);
@@ -103,20 +113,30 @@ ValueId add_passed(Shader& shader, const Declaration& declaration, Passing passi
                                             .entry = entry}));
 }
 
-// The result, unless that is void, and then the parameters.
-ValueList add_passed_signature(Shader& shader, const Root& root, uint32_t entry) {
-  const FunctionDeclaration& callee = *root.function;
+// Gives the result, unless that is void, and then the arguments. Their globals are in the order of Microsoft's ABI,
+// where `this` comes before the result.
+ValueList add_passed_signature(Shader& shader, const FunctionDeclaration& callee, ir::Stage stage,
+                               std::optional<uint32_t> entry = {}) {
+  const ValueId receiver = callee.receiver ? add_passed(shader, *callee.receiver, Passing::InOut, entry) : ValueId{};
   ValueList addresses;
   if (!callee.type->is(TypeKind::Void)) addresses.push_back(add_passed(shader, callee, Passing::Result, entry));
+  if (receiver) addresses.push_back(receiver);
   for (size_t i = 0; i < callee.parameters.size(); ++i) {
     const VariableDeclaration& parameter = *callee.parameters[i];
-    const Passing passing = root.stage == ir::Stage::Library ? passing_of(parameter) : ray_parameters(root.stage)[i];
+    const Passing passing = stage == ir::Stage::Library ? passing_of(parameter) : ray_parameters(stage)[i];
     addresses.push_back(add_passed(shader, parameter, passing, entry));
   }
   return addresses;
 }
 
 }  // namespace
+
+bool has_linkable_signature(const LanguageOptions& options, const FunctionDeclaration& function) {
+  return !find_unlinkable(options, function) &&
+         std::ranges::none_of(function.parameters, [](const VariableDeclaration* parameter) {
+           return parameter->modifiers.has(Modifier::GroupShared);
+         });
+}
 
 void lower_passing_entry(Shader& shader, const Root& root) {
   ir::Module& module = shader.module;
@@ -126,7 +146,8 @@ void lower_passing_entry(Shader& shader, const Root& root) {
   const auto entry = static_cast<uint32_t>(module.entry_points.size());
   const std::string_view name = module.arena.copy_text(root.name);
   shader.instances.add({});
-  const ir::FunctionId id = module.functions.add({.name = name, .loc = callee.loc});
+  const ir::FunctionId id = module.functions.add(
+      {.name = name, .loc = callee.loc, .is_noinline = std::ranges::count(shader.outlined, &callee) != 0});
   module.entry_points.push_back({.name = name, .stage = root.stage, .loc = callee.loc, .function = id});
   if (shader.options.is_kernel) {
     module.entry_points.back().stage = ir::Stage::Compute;
@@ -135,14 +156,15 @@ void lower_passing_entry(Shader& shader, const Root& root) {
 
   Function function(shader);
   function.locate(callee.loc);
-  const ValueList addresses =
-      shader.options.is_kernel ? open_call_buffer(function, root) : add_passed_signature(shader, root, entry);
+  const ValueList addresses = shader.options.is_kernel ? open_call_buffer(function, root)
+                                                       : add_passed_signature(shader, callee, root.stage, entry);
   const bool returns = !callee.type->is(TypeKind::Void);
   SmallVector<Place, 8> arguments;
-  for (const ValueId address : Values(addresses).subspan(returns ? 1 : 0)) {
-    arguments.push_back(pointer_place(callee.parameters[arguments.size()]->type->plain, address));
-  }
-  initialize_statics(function);
+  const ValueId* next = addresses.data() + (returns ? 1 : 0);
+  if (callee.receiver) arguments.push_back(pointer_place(callee.receiver->type, *next++));
+  for (const VariableDeclaration* parameter : callee.parameters)
+    arguments.push_back(pointer_place(parameter->type->plain, *next++));
+  if (!root.is_internal) initialize_statics(function);  // Otherwise it shares those of its caller.
   const ValueId given = call(function, callee, arguments);
   if (returns) function.builder.store(addresses[0], given);
   module.functions[id].code = function.builder.finish(ir::kVoid);
@@ -168,22 +190,21 @@ ValueId call_external(Function& function, const FunctionDeclaration& callee, Val
   ir::Builder& builder = function.builder;
   ValueList passed{module.u32(static_cast<uint32_t>(module.strings.size()))};
   module.strings.push_back(module.arena.copy_text(mangle(callee, callee.text())));
-  const ValueId result =
-      callee.type->is(TypeKind::Void) ? ValueId{} : add_passed(function.shader, callee, Passing::Result);
-  if (result) passed.push_back(result);
+  ir::GlobalId id{module.globals.size()};
+  const ValueList addresses = add_passed_signature(function.shader, callee, ir::Stage::Library);
+  for (; id.index < module.globals.size(); ++id.index) passed.push_back(module.address(id));
 
-  const uint32_t first = passed.size();
-  for (uint32_t i = 0; i < operands.size(); ++i) {
-    const Passing passing = passing_of(*callee.parameters[i]);
-    passed.push_back(add_passed(function.shader, *callee.parameters[i], passing));
-    builder.store(passed.back(), passing == Passing::In ? operands[i] : builder.load(operands[i]));
-  }
+  const Values arguments = Values(addresses).last(operands.size());
+  const auto is_written = [&](uint32_t i) {
+    return module.globals[module.global_of(arguments[i])].passing == Passing::InOut;
+  };
+  for (uint32_t i = 0; i < operands.size(); ++i)
+    builder.store(arguments[i], is_written(i) ? builder.load(operands[i]) : operands[i]);
   builder.emit(Op::CallExternal, ir::kVoid, passed);
   for (uint32_t i = 0; i < operands.size(); ++i) {
-    if (passing_of(*callee.parameters[i]) == Passing::InOut)
-      builder.store(operands[i], builder.load(passed[first + i]));
+    if (is_written(i)) builder.store(operands[i], builder.load(arguments[i]));
   }
-  return result ? builder.load(result) : ValueId{};
+  return callee.type->is(TypeKind::Void) ? ValueId{} : builder.load(addresses[0]);
 }
 
 }  // namespace sheen::hlsl::lowering

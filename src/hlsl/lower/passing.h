@@ -10,8 +10,11 @@ inline bool links_later(const LanguageOptions& options) {
   return options.profile.stage == ir::Stage::Library && !options.is_vulkan && !options.is_kernel;
 }
 
-// Adds the entry point of a ray-tracing stage or an exported function. Its globals are its result, unless that is void,
-// and then its parameters. For a kernel, an export is a compute shader of one thread, and a call buffer holds them.
+bool has_linkable_signature(const LanguageOptions& options, const FunctionDeclaration& function);
+
+// Adds the entry point of a ray-tracing stage or an exported function. Its globals are `this`, its result and its
+// parameters, as far as it has them. For a kernel, an export is a compute shader of one thread, and a call buffer holds
+// them.
 void lower_passing_entry(Shader& shader, const Root& root);
 
 // The address of what `TraceRay`, `CallShader` or `ReportHit` hands over. All calls with one type share it.

@@ -20,7 +20,8 @@ struct Home {
   ir::GlobalId first_resource;    // Resources inside a struct or a cbuffer are consecutive globals.
   ir::GlobalId is_initialized;    // For a static that is initialised in place, or is persistent.
   bool is_being_initialized = false;
-  bool is_persistent = false;  // A static that keeps its value between the calls of exported functions.
+  bool is_persistent = false;          // A static that keeps its value between the calls of exported functions.
+  bool is_unknown_to_exports = false;  // A static that they must leave alone, since a shader may be what calls them.
 };
 
 // A function is lowered once for each list of IR types that it is called with. They differ in the space that `this` or
@@ -59,6 +60,7 @@ struct Shader {
   HashIndex<ir::FunctionId> instance_index;
   ir::FunctionId next_to_lower{0};
   bool has_ignored_qualifiers = false;
+  std::vector<const FunctionDeclaration*> outlined;  // In a DXIL library: called by their symbols, not inlined.
 
   // Of the entry point at hand. What several call is lowered for each, since its meaning can depend on these.
   ir::Stage stage = options.profile.stage;
@@ -69,7 +71,8 @@ struct Shader {
 struct Root {
   const FunctionDeclaration* function;
   ir::Stage stage;
-  std::string_view name;  // Which -exports can change.
+  std::string_view name;     // Which -exports can change.
+  bool is_internal = false;  // It is there only because it is `[noinline]`.
 };
 
 // The part of a function's state that belongs to its source.

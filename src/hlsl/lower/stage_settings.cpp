@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "hlsl/lower/nodes.h"
 #include "hlsl/lower/varyings.h"
+#include "hlsl/syntax/scope.h"
 
 namespace sheen::hlsl::lowering {
 namespace {
@@ -12,29 +13,37 @@ namespace {
 using ir::Stage;
 using Stages = Flags<Stage>;
 
+// What an attribute causes on a stage that has no use for it. A library is not a DXIL shader.
+enum class Misplaced : uint8_t { Error, ErrorInDxil, ErrorInDxilShader, WarningInDxilShader, Nothing };
+
 struct StageAttribute {
   AttributeKind kind;
   Stages allowed;
   Stages required;
-  bool is_harmless_elsewhere = false;
+  Misplaced misplaced = Misplaced::Error;
 };
 
 constexpr Stages kGroupStages{Stage::Compute, Stage::Mesh, Stage::Amplification};
+constexpr Stages kDrawStages{Stage::Vertex, Stage::Hull, Stage::Domain, Stage::Geometry, Stage::Pixel};
 
 constexpr StageAttribute kStageAttributes[] = {
-    {AttributeKind::NumThreads, kGroupStages | Stage::Node, kGroupStages},
+    {AttributeKind::RootSignature, kDrawStages | kGroupStages | Stage::Node, {}, Misplaced::ErrorInDxil},
+    {AttributeKind::NumThreads, kGroupStages | Stage::Node, kGroupStages, Misplaced::ErrorInDxilShader},
     {AttributeKind::WaveSize, {Stage::Compute, Stage::Node}, {}},
-    {AttributeKind::EarlyDepthStencil, Stage::Pixel, {}},
-    {AttributeKind::WaveOpsIncludeHelperLanes, Stage::Pixel, {}, true},
-    {AttributeKind::ClipPlanes, Stage::Vertex, {}},
-    {AttributeKind::MaxVertexCount, Stage::Geometry, Stage::Geometry},
-    {AttributeKind::Instance, Stage::Geometry, {}},
-    {AttributeKind::Domain, {Stage::Hull, Stage::Domain}, Stage::Domain},
-    {AttributeKind::Partitioning, Stage::Hull, {}, true},
-    {AttributeKind::OutputTopology, {Stage::Hull, Stage::Mesh}, {Stage::Hull, Stage::Mesh}, true},
-    {AttributeKind::OutputControlPoints, Stage::Hull, Stage::Hull},
-    {AttributeKind::PatchConstantFunc, Stage::Hull, Stage::Hull},
-    {AttributeKind::MaxTessFactor, Stage::Hull, {}},
+    {AttributeKind::EarlyDepthStencil, Stage::Pixel, {}, Misplaced::ErrorInDxil},
+    {AttributeKind::WaveOpsIncludeHelperLanes, Stage::Pixel, {}, Misplaced::Nothing},
+    {AttributeKind::ClipPlanes, Stage::Vertex, {}, Misplaced::ErrorInDxil},
+    {AttributeKind::MaxVertexCount, Stage::Geometry, Stage::Geometry, Misplaced::ErrorInDxil},
+    {AttributeKind::Instance, Stage::Geometry, {}, Misplaced::ErrorInDxil},
+    {AttributeKind::Domain, {Stage::Hull, Stage::Domain}, Stage::Domain, Misplaced::ErrorInDxil},
+    {AttributeKind::Partitioning, Stage::Hull, {}, Misplaced::WarningInDxilShader},
+    {AttributeKind::OutputTopology,
+     {Stage::Hull, Stage::Mesh},
+     {Stage::Hull, Stage::Mesh},
+     Misplaced::WarningInDxilShader},
+    {AttributeKind::OutputControlPoints, Stage::Hull, Stage::Hull, Misplaced::ErrorInDxilShader},
+    {AttributeKind::PatchConstantFunc, Stage::Hull, Stage::Hull, Misplaced::ErrorInDxil},
+    {AttributeKind::MaxTessFactor, Stage::Hull, {}, Misplaced::ErrorInDxilShader},
     {AttributeKind::NodeLaunch, Stage::Node, {}},
     {AttributeKind::NodeIsProgramEntry, Stage::Node, {}},
     {AttributeKind::NodeId, Stage::Node, {}},
@@ -44,6 +53,26 @@ constexpr StageAttribute kStageAttributes[] = {
     {AttributeKind::NodeMaxDispatchGrid, Stage::Node, {}},
     {AttributeKind::NodeMaxRecursionDepth, Stage::Node, {}},
 };
+
+void report_misplaced(Shader& shader, const Attribute& attribute, Misplaced misplaced) {
+  const Misplaced mildest = shader.options.is_vulkan                         ? Misplaced::Error
+                            : shader.options.profile.stage == Stage::Library ? Misplaced::ErrorInDxil
+                                                                             : Misplaced::WarningInDxilShader;
+  if (misplaced > mildest) return;
+  const std::string_view stage = ir::info(shader.stage).name;
+  const std::string_view name = attribute_name(attribute.kind);
+  misplaced == Misplaced::WarningInDxilShader
+      ? shader.diagnostics.warning(Warning::Remark, attribute.loc, "a {} shader ignores attribute '{}'", stage, name)
+      : shader.diagnostics.error(attribute.loc, "a {} shader cannot have attribute '{}'", stage, name);
+}
+
+bool gives_tess_factors(const FunctionDeclaration& function) {
+  return has_system_value(*function.annotations, function.type, ir::SystemValue::TessFactor) ||
+         std::ranges::any_of(function.parameters, [](const VariableDeclaration* parameter) {
+           return direction_of(*parameter) != Direction::In &&
+                  has_system_value(*parameter->annotations, parameter->type, ir::SystemValue::TessFactor);
+         });
+}
 
 std::array<uint32_t, 3> read_integers(const Attribute& attribute) {
   std::array<uint32_t, 3> integers{};
@@ -141,16 +170,27 @@ ir::StageSettings read_stage_attributes(Shader& shader, const FunctionDeclaratio
         diagnostics.error(entry.loc, "a {} shader needs a valid '{}' attribute", stage_name, name);
     } else if (row.allowed.has(stage)) {
       read(shader, *attribute, settings);
-    } else if (row.is_harmless_elsewhere ||
-               (shader.options.is_vulkan && row.kind != AttributeKind::WaveSize && row.allowed != Stage::Node)) {
-      if (!shader.options.is_vulkan && row.kind != AttributeKind::WaveOpsIncludeHelperLanes)
-        diagnostics.warning(Warning::Remark, attribute->loc, "a {} shader ignores attribute '{}'", stage_name, name);
     } else {
-      diagnostics.error(attribute->loc, "a {} shader cannot have attribute '{}'", stage_name, name);
+      report_misplaced(shader, *attribute, row.misplaced);
     }
   }
   if (stage == Stage::Pixel) read_fragment_tests(shader, entry, settings);
   return settings;
+}
+
+bool is_named(const FunctionDeclaration& function, std::string_view name) {
+  return function.text() == name && function.scope->is_global() && function.template_arguments.empty();
+}
+
+// Of several overloads, DXC takes the last that could be one.
+const FunctionDeclaration* find_patch_constant_function(const Program& program, const FunctionDeclaration& entry) {
+  const Attribute* attribute = find_attribute(entry.annotations->attributes, AttributeKind::PatchConstantFunc);
+  const FunctionDeclaration* found = nullptr;
+  for (const FunctionDeclaration* function : program.functions) {
+    if (attribute && function->body && is_named(*function, attribute->text) && gives_tess_factors(*function))
+      found = function;
+  }
+  return found;
 }
 
 }  // namespace sheen::hlsl::lowering

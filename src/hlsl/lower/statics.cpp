@@ -136,9 +136,12 @@ void initialize(Function& function, const VariableDeclaration& variable) {
 }  // namespace
 
 void initialize_statics(Function& function) {
-  for (const Declaration* global : function.shader.program.globals) {
+  const Shader& shader = function.shader;
+  for (const Declaration* global : shader.program.globals) {
     const auto* variable = as<VariableDeclaration>(global);
-    if (variable && function.shader.usage.globals[variable->index].is_used) initialize(function, *variable);
+    if (!variable || !shader.usage.globals[variable->index].is_used) continue;
+    if (shader.stage != ir::Stage::Library || !shader.homes[variable->index].is_unknown_to_exports)
+      initialize(function, *variable);
   }
 }
 

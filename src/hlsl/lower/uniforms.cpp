@@ -6,6 +6,8 @@
 #include "hlsl/check/type_facts.h"
 #include "hlsl/lower/globals.h"
 #include "hlsl/lower/inline_spirv.h"
+#include "hlsl/lower/mangle.h"
+#include "hlsl/lower/passing.h"
 #include "hlsl/lower/shader.h"
 #include "hlsl/syntax/scope.h"
 
@@ -190,6 +192,8 @@ class Uniforms {
       const TypeId type =
           is_used(variable.index) ? types.declared(variable.type) : types.without_contents(variable.type);
       home.global = add(variable.text(), type, variable.loc, with_own_sampler(binding, variable.type));
+      if (links_later(shader_.options) && !is_object(variable.type->innermost(), ObjectFamily::Block))
+        module_.globals[home.global].symbol = module_.arena.copy_text(mangle(variable));
     } else {
       const TypeId type =
           module_.types.resource({.kind = ir::ResourceKind::ConstantBuffer, .element = types.declared(variable.type)});
@@ -290,6 +294,7 @@ class Uniforms {
       binding.register_index = named ? named->index : std::nullopt;
       binding.register_space = named ? named->space : std::nullopt;
     }
+    if (!shader_.options.is_vulkan && !binding.register_space) binding.register_space = 0;  // As for `$Globals`.
     uint32_t& earlier = enclosure.counts[kRegisterClasses.find(letter)];
     if (binding.register_index) *binding.register_index += earlier;
     if (binding.vulkan_binding) *binding.vulkan_binding += earlier;

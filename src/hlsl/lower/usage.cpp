@@ -30,6 +30,10 @@ bool may_write(const Expression& expression) {
          expression.kind == ExpressionKind::Step;
 }
 
+bool is_timed(const Expression& expression) {
+  return expression.kind == ExpressionKind::ResourceIndex || may_write(expression);
+}
+
 // The variable or `this` that an lvalue is part of; or else something that no variable holds.
 const Expression& root_of(const Expression& lvalue) {
   switch (lvalue.kind) {
@@ -61,6 +65,7 @@ class Analysis {
     if (usage.is_being_analysed) {
       diagnostics_.fatal(function.loc, "function '{}' is recursive, and a shader has no call stack", function.text());
     }
+    if (!function.body) usage.writes_receiver = function.receiver != nullptr;  // For all that is known of it.
     if (usage.is_reached || !function.body) return usage;
     usage = {
         .is_reached = true, .is_being_analysed = true, .locals = arena_.make_array<LocalUsage>(function.local_count)};
@@ -126,9 +131,7 @@ class Analysis {
   void declare_static(const VariableDeclaration& variable) {
     const auto depends_on_time = [&](const Expression& expression) {
       const auto* use = as<VariableExpression>(&expression);
-      if (!use)
-        return expression.kind == ExpressionKind::This || expression.kind == ExpressionKind::ResourceIndex ||
-               may_write(expression);
+      if (!use) return expression.kind == ExpressionKind::This || is_timed(expression);
       const VariableDeclaration& read = *use->variable;
       if (read.storage == Storage::Uniform || is_named_constant(read)) return false;
       return read.storage != Storage::Static || !read.modifiers.has(Modifier::Const) ||
@@ -139,8 +142,11 @@ class Analysis {
     use_global(variable);
   }
 
-  void use(const VariableDeclaration& variable) {
-    if (!is_local(variable)) return use_global(variable);
+  void use(const VariableDeclaration& variable, SourceLoc loc) {
+    if (!is_local(variable)) {
+      usage_.globals[variable.index].last_use = loc;
+      return use_global(variable);
+    }
     if (is_named_constant(variable)) return;
     LocalUsage& local = usage_of(variable);
     local.escapes |= !is_branch_open_[local.branch];
@@ -150,6 +156,8 @@ class Analysis {
     if (std::exchange(usage_.globals[variable.index].is_used, true)) return;
     if (variable.buffer) usage_.globals[variable.buffer->index].is_used = true;
     if (variable.storage != Storage::Uniform) note_precise(variable.modifiers, variable.type);
+    usage_.globals[variable.index].has_timed_initializer =
+        variable.initializer && contains(*variable.initializer, is_timed);
     visit(variable.initializer);
   }
 
@@ -176,7 +184,7 @@ class Analysis {
       case ExpressionKind::Variable:
         if (is_object(expression->type, ObjectFamily::Heap))
           diagnostics_.fatal(expression->loc, "a heap can only be indexed");
-        return use(*cast<VariableExpression>(*expression).variable);
+        return use(*cast<VariableExpression>(*expression).variable, expression->loc);
       case ExpressionKind::Step: return write(*cast<StepExpression>(*expression).target);
       case ExpressionKind::Assign: return write(*cast<AssignExpression>(*expression).target);
       case ExpressionKind::Call: return visit_call(cast<CallExpression>(*expression));

@@ -28,8 +28,10 @@ struct FunctionUsage {
 };
 
 struct GlobalUsage {
+  SourceLoc last_use;
   bool is_used = false;
   bool is_written = false;
+  bool has_timed_initializer = false;  // It may write, or read what others write, so it must run only once.
   // A function's static whose first value depends on when control first passes it.
   bool is_initialized_in_place = false;
 };

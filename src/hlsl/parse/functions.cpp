@@ -94,8 +94,12 @@ bool Parser::parse_function(const Specifiers& specifiers, const Name& name) {
     context_.error(name.loc, "the method '{}' is already declared", function.text());
     context_.note(function.loc, "it was declared here");
   }
-  if (!at(TokenKind::LeftBrace)) return false;
+  if (!at(TokenKind::LeftBrace)) {
+    if (!is_local && !function.body) adopt_prototype(context_, function, *written);
+    return false;
+  }
   if (is_local) fail(loc(), "a function cannot be defined inside another");
+  if (nesting_.open_structs != 0) written->modifiers.add(Modifier::Inline);
   parse_definition(function, *written);
   return true;
 }

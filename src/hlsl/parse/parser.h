@@ -76,12 +76,12 @@ class Parser final : private Instantiator {
     size_t mark;
   };
 
-  // A member of a struct template that is defined outside it, and the newest instance that has been given it.
+  // A member of a struct template that is defined outside it.
   struct MemberDefinition {
     const TemplateDeclaration* member;
-    const TemplateDeclaration* owner;
-    const TemplateDeclaration* source;  // The owner, or one of its partial specialisations.
-    const TemplateInstance* done = nullptr;
+    const TemplateDeclaration* source;  // That template, or one of its partial specialisations.
+    bool is_struct;                     // Which an instance needs at once. The rest wait for the end of the source.
+    size_t instances_seen = 0;          // Of `filled_instances_`.
   };
 
   // What a replay or a function's body starts afresh.
@@ -273,7 +273,8 @@ class Parser final : private Instantiator {
   TemplateParameter parse_template_parameter();
   TemplateDeclaration* expect_struct_template(const Scope* qualifier);
   void add_partial(TemplateDeclaration& primary, TemplateDeclaration& partial);
-  void add_member_definition(const TemplateDeclaration& member, const Name& name);
+  void add_member_definition(const TemplateDeclaration& member, const TemplateDeclaration& owner,
+                             TemplateArguments owner_pattern, bool is_struct);
   void parse_struct_template(TemplateDeclaration& generic);
   void parse_alias_template(TemplateDeclaration& generic);
   void parse_function_template(TemplateDeclaration& generic);
@@ -283,12 +284,13 @@ class Parser final : private Instantiator {
 
   // replay.cpp
   void parse_wanted_bodies();
-  bool replay_member_definitions();
+  bool replay_member_definitions(bool only_structs);
   void try_unused_templates();
   void report_in_trial(SourceLoc at, const std::string& message);
   template <class Parse>
   void replay(const Token* tokens, Parse parse);
   void replay_struct(const Token* tokens, StructDeclaration& instance) override;
+  void add_outer_members(const TemplateInstance& instance) override;
   const Type* replay_type(const Token* tokens) override;
   TemplateArgument replay_argument(const Token* tokens, TemplateArgument::Kind wanted) override;
   TemplateArguments replay_arguments(const Token* tokens, const Declaration& generic) override;
@@ -302,6 +304,7 @@ class Parser final : private Instantiator {
   BinaryOperator top_operator_ = BinaryOperator::None;  // Of what `parse_binary` last gave, unless it is in brackets.
   std::vector<DeferredBody> deferred_;
   std::vector<MemberDefinition> member_definitions_;
+  std::vector<const TemplateInstance*> filled_instances_;      // Of structs that have their members.
   std::vector<const TemplateDeclaration*> defined_templates_;  // Of functions and structs, and outside any other.
 };
 

@@ -24,24 +24,32 @@ void Parser::parse_wanted_bodies() {
       replay(body->tokens, [&] { parse_body(function); });
     }
     context_.wanted_bodies.clear();
-  } while (replay_member_definitions());
+  } while (replay_member_definitions(/*only_structs=*/false));
 }
 
 // Gives each new instance of a struct the members that were defined outside its template. False if there was none.
-bool Parser::replay_member_definitions() {
+bool Parser::replay_member_definitions(bool only_structs) {
   bool has_replayed = false;
-  for (size_t i = 0; i < member_definitions_.size(); ++i) {  // NOLINT(modernize-loop-convert): it may grow.
+  // Both lists may grow meanwhile.
+  for (size_t i = 0; i < member_definitions_.size(); ++i) {  // NOLINT(modernize-loop-convert)
     const MemberDefinition definition = member_definitions_[i];
-    const TemplateInstance* instance = member_definitions_[i].done = definition.owner->newest_instance;
-    for (; instance != definition.done; instance = instance->older) {
-      if (instance->source != definition.source) continue;
+    if (only_structs && !definition.is_struct) continue;
+    while (member_definitions_[i].instances_seen < filled_instances_.size()) {
+      const TemplateInstance& instance = *filled_instances_[member_definitions_[i].instances_seen++];
+      if (instance.source != definition.source) continue;
       has_replayed = true;
       const Override inside{context_.at,
-                            {.scope = bind_arguments(context_, *definition.member, instance->source_arguments)}};
+                            {.scope = bind_arguments(context_, *definition.member, instance.source_arguments),
+                             .instantiation_depth = context_.at.instantiation_depth}};
       replay(definition.member->tokens, [&] { parse_declaration(parse_attributes(), {Site::Global}); });
     }
   }
   return has_replayed;
+}
+
+void Parser::add_outer_members(const TemplateInstance& instance) {
+  filled_instances_.push_back(&instance);
+  replay_member_definitions(/*only_structs=*/true);
 }
 
 // Reads each over its placeholders, instantiating nothing. Most errors then mean only that an argument is unknown, so

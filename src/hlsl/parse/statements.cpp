@@ -282,9 +282,14 @@ bool Parser::at_block_with_labels() {
   const size_t start = cursor_.mark();
   int depth = 0;
   do {
-    depth += (at(TokenKind::LeftBrace) ? 1 : 0) - (at(TokenKind::RightBrace) ? 1 : 0);
-    cursor_.advance();
-  } while (depth > 0 && !at(TokenKind::End) && !at(Keyword::Case) && !at(Keyword::Default) && !at(Keyword::Switch));
+    if (accept(Keyword::Switch) && at(TokenKind::LeftParen)) {
+      skip_brackets();
+      skip_construct();
+    } else {
+      depth += (at(TokenKind::LeftBrace) ? 1 : 0) - (at(TokenKind::RightBrace) ? 1 : 0);
+      cursor_.advance();
+    }
+  } while (depth > 0 && !at(TokenKind::End) && !at(Keyword::Case) && !at(Keyword::Default));
   const bool has_labels = depth > 0 && (at(Keyword::Case) || at(Keyword::Default));
   cursor_.rewind(start);
   return has_labels;

@@ -18,7 +18,7 @@ Tag* find_tag(const Binding* binding) {
 
 // struct := ('struct' | 'class' | 'interface') [name] [definition]
 const Type* Parser::parse_struct(Specifiers& specifiers) {
-  const bool is_interface = at(Keyword::Interface);
+  const Keyword introducer = keyword();
   cursor_.advance();
   const Attributes attributes = parse_attributes();
   Name name{.loc = loc()};
@@ -38,12 +38,13 @@ const Type* Parser::parse_struct(Specifiers& specifiers) {
   }
   if (!structure || (is_definition && structure->is_complete)) {
     structure = add_struct(context_, name.identifier, name.loc);
+    structure->is_class = introducer == Keyword::Class;
     bind_name(context_, *structure);
   }
   if (is_definition) {
-    structure->is_interface = is_interface;
-    structure->is_payload = find_attribute(attributes, AttributeKind::RayPayload) != nullptr;
-    structure->tracks_sharing = find_attribute(attributes, AttributeKind::NodeTrackRWInputSharing) != nullptr;
+    structure->is_interface = introducer == Keyword::Interface;
+    apply_attributes(*structure, attributes);
+    if (name.qualifier) structure->members->parent = scope_after(name);
     specifiers.defines_type = true;
     parse_struct_definition(*structure);
   }

@@ -37,7 +37,7 @@ void Parser::parse_template(Attributes attributes) {
                               context_.names.add_scope(ScopeKind::TemplateArguments, context_.at.scope)};
   generic->placeholders = context_.at.scope;
   generic->parameters = parse_template_parameters();
-  if (accept(Keyword::Struct) || accept(Keyword::Class)) {
+  if (at(Keyword::Struct) || at(Keyword::Class)) {
     parse_struct_template(*generic);
   } else if (accept(Keyword::Using)) {
     parse_alias_template(*generic);
@@ -115,7 +115,10 @@ void Parser::add_partial(TemplateDeclaration& primary, TemplateDeclaration& part
 }
 
 void Parser::parse_struct_template(TemplateDeclaration& generic) {
+  const size_t head = cursor_.mark();
   generic.makes = TemplateKind::Struct;
+  generic.is_class = at(Keyword::Class);
+  cursor_.advance();
   generic.attributes = parse_attributes();
   Scope* qualifier = parse_qualifier();
   if (qualifier) generic.placeholders->parent = generic.scope = qualifier;
@@ -127,7 +130,13 @@ void Parser::parse_struct_template(TemplateDeclaration& generic) {
     generic.pattern = parse_template_arguments(primary);
     generic.pattern_tokens = cursor_.save(start, context_.arena);
   }
-  if (at(TokenKind::ColonColon)) fail(loc(), "a struct within a template must be defined there");
+  if (primary && at(TokenKind::ColonColon)) {
+    generic.makes = TemplateKind::Member;
+    skip_construct();
+    expect(TokenKind::Semicolon);
+    generic.tokens = cursor_.save(head, context_.arena);
+    return add_member_definition(generic, *primary, generic.pattern, /*is_struct=*/true);
+  }
   generic.is_defined = !at(TokenKind::Semicolon);
   if (generic.is_defined) {
     const size_t start = cursor_.mark();
@@ -191,20 +200,22 @@ void Parser::parse_function_template(TemplateDeclaration& generic) {
   }
   generic.tokens = cursor_.save(start, context_.arena);
   if (primary) return add_partial(*primary, generic);
-  name.dependent_on ? add_member_definition(generic, name) : declare_template(generic);
+  if (!name.dependent_on) return declare_template(generic);
+  if (const auto* owner = as<TemplateDeclaration>(name.dependent_on->declaration))
+    add_member_definition(generic, *owner, static_cast<const TypePattern*>(name.dependent_on)->arguments,
+                          /*is_struct=*/false);
 }
 
-void Parser::add_member_definition(const TemplateDeclaration& member, const Name& name) {
-  const auto* owner = as<TemplateDeclaration>(name.dependent_on->declaration);
-  if (!owner) return;
-  const TemplateDeclaration* source = owner;
-  for (const TemplateDeclaration* partial = owner->next; partial; partial = partial->next) {
-    if (are_same_patterns(partial->pattern, static_cast<const TypePattern*>(name.dependent_on)->arguments))
-      source = partial;
+void Parser::add_member_definition(const TemplateDeclaration& member, const TemplateDeclaration& owner,
+                                   TemplateArguments owner_pattern, bool is_struct) {
+  const TemplateDeclaration* source = &owner;
+  for (const TemplateDeclaration* partial = owner.next; partial; partial = partial->next) {
+    if (are_same_patterns(partial->pattern, owner_pattern)) source = partial;
   }
   if (source->parameters.size() != member.parameters.size())
-    fail(name.loc, format("'{}' has other template parameters", owner->text()));
-  member_definitions_.push_back({&member, owner, source});
+    return context_.report(member.loc, format("'{}' has other template parameters", owner.text()));
+  member_definitions_.push_back({&member, source, is_struct});
+  if (is_struct) replay_member_definitions(/*only_structs=*/true);
 }
 
 // Binds it, or completes the declaration that came before it.
@@ -237,11 +248,13 @@ void Parser::declare_template(TemplateDeclaration& generic) {
 
 // After `template<> struct`.
 void Parser::parse_struct_specialization() {
+  const Attributes attributes = parse_attributes();
   const SourceLoc start = loc();
   TemplateDeclaration* generic = expect_struct_template(parse_qualifier());
   StructDeclaration* structure = specialize_struct(context_, *generic, parse_template_arguments(generic), start);
   if (!structure) throw SyntaxError{};
   if (structure->is_complete) fail(start, format("'{}' has already been used or defined", describe(structure->type)));
+  apply_attributes(*structure, attributes);
   if (!at(TokenKind::Semicolon)) parse_struct_definition(*structure);
   expect(TokenKind::Semicolon);
 }

@@ -173,6 +173,7 @@ struct StructDeclaration : Declaration {
   static constexpr DeclarationKind kKind = DeclarationKind::Struct;
   uint32_t index = 0;  // Dense, below Program::struct_count.
   bool is_complete = false;
+  bool is_class = false;  // Only its mangled name shows it.
   bool is_interface = false;
   bool is_final = false;
   bool is_payload = false;      // `[raypayload]`

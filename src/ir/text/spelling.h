@@ -279,6 +279,7 @@ inline constexpr auto kAttributes<Global> = attributes(
     Attribute{"", &Global::port},
     Attribute{"persistent", &Global::is_persistent},
     Attribute{"entry", &Global::entry},
+    Attribute{"symbol", &Global::symbol},
     Attribute{"storage_class", &Global::storage_class},
     Attribute{"decorations", &Global::decorations},
     Attribute{"at", &Global::loc});
@@ -334,6 +335,7 @@ inline constexpr auto kAttributes<EntryPoint> = attributes(
     Attribute{"root_signature_at", &EntryPoint::root_signature_loc},
     Attribute{"symbol", &EntryPoint::symbol},
     Attribute{"patch_constant_symbol", &EntryPoint::patch_constant_symbol},
+    Attribute{"internal", &EntryPoint::is_internal},
     Attribute{"at", &EntryPoint::loc});
 // clang-format on
 

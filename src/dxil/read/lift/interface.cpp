@@ -10,7 +10,6 @@ using ir::Interpolation;
 using ir::ResourceKind;
 using ir::Stage;
 
-constexpr uint32_t kMostControlPoints = 32;
 constexpr uint32_t kMostRows = 4096;
 constexpr uint32_t kFirstNormalizedType = 11;  // Snorm and unorm, for halves and then for floats.
 
@@ -106,13 +105,13 @@ void Interface::read_settings(const Node& properties, ir::EntryPoint& entry) {
   if (entry.stage == Stage::Domain) {
     const Node fields = properties.tagged(kDomain);
     settings.domain = choice(fields[0], ir::Domain::Quad);
-    input_vertices_ = settings.input_control_points = fields[1].number_up_to(kMostControlPoints);
+    input_vertices_ = settings.input_control_points = fields[1].number_up_to(ir::kMostControlPoints);
   }
   if (entry.stage == Stage::Hull) {
     const Node fields = properties.tagged(kHull);
     entry.patch_constant_function = add_function(fields[0]);
-    input_vertices_ = settings.input_control_points = fields[1].number_up_to(kMostControlPoints);
-    settings.output_control_points = fields[2].number_up_to(kMostControlPoints);
+    input_vertices_ = settings.input_control_points = fields[1].number_up_to(ir::kMostControlPoints);
+    settings.output_control_points = fields[2].number_up_to(ir::kMostControlPoints);
     settings.domain = choice(fields[3], ir::Domain::Quad);
     settings.partitioning = choice(fields[4], ir::Partitioning::FractionalEven);
     settings.tessellator_output = choice(fields[5], ir::TessellatorOutput::TriangleCounterclockwise);
@@ -135,7 +134,7 @@ void Interface::read_settings(const Node& properties, ir::EntryPoint& entry) {
 void Interface::read_geometry_settings(const Node& fields, ir::StageSettings& settings) {
   constexpr uint32_t kPatchOfNone = 7;
   constexpr uint32_t kVertices[] = {0, 1, 2, 3, 0, 0, 4, 6};  // By Direct3D's number.
-  const uint32_t primitive = fields[0].number_up_to(kPatchOfNone + kMostControlPoints);
+  const uint32_t primitive = fields[0].number_up_to(kPatchOfNone + ir::kMostControlPoints);
   if (primitive > kPatchOfNone) {
     input_vertices_ = settings.input_control_points = primitive - kPatchOfNone;
   } else {
@@ -279,6 +278,8 @@ void Interface::add_resource(const DeclaredResource& resource, std::string_view 
                    .has_counter = resource.shape.has_counter}});
   ir::Binding& binding = module_.globals[global].binding;
   const bool is_library = module_.profile.stage == Stage::Library;
+  if (is_library && resource.symbol.kind() == bitcode::Value::Kind::Variable)
+    module_.globals[global].symbol = module_.arena.copy_text(program_.module.variables[resource.symbol.index()].name);
   if (!is_library || resource.first != Resource::kUnbound) binding.register_index = resource.first;
   if (!is_library || resource.space != Resource::kUnbound) binding.register_space = resource.space;
   if (resource.shape.kind == ResourceKind::ConstantBuffer) binding.buffer_size = resource.shape.size;
