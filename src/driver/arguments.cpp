@@ -348,6 +348,11 @@ class ArgumentParser {
     options_.cpu.is_ieee_strict = options_.is_ieee_strict;
     options_.spirv.pack_locations = options_.dxil.pack_optimized;
     dxil::DebugOptions& debug = options_.dxil.debug;
+    if (options_.links && (debug.has_pdb() || options_.spirv.debug.is_wanted())) {
+      diagnostics_.warning(Warning::Unnamed, {}, "-link writes no debug information yet");
+      debug = {};
+      options_.spirv.debug = {};
+    }
     const bool embeds_by_default = debug.path.empty() && invocation_.debug_place == DebugPlace::Container;
     debug.is_embedded = debug.has_module && !options_.strips_debug && (debug.is_embedded || embeds_by_default);
     if (debug.has_module && !options_.spirv.debug.is_wanted())

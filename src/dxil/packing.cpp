@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <tuple>
 #include <utility>
 
@@ -89,7 +90,6 @@ class Grid {
     return true;
   }
 
- private:
   bool fits(const Element& element, uint32_t row, uint32_t column) const {
     for (uint32_t i = 0; i < element.rows; ++i) {
       if (!rows_[row + i].accepts(element, ties_of(element, i), column)) return false;
@@ -97,6 +97,7 @@ class Grid {
     return true;
   }
 
+ private:
   std::array<Row, kSignatureRows> rows_;
 };
 
@@ -211,6 +212,22 @@ void pack_optimized(std::span<Element* const> elements) {
   pack_all(grid, {sorted.begin(), distances}, 0, kSignatureRows);
   pack_distances_optimized(grid, {distances, generated});
   pack_all(grid, {generated, sorted.end()}, 0, kSignatureRows);
+}
+
+const Element* find_misplaced(const Signature& signature, uint32_t stream) {
+  Grid grid;
+  uint32_t clip_rows = 0;
+  for (const Element& element : signature.elements) {
+    if (element.stream != stream || !element.is_packed()) continue;
+    if (element.meaning == Meaning::ClipCull)
+      clip_rows |= ((1U << std::min(element.rows, kClipRows + 1)) - 1) << element.start_row;
+    const bool is_allowed = element.meaning == Meaning::Target ? element.start_column == 0 : needs_row(element);
+    if (!is_allowed || std::popcount(clip_rows) > int{kClipRows} ||
+        !grid.fits(element, element.start_row, element.start_column))
+      return &element;
+    grid.occupy(element);
+  }
+  return nullptr;
 }
 
 bool has_room_for_view_id(const Signature& signature) {

@@ -299,10 +299,11 @@ class SignatureBuilder {
   void pack(Signature& signature, bool optimized) {
     const bool is_assembled = entry_.stage == Stage::Vertex && &signature == &result_.input;
     for (uint32_t stream = 0; stream < kStreams; ++stream) {
+      if (const Element* misplaced = module_.origin.validator_minor ? find_misplaced(signature, stream) : nullptr)
+        reject(*misplaced, "'{}' cannot be packed where it is");
       SmallVector<Element*, kSignatureRows> packed;
       for (Element& element : signature.elements) {
-        const bool needs_row = element.meaning != Meaning::Unpacked && element.meaning != Meaning::UnpackedOperation;
-        if (element.stream == stream && needs_row && !element.is_packed()) packed.push_back(&element);
+        if (element.stream == stream && needs_row(element) && !element.is_packed()) packed.push_back(&element);
       }
       if (packed.empty()) continue;
       if (signature.rows(stream) != 0 && module_.origin.validator_minor) {

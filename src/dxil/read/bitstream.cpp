@@ -121,8 +121,9 @@ void BitstreamReader::read_information() {
     read_record({});
     if (code_ == kNamesBlock) block = field(0);
   }
+  align();
+  if (position_ != end) fail("a block ends too soon");
   scopes_.pop_back();
-  position_ = end;
 }
 
 BitstreamReader::Abbreviation BitstreamReader::read_abbreviation() {

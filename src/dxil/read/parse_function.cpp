@@ -164,7 +164,8 @@ TypeId Parser::result_type(InstructionCode code, Operands operands) {
       if (!matches || operands.size() != program_[function].operands.size() + 2) {
         stream_.fail("a call does not match its function");
       }
-      attributes_at(0);
+      if (operands[0].index() > module_.attribute_lists.size())
+        stream_.fail("there is no attribute list {}", operands[0].index());
       return as_type(program_[function].operands[1]);
     }
     case InstructionCode::Atomic: return checked(program_.pointee(operand_types_[0]));
@@ -210,7 +211,8 @@ void Parser::read_attachments() {
     const std::span<const uint64_t> fields = stream_.fields();
     if (fields.size() % 2 == 0) program_.input.refuse(stream_.offset(), "metadata on a function");
     for (size_t i = 1; i < fields.size(); i += 2) {
-      if (fields[0] >= body_.instructions.size() || fields[i] >= module_.metadata_kinds.size()) {
+      if (fields[0] >= body_.instructions.size() || fields[i] >= module_.metadata_kinds.size() ||
+          module_.metadata_kinds[fields[i]].empty()) {
         stream_.fail("metadata is attached to nothing, or is of no kind");
       }
       body_.attachments.push_back(

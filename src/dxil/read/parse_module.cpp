@@ -64,6 +64,12 @@ std::string_view Parser::text(size_t first, size_t end) {
 void Parser::read_module_record() {
   constexpr uint64_t kIsConstant = 1;
   constexpr uint64_t kHasExplicitType = 2;
+  // Sections, comdats, personalities and the like, all around the one field that says whether the address matters.
+  const auto require_plain = [&](size_t first, size_t unnamed_address) {
+    for (size_t i = first; i < stream_.fields().size(); ++i) {
+      if (stream_.field(i) > (i == unnamed_address ? 1 : 0)) stream_.fail("a global has a property that DXIL lacks");
+    }
+  };
   switch (stream_.code<ModuleCode>()) {
     case ModuleCode::Version:
       if (stream_.field(0) != 1) stream_.fail("the module is not of LLVM 3.7");
@@ -72,6 +78,7 @@ void Parser::read_module_record() {
     case ModuleCode::DataLayout: module_.data_layout = text(0); return;
     case ModuleCode::Variable: {
       if ((stream_.field(1) & kHasExplicitType) == 0) stream_.fail("a variable has no type of its own");
+      require_plain(5, 8);
       const Variable variable{.type = type_at(0),
                               .address_space = literal(stream_.field(1) >> 2).index(),
                               .is_constant = (stream_.field(1) & kIsConstant) != 0,
@@ -85,6 +92,8 @@ void Parser::read_module_record() {
     case ModuleCode::Function: {
       const TypeId type = program_.pointee(type_at(0)) ? program_.pointee(type_at(0)) : type_at(0);
       if (program_[type].code != TypeCode::Function) stream_.fail("a function has another kind of type");
+      if (stream_.field(1) != 0 || stream_.fields().size() < 8) stream_.fail("a function has an unknown convention");
+      require_plain(6, 9);
       const auto index = static_cast<uint32_t>(module_.functions.size());
       if (stream_.field(2) == 0) definitions_.push_back(index);
       module_.functions.push_back({.type = type,
@@ -155,13 +164,18 @@ void Parser::read_attribute_lists() {
 
 void Parser::read_types() {
   std::string_view name;
+  uint64_t count = 0;
+  if (!types_.empty()) stream_.fail("there are two tables of types");
   while (stream_.next_record()) {
     if (stream_.code<TypeCode>() == TypeCode::StructName) {
       name = text(0);
-    } else if (stream_.code<TypeCode>() != TypeCode::Count) {
+    } else if (stream_.code<TypeCode>() == TypeCode::Count) {
+      count = stream_.field(0);
+    } else {
       types_.push_back(read_type(std::exchange(name, {})));
     }
   }
+  if (count != types_.size()) stream_.fail("there should be {} types", count);
 }
 
 TypeId Parser::read_type(std::string_view name) {
@@ -190,6 +204,13 @@ TypeId Parser::read_type(std::string_view name) {
     stream_.fail("DXIL has no kind of type {}", stream_.code<uint32_t>());
   }
   if (depth > kDeepestNesting) stream_.fail("types nest too deeply");
+  for (size_t i = code == Pointer ? 0 : code == Function ? 2 : 1; i < (code == Pointer ? 1 : operands.size()); ++i) {
+    const TypeCode part = program_[as_type(operands[i])].code;
+    const bool is_data = part != Void && part != Label && (part != Metadata || code == Function) &&
+                         (part != Function || code == Pointer);
+    if (!is_data || (code == Vector && (operands[0] == 0U || program_.width(as_type(operands[1])) == 0)))
+      stream_.fail("a type holds one that it cannot");
+  }
 
   const TypeId type = code == NamedStruct || code == Opaque
                           ? module_.types.add({code, name, module_.arena.copy(operands)})
@@ -296,7 +317,10 @@ void Parser::check_constant(const Constant& constant) const {
 void Parser::read_metadata() {
   constexpr uint64_t kMostKinds = 1 << 12;
   std::string_view name;
-  while (stream_.next_record()) {
+  bool follows_name = false;
+  for (; stream_.next_record(); follows_name = stream_.code<MetadataCode>() == MetadataCode::Name) {
+    if (follows_name != (stream_.code<MetadataCode>() == MetadataCode::NamedNode))
+      stream_.fail("metadata and its name are apart");
     switch (stream_.code<MetadataCode>()) {
       case MetadataCode::Name: name = text(0); break;
       case MetadataCode::NamedNode: {
@@ -308,7 +332,8 @@ void Parser::read_metadata() {
       case MetadataCode::Kind:
         if (stream_.field(0) >= kMostKinds) stream_.fail("there are too many kinds of metadata");
         module_.metadata_kinds.resize(std::max<size_t>(module_.metadata_kinds.size(), stream_.field(0) + 1));
-        module_.metadata_kinds[stream_.field(0)] = text(1);
+        if (!std::exchange(module_.metadata_kinds[stream_.field(0)], text(1)).empty())
+          stream_.fail("two kinds of metadata have one number");
         break;
       default:
         if (next_definition_ != 0) stream_.fail("the module's metadata follows a function");
@@ -316,6 +341,7 @@ void Parser::read_metadata() {
         program_.metadata_offsets.push_back(stream_.offset());
     }
   }
+  if (follows_name) stream_.fail("metadata and its name are apart");
 }
 
 Metadata Parser::read_metadata_node() {
@@ -324,7 +350,9 @@ Metadata Parser::read_metadata_node() {
     node.text = text(0);
   } else if (node.code == MetadataCode::Value) {
     node.value = value_numbered(stream_.field(1));
-    node.type = program_.type_of(node.value);
+    node.type = type_at(0);
+    if (node.type != program_.type_of(node.value) || stream_.fields().size() != 2)
+      stream_.fail("metadata gives a value the wrong type");
   } else if (node.code == MetadataCode::Node || node.code == MetadataCode::DistinctNode) {
     SmallVector<MetadataId> children;
     for (const uint64_t field : stream_.fields()) children.push_back({literal(field).index() - 1});
@@ -355,6 +383,7 @@ void Parser::check_metadata() const {
 
 void Parser::read_symbols() {
   while (stream_.next_record()) {
+    if (stream_.code<SymbolCode>() != SymbolCode::Value) stream_.fail("a module has no blocks to name");
     const Value global = value_numbered(stream_.field(0));
     if (global.kind() > Value::Kind::Function) stream_.fail("a constant cannot have a name");
     const size_t index = global.index();

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "dxil/read/input.h"
-#include "dxil/root_signature/root_signature.h"
+#include "dxil/root_signature/rules.h"
 
 namespace sheen::dxil {
 namespace {
@@ -12,10 +12,17 @@ class WordReader {
  public:
   WordReader(const Input& part, size_t offset) : part_(part), offset_(offset) {}
   uint32_t next() { return part_.word(std::exchange(offset_, offset_ + 4)); }
-  // An enumerator, which is below `limit`.
-  uint32_t next_below(uint32_t limit, std::string_view what) {
-    if (part_.word(offset_) >= limit) part_.fail(offset_, "there is no {} {}", what, part_.word(offset_));
+  template <class Exists>
+  uint32_t next_if(Exists exists, std::string_view what) {
+    if (!exists(part_.word(offset_))) part_.fail(offset_, "there is no {} {}", what, part_.word(offset_));
     return next();
+  }
+  // An enumerator, which is below `limit`.
+  uint32_t next_below(uint32_t limit, std::string_view what, uint32_t least = 0) {
+    return next_if([&](uint32_t word) { return word >= least && word < limit; }, what);
+  }
+  uint32_t next_flags(uint32_t known) {
+    return next_if([&](uint32_t word) { return (word & ~known) == 0; }, "set of flags");
   }
 
  private:
@@ -32,7 +39,9 @@ void read_ranges(const Input& part, WordReader details, bool has_flags, RootClau
     range.register_count = words.next();
     range.first_register = words.next();
     range.space = words.next();
-    if (has_flags) range.flags = words.next();
+    if (has_flags)
+      range.flags = words.next_flags(DescriptorFlag::AnyData | DescriptorFlag::DescriptorsVolatile |
+                                     DescriptorFlag::KeepsBoundsChecks);
     range.offset = words.next();
     table.ranges.push_back(range);
   }
@@ -54,17 +63,26 @@ RootClause read_parameter(const Input& part, WordReader& row, bool has_flags) {
   if (clause.kind == RootClause::Kind::Constants) {
     clause.constant_count = details.next();
   } else if (has_flags) {
-    clause.flags = details.next();
+    clause.flags = details.next_flags(DescriptorFlag::AnyData);
   }
   return clause;
 }
 
 RootClause read_static_sampler(WordReader& words) {
   RootClause sampler{.kind = RootClause::Kind::StaticSampler, .text = "StaticSampler", .register_class = 's'};
-  for (uint32_t* field : {&sampler.filter, &sampler.address_u, &sampler.address_v, &sampler.address_w})
-    *field = words.next();
+  constexpr uint32_t kReduction = 0x180;
+  constexpr uint32_t kLinear = 0x15;  // A bit each for minifying, magnifying and mip levels.
+  sampler.filter = words.next_if(
+      [&](uint32_t word) {
+        return (word & ~kReduction & ~kLinear) == 0 || (word & ~kReduction) == RootClause{}.filter;
+      },
+      "filter");
+  for (uint32_t* field : {&sampler.address_u, &sampler.address_v, &sampler.address_w})
+    *field = words.next_below(6, "address mode", 1);
   sampler.mip_lod_bias = std::bit_cast<float>(words.next());
-  for (uint32_t* field : {&sampler.max_anisotropy, &sampler.comparison, &sampler.border_color}) *field = words.next();
+  sampler.max_anisotropy = words.next();
+  sampler.comparison = words.next_below(9, "comparison");
+  sampler.border_color = words.next_below(5, "border color");
   for (float* field : {&sampler.min_lod, &sampler.max_lod}) *field = std::bit_cast<float>(words.next());
   sampler.first_register = words.next();
   sampler.space = words.next();
@@ -82,7 +100,8 @@ RootSignature deserialize(const Input& part) {
   WordReader parameters(part, header.next());
   const uint32_t sampler_count = header.next();
   WordReader samplers(part, header.next());
-  signature.flags = header.next();
+  constexpr uint32_t kRootFlags = 0x80000fff;
+  signature.flags = header.next_flags(kRootFlags);
   for (uint32_t i = 0; i < parameter_count; ++i)
     signature.parameters.push_back(read_parameter(part, parameters, signature.minor >= 1));
   for (uint32_t i = 0; i < sampler_count; ++i) {

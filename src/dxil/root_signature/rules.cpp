@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 namespace sheen::dxil {
 namespace {
@@ -44,7 +45,9 @@ std::string_view fault_of(const RootClause& clause) {
   if (data == DescriptorFlag::DataStatic && (clause.flags & DescriptorFlag::DescriptorsVolatile) != 0) {
     return "combines DATA_STATIC with DESCRIPTORS_VOLATILE";
   }
-  if (clause.mip_lod_bias < -16.0F || clause.mip_lod_bias > 15.99F) return "needs a mipLODBias from -16 to 15.99";
+  if (std::isnan(clause.min_lod) || std::isnan(clause.max_lod)) return "has a level of detail that is no number";
+  if (std::isnan(clause.mip_lod_bias) || clause.mip_lod_bias < -16.0F || clause.mip_lod_bias > 15.99F)
+    return "needs a mipLODBias from -16 to 15.99";
   if (clause.max_anisotropy > 16) return "needs a maxAnisotropy of at most 16";
   const bool compares = (clause.filter & 0x180) == 0x80;
   return compares && clause.comparison == 0 ? "has a comparison filter, but no comparisonFunc" : "";

@@ -89,13 +89,10 @@ class FunctionChecker {
             "a value is used where it may not exist");
   }
 
-  // Addresses are the only expressions.
   void check_constant(const bitcode::Constant& constant) {
     using enum bitcode::ConstantCode;
     const bitcode::Operands fields = constant.operands;
     if (constant.code != Cast && constant.code != Element && constant.code != InBoundsElement) return;
-    require(fields[2].kind() != Value::Kind::Function && as_type(fields[1]) == site_.type_of(fields[2]) &&
-            program_.pointee(constant.type) && program_.pointee(as_type(fields[1])));
     if (fields[2].kind() == Value::Kind::Constant) check_constant(program_.module.constants[fields[2].index()]);
     if (constant.code == Cast) return check_cast(as_type(fields[1]), constant.type, fields[0].index());
     std::vector<Value> indices;
@@ -254,9 +251,7 @@ class FunctionChecker {
 
   void check_call() const {
     const bitcode::Operands parameters = program_[as_type(operands()[2])].operands.subspan(2);
-    require(operands()[0].index() <= program_.module.attribute_lists.size() &&
-                (operands()[1].index() & ~1U) == bitcode::kExplicitCalleeType,
-            "a call has an unknown convention or attributes");
+    require((operands()[1].index() & ~1U) == bitcode::kExplicitCalleeType, "a call has an unknown convention");
     for (size_t i = 0; i < parameters.size(); ++i) require(type(4 + i) == as_type(parameters[i]));
     const std::string_view name = program_.module.functions[operands()[3].index()].name;
     require(!name.starts_with("dx.op.") || site_.opcode_of(site_.step), "a dx.op's opcode must be a constant");
@@ -302,6 +297,18 @@ class FunctionChecker {
     }
   }
 
+  // Of the types for aliasing, each of which has a name and then its parent.
+  bool leads_to_root(bitcode::MetadataId id) const {
+    for (uint32_t depth = 0; id && depth < kDeepestNesting; ++depth) {
+      const std::span<const bitcode::MetadataId> fields = program_.module.metadata[id].children;
+      if (fields.empty() || !fields[0] || program_.module.metadata[fields[0]].code != bitcode::MetadataCode::String)
+        break;
+      if (fields.size() == 1) return true;
+      id = fields[1];
+    }
+    return false;
+  }
+
   void check_attachment(const bitcode::Attachment& attachment) {
     constexpr std::string_view kKinds[] = {"dx.precise",  "dx.nonuniform", "llvm.loop", "tbaa",
                                            "alias.scope", "noalias",       "range"};
@@ -312,10 +319,18 @@ class FunctionChecker {
     require((is_hint || std::ranges::count(kKinds, kind) != 0) &&
                 (node.code == bitcode::MetadataCode::Node || node.code == bitcode::MetadataCode::DistinctNode),
             "an instruction has unknown metadata");
+    const auto number_at = [&](size_t index) {
+      const bitcode::MetadataId child = index < node.children.size() ? node.children[index] : bitcode::MetadataId{};
+      return child ? program_.bits(program_.module.metadata[child].value) : std::nullopt;
+    };
+    require(kind != "tbaa" || (node.children.size() == 3 && number_at(2) == 0 && leads_to_root(node.children[0]) &&
+                               leads_to_root(node.children[1])),
+            "an instruction's aliasing is malformed");
+    require((kind != "dx.precise" && kind != "dx.nonuniform") || (node.children.size() == 1 && number_at(0) == 1),
+            "a mark on an instruction must be 1");
     if (!is_hint) return;
     constexpr uint64_t kForceCase = 5;
-    const bitcode::MetadataId hint = node.children.size() == 3 ? node.children[2] : bitcode::MetadataId{};
-    const std::optional<uint64_t> number = hint ? program_.bits(program_.module.metadata[hint].value) : std::nullopt;
+    const std::optional<uint64_t> number = node.children.size() == 3 ? number_at(2) : std::nullopt;
     require(
         ends_block(site_.step->code) && number && (number != kForceCase || site_.step->code == InstructionCode::Switch),
         "a hint on control flow must be one number, on a branch that it suits");
@@ -362,6 +377,34 @@ void Site::fail(std::string_view rule) const {
   const bool has_name = opcode && is_known_opcode(*opcode);
   program.input.fail(step->offset, "in '{}'{}{}, {}", unmangled(function.name), has_name ? ", at " : "",
                      has_name ? info(static_cast<DxOp>(opcode.value_or(0))).name : "", rule);
+}
+
+ShaderFlags flags_of_types(const Program& program, uint32_t function) {
+  using enum InstructionCode;
+  const FunctionView view(program, function);
+  ShaderFlags flags;
+  for (const Step& step : view.structure.steps()) {
+    if (step.code == ExtractElement || step.code == InsertElement || (step.code == Call && !view.opcode_of(&step)))
+      continue;
+    ShaderFlags own;
+    const auto note = [&](Value value) {
+      if (value.kind() > Value::Kind::Local) return;
+      const TypeId type = view.type_of(value);
+      if (program.width(type) == 16) own.add(ShaderFlag::LowPrecision);
+      if (program.width(type) == 64)
+        own.add(program[type].code == TypeCode::Double ? ShaderFlag::Doubles : ShaderFlag::Int64);
+    };
+    note(step.result);
+    std::ranges::for_each(step.operands, note);
+    const bool converts = step.code == Cast &&
+                          step.operands[2].index() >= static_cast<uint32_t>(bitcode::CastCode::FToU) &&
+                          step.operands[2].index() <= static_cast<uint32_t>(bitcode::CastCode::SToF);
+    const bool divides = step.code == Binary && step.operands[2] == bitcode::BinaryCode::SDiv;
+    if (own.has(ShaderFlag::Doubles) && (converts || divides || view.calls(&step, DxOp::Fma)))
+      own.add(ShaderFlag::DoubleExtensions);
+    flags.add(own);
+  }
+  return flags;
 }
 
 void check_function(const Program& program, uint32_t index, const Declared& declared) {

@@ -89,14 +89,16 @@ class OperationChecker {
   bool is_result_struct(TypeId type, TypeId overload) const {
     const std::string_view name = program_[type].name;
     const uint32_t count = program_.part_count(type);
-    const bool has_status = name.starts_with("dx.types.ResRet.");
+    const std::string suffix = suffix_of(overload);
+    const bool has_status = name == "dx.types.ResRet" + suffix;
     for (uint32_t i = 0; i + (has_status ? 1 : 0) < count; ++i) {
       if (program_.part(type, i) != overload) return false;
     }
     if (has_status)
       return count == (program_.width(overload) == 0 ? 2 : 5) && has_letter(program_.part(type, count - 1), 'i', {});
     if (op_.op != DxOp::CBufferLoadLegacy) return name.starts_with("dx.types.four") && count == 4;
-    return name.starts_with("dx.types.CBufRet.") && (count == 4 || count * program_.width(overload) == 8 * kRowBytes);
+    return name == format("dx.types.CBufRet{}{}", suffix, count == 8 ? ".8" : "") &&
+           (count == 4 || count * program_.width(overload) == 8 * kRowBytes);
   }
 
   // The letters are those of ops.def.

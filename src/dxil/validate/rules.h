@@ -36,4 +36,10 @@ void check_module(const Program& program);                                      
 void check_function(const Program& program, uint32_t index, const Declared& declared);  // instructions.cpp
 void check_operation(const Site& site, const Declared& declared);                       // operations.cpp
 
+// The shader flags that follow from the types of values. Even code that folds away counts, so the writer cannot tell
+// them.
+inline constexpr ShaderFlags kFlagsOfTypes{ShaderFlag::Doubles, ShaderFlag::DoubleExtensions, ShaderFlag::Int64,
+                                           ShaderFlag::LowPrecision};
+ShaderFlags flags_of_types(const Program& program, uint32_t function);
+
 }  // namespace sheen::dxil::validation

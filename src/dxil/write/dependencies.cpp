@@ -214,25 +214,25 @@ void fill(DependencyTable& table, std::span<const Sources> outputs, uint32_t fir
   }
 }
 
-// Adds those that lifted DXIL declared, in the order in which metadata lists them, if they are of the same shape.
+// Takes those that lifted DXIL declared, in the order in which metadata lists them, if they are of the same shape.
 void restore_dependencies(std::span<const uint32_t> words, const Shader& shader, Dependencies& dependencies) {
   if (words.empty() || words[0] != dependencies.streams[0].inputs) return;
-  Dependencies merged = dependencies;
+  Dependencies declared = dependencies;
   size_t next = 1;
-  const auto merge = [&](std::vector<uint32_t>& masks) {
-    for (uint32_t& mask : masks) mask |= ++next <= words.size() ? words[next - 1] : 0;
+  const auto take = [&](std::vector<uint32_t>& masks) {
+    for (uint32_t& mask : masks) mask = ++next <= words.size() ? words[next - 1] : 0;
   };
-  const auto merge_table = [&](DependencyTable& table, bool has_view_mask) {
+  const auto take_table = [&](DependencyTable& table, bool has_view_mask) {
     ++next;  // Its extent.
-    if (has_view_mask) merge(table.on_view);
-    merge(table.on_inputs);
+    if (has_view_mask) take(table.on_view);
+    take(table.on_inputs);
   };
   const bool uses_view = shader.flags.has(ShaderFlag::ViewId);
-  for (DependencyTable& table : merged.streams) merge_table(table, uses_view);
+  for (DependencyTable& table : declared.streams) take_table(table, uses_view);
   if (shader.tessellates() || shader.is(ir::Stage::Mesh)) {
-    merge_table(merged.patch_constants, uses_view && shader.writes_third_signature());
+    take_table(declared.patch_constants, uses_view && shader.writes_third_signature());
   }
-  if (next == words.size()) dependencies = std::move(merged);
+  if (next == words.size()) dependencies = std::move(declared);
 }
 
 }  // namespace

@@ -51,7 +51,8 @@ TypeId ResourceTypes::type_of(const Resource& resource) {
   for (ir::TypeId id = global.type; types_[id].kind == TypeKind::Array; id = types_[id].element) {
     extents.push_back(types_[id].count);
   }
-  if (holds_rows(resource.type.kind) && extents.size() > 1) extents = {resource.count};
+  if (holds_rows(resource.type.kind) && extents.size() > 1)
+    extents = {resource.count == Resource::kUnbounded ? 0 : resource.count};
   for (; !extents.empty(); extents.pop_back()) type = output_.array_type(type, extents.back());
   return type;
 }
