@@ -69,7 +69,7 @@ Job make_job(uint32_t line, const std::string& source, const Request& request, b
   return job;
 }
 
-// A line's jobs for one target stand together, since they have the most to share.
+// A line's jobs for one target stand together, since they have the most to share within a batch.
 void add_jobs(const ConfigLine& line, const Request& common, const Settings& settings, std::vector<Job>& jobs) {
   const auto first = static_cast<ptrdiff_t>(jobs.size());
   const auto count = static_cast<uint64_t>(line.permutation_count());

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <chrono>
 #include <map>
+#include <numeric>
 #include <set>
 #include <thread>
 
@@ -76,6 +77,37 @@ class Worker {
   std::map<Digest, std::shared_ptr<const std::string>> messages_;
 };
 
+// Each thread starts on its own stretch of similar jobs, so that few threads check the same headers. Then it helps
+// with the others' stretches.
+class JobQueue {
+ public:
+  JobQueue(std::span<const Job> jobs, size_t threads) : order_(jobs.size()), stretches_(threads) {
+    std::iota(order_.begin(), order_.end(), size_t{0});
+    std::ranges::stable_sort(order_, {}, [&](size_t i) { return std::tie(jobs[i].is_spirv, jobs[i].profile); });
+    for (size_t i = 0; i < threads; ++i) {
+      stretches_[i].next = jobs.size() * i / threads;
+      stretches_[i].end = jobs.size() * (i + 1) / threads;
+    }
+  }
+
+  std::optional<size_t> take(size_t thread) {
+    for (size_t i = 0; i < stretches_.size(); ++i) {
+      Stretch& stretch = stretches_[(thread + i) % stretches_.size()];
+      if (const size_t place = stretch.next++; place < stretch.end) return order_[place];
+    }
+    return std::nullopt;
+  }
+
+ private:
+  struct Stretch {
+    std::atomic<size_t> next;
+    size_t end = 0;
+  };
+
+  std::vector<size_t> order_;
+  std::vector<Stretch> stretches_;
+};
+
 // A build that is over in a moment shows none.
 void show_progress(const std::atomic<size_t>& done, size_t total) {
   constexpr size_t kWidth = 40;
@@ -126,11 +158,11 @@ BuildResult run_jobs(std::span<const Job> jobs, const Settings& settings) {
   const std::optional<Cache> cache = Cache::open(settings);
   BuildResult result{std::vector<Outcome>(jobs.size())};
   std::vector<BuildResult> shares(std::clamp<size_t>(jobs.size(), 1, settings.threads));
-  std::atomic<size_t> next = 0;
+  JobQueue queue(jobs, shares.size());
   std::atomic<size_t> done = 0;
   const auto work = [&](unsigned thread) {
     Worker worker(settings, cache);
-    for (size_t i = next++; i < jobs.size(); i = next++, ++done) result.outcomes[i] = worker.run(jobs[i]);
+    for (; const std::optional<size_t> i = queue.take(thread); ++done) result.outcomes[*i] = worker.run(jobs[*i]);
     worker.finish(shares[thread]);
   };
   os::run_on_threads(static_cast<unsigned>(shares.size()), work, [&] {

@@ -1,4 +1,4 @@
-// Runs jobs on every core. Threads have in common only two counters, so none waits for another.
+// Runs jobs on every core. Threads have in common only atomic counters, so none waits for another.
 #pragma once
 
 #include <cstdint>

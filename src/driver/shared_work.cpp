@@ -35,7 +35,7 @@ bool SharedWork::suits(const Options& options) {
          !options.passes && options.print_after.empty() && options.requests.empty();
 }
 
-hlsl::Identifiers& SharedWork::begin_source(SourceMap& sources) {
+hlsl::ScanCache& SharedWork::begin_source(SourceMap& sources) {
   sources.space_files();
   return prefixes_.begin_source();
 }

@@ -21,7 +21,7 @@ class SharedWork {
   // Sharing moves source locations, which IR text shows as numbers.
   static bool suits(const Options& options);
 
-  hlsl::Identifiers& begin_source(SourceMap& sources);
+  hlsl::ScanCache& begin_source(SourceMap& sources);
   // After an error, the compile must be done again without sharing.
   const hlsl::Program& parse(hlsl::Preprocessor& preprocessor, const Options& options,
                              const hlsl::LanguageOptions& language, Diagnostics& diagnostics);

@@ -4,6 +4,7 @@
 #include <list>
 
 #include "hlsl/parse/parser.h"
+#include "hlsl/preprocess/scan_cache.h"
 
 namespace sheen::hlsl {
 namespace {
@@ -11,8 +12,8 @@ namespace {
 constexpr size_t kBlockTokens = 256;         // Prefixes are whole blocks.
 constexpr size_t kLeastBlocksGained = 16;    // A snapshot must spare more than it costs to take.
 constexpr size_t kMostKeptTokens = 1 << 21;  // A longer source is better streamed.
-constexpr size_t kMostNameSlots = 1 << 18;   // Names only accumulate, so the cache then starts afresh.
-constexpr size_t kTreeRoom = 16 << 20;       // A larger tree has no snapshots.
+constexpr size_t kMostLiterals = 1 << 16;
+constexpr size_t kTreeRoom = 16 << 20;  // A larger tree has no snapshots.
 constexpr size_t kMostSnapshotBytes = 32 << 20;
 constexpr size_t kRememberedStops = 1 << 16;
 
@@ -21,6 +22,8 @@ constexpr size_t kRememberedStops = 1 << 16;
 // All the tokens of one source, and a key for each of its prefixes.
 class KeptTokens final : public TokenSource {
  public:
+  explicit KeptTokens(const ScanCache& scans) : scans_(scans) {}
+
   // False if there are too many.
   bool fill(Preprocessor& preprocessor, const Identifier* entry_point, Digest options_key) {
     count_ = given_ = 0;
@@ -48,19 +51,21 @@ class KeptTokens final : public TokenSource {
   // Zero after the last whole one.
   size_t blocks_given() const { return given_ % kBlockTokens == 0 ? given_ / kBlockTokens : 0; }
   void skip_blocks(size_t count) { given_ = count * kBlockTokens; }
-  bool is_crowded() const { return literals_.slots().size() > kMostNameSlots; }
+  bool is_crowded() const { return literals_.all().size() > kMostLiterals; }
 
  private:
   // Makes equal tokens equal in every byte, and frees them from the source's text.
   void add_key(std::span<Token> block, const Identifier* entry_point) {
     bool names_entry_point = false;
     for (Token& token : block) {
-      const bool is_name = token.kind == TokenKind::Identifier;
-      if (token.kind > TokenKind::Identifier && token.kind <= TokenKind::Unknown) [[unlikely]] {
+      // Without branches, which would seldom be foreseen.
+      const int is_spelled = token.is_spelled() ? 1 : 0;
+      const int is_name = token.kind == TokenKind::Identifier ? 1 : 0;
+      const int is_loose = scans_.holds(token.characters) ? 0 : 1;
+      const char* const pointers[] = {nullptr, token.characters};
+      token.characters = pointers[is_name | is_spelled];
+      if ((is_spelled & is_loose) != 0) [[unlikely]]
         token.characters = literals_.intern(token.text())->text.data();
-        continue;
-      }
-      token.identifier = is_name ? token.identifier : nullptr;
       names_entry_point |= token.identifier == entry_point;
     }
     const Digest key = keys_.back().then({reinterpret_cast<const char*>(block.data()), block.size_bytes()});
@@ -68,7 +73,8 @@ class KeptTokens final : public TokenSource {
     keys_.push_back(names_entry_point ? key.then(entry_point->text) : key);
   }
 
-  Identifiers literals_;
+  const ScanCache& scans_;
+  Identifiers literals_;  // Those that lie in no kept text.
   std::vector<Token> tokens_;
   size_t count_ = 0;
   size_t given_ = 0;
@@ -114,15 +120,13 @@ class DiagnosticsLoan {
 
 class PrefixCache::State {
  public:
-  bool is_crowded() const { return identifiers_.slots().size() > kMostNameSlots || tokens_.is_crowded(); }
+  bool is_crowded() const { return scans_.is_crowded() || tokens_.is_crowded(); }
   size_t tokens_shared() const { return blocks_shared_ * kBlockTokens; }
 
-  Identifiers& clear_names() {
+  ScanCache& clear_names() {
     blocks_shared_ = 0;
-    for (Identifier* name : identifiers_.slots()) {
-      if (name) *name = {name->text};
-    }
-    return identifiers_;
+    for (Identifier* name : identifiers_.all()) *name = {name->text};
+    return scans_;
   }
 
   const Program& parse(Preprocessor& preprocessor, const LanguageOptions& options, Digest options_key,
@@ -199,15 +203,16 @@ class PrefixCache::State {
     snapshots_.push_front(
         {blocks, tokens_.keys()[blocks], *parsing_, {room_.get(), static_cast<char*>(arena.allocate(0))}});
     Snapshot& snapshot = snapshots_.front();
-    for (Identifier* name : identifiers_.slots()) {
-      if (name && name->is_known_to_checker()) snapshot.names.emplace_back(name, *name);
+    for (Identifier* name : identifiers_.all()) {
+      if (name->is_known_to_checker()) snapshot.names.emplace_back(name, *name);
     }
     snapshot_bytes_ += snapshot.bytes();
     for (; snapshot_bytes_ > kMostSnapshotBytes; snapshots_.pop_back()) snapshot_bytes_ -= snapshots_.back().bytes();
   }
 
-  Identifiers identifiers_;
-  KeptTokens tokens_;
+  ScanCache scans_;
+  Identifiers& identifiers_ = scans_.identifiers;
+  KeptTokens tokens_{scans_};
   LanguageOptions options_;
   Diagnostics diagnostics_;
   std::unique_ptr<char[]> room_{new char[kTreeRoom]};
@@ -221,7 +226,7 @@ class PrefixCache::State {
 PrefixCache::PrefixCache() = default;
 PrefixCache::~PrefixCache() = default;
 
-Identifiers& PrefixCache::begin_source() {
+ScanCache& PrefixCache::begin_source() {
   if (!state_ || state_->is_crowded()) state_ = std::make_unique<State>();
   return state_->clear_names();
 }

@@ -17,9 +17,9 @@ class PrefixCache {
   PrefixCache();
   ~PrefixCache();
 
-  // Ends the last program, and gives the names that the next source's preprocessor must use. Its source map should
+  // Ends the last program, and gives the cache that the next source's preprocessor must use. Its source map should
   // space its files, since tokens are the same only if their locations are.
-  Identifiers& begin_source();
+  ScanCache& begin_source();
 
   // As `hlsl::parse`. `options_key` stands for the warning policy, and for all of `options` but the entry point.
   // An error may be worded or ordered otherwise than there, or only say that this source is not for sharing: after

@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "hlsl/preprocess/condition.h"
+#include "hlsl/preprocess/scan_cache.h"
 
 namespace sheen::hlsl {
 namespace {
@@ -78,7 +79,9 @@ void Directives::enter(const FoundFile& found, SourceLoc included_from) {
     outer_.push_back(current_);
   }
   include_stack_.push_back(&found);
-  scanner_ = Scanner(context_, text, context_.sources.add_file(found.path, text, included_from));
+  const SourceLoc start = context_.sources.add_file(found.path, text, included_from);
+  ScannedText* scanned = context_.cache ? context_.cache->keep(text) : nullptr;
+  scanner_ = scanned ? Scanner(context_, *scanned, start) : Scanner(context_, text, start);
   pragmas_.continue_at(scanner_.loc());
   current_ = {{}, scanner_.peek().loc, conditionals_.size(), pragmas_.policy()};
 }

@@ -44,14 +44,13 @@ Identifier* Identifiers::add(std::string_view text, size_t slot) {
   }
   auto* added = new (memory) Identifier{{characters, text.size()}};
   slots_[slot] = added;
-  if (++count_ * kSlotsPerName <= slots_.size()) return added;
+  all_.push_back(added);
+  if (all_.size() * kSlotsPerName <= slots_.size()) return added;
 
-  std::vector<Identifier*> old(slots_.size() << kGrowthBits);
-  old.swap(slots_);
+  slots_.assign(slots_.size() << kGrowthBits, nullptr);
   hash_shift_ -= kGrowthBits;
   const size_t mask = slots_.size() - 1;
-  for (Identifier* known : old) {
-    if (!known) continue;
+  for (Identifier* known : all_) {
     size_t free = first_slot(known->text);
     while (slots_[free]) free = (free + 1) & mask;
     slots_[free] = known;

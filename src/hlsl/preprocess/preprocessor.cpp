@@ -2,6 +2,7 @@
 
 #include "hlsl/preprocess/directives.h"
 #include "hlsl/preprocess/predefined.h"
+#include "hlsl/preprocess/scan_cache.h"
 
 namespace sheen::hlsl {
 namespace {
@@ -15,9 +16,9 @@ bool is_pragma_operator(const Token& token) {
 
 struct Preprocessor::State {
   State(const PreprocessOptions& given, FileSource& source, SourceMap& sources, Diagnostics& diagnostics,
-        Identifiers* identifiers)
+        ScanCache* cache)
       : options(given),
-        context{sources, diagnostics, identifiers ? *identifiers : own_identifiers.emplace()},
+        context{sources, diagnostics, cache ? cache->identifiers : own_identifiers.emplace(), cache},
         files(source, options.include_directories, diagnostics),
         directives(options, context, files) {}
 
@@ -43,7 +44,7 @@ Token* Preprocessor::State::fill(Token* const begin, Token* const end) {
       *out = expander.next_unexpanded();
     } else {
       Token* first = out;
-      out = directives.scanner().scan_plain(out, end);
+      out = directives.scanner().read_plain(out, end);
       first->flags.add(expander.take_spacing());
       if (out == end) break;
       if (out->kind == TokenKind::Hash) {
@@ -69,8 +70,8 @@ Token* Preprocessor::State::fill(Token* const begin, Token* const end) {
 }
 
 Preprocessor::Preprocessor(const PreprocessOptions& options, FileSource& files, SourceMap& sources,
-                           Diagnostics& diagnostics, Identifiers* identifiers)
-    : state_(std::make_unique<State>(options, files, sources, diagnostics, identifiers)) {}
+                           Diagnostics& diagnostics, ScanCache* cache)
+    : state_(std::make_unique<State>(options, files, sources, diagnostics, cache)) {}
 
 Preprocessor::~Preprocessor() = default;
 

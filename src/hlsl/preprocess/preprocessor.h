@@ -18,6 +18,8 @@ class FileSource;
 
 namespace sheen::hlsl {
 
+class ScanCache;
+
 // What the predefined macros tell a shader.
 struct PreprocessTarget {
   ir::Profile profile;
@@ -43,9 +45,8 @@ struct MacroText {
 // It owns the text that its tokens and the source map point to.
 class Preprocessor final : public TokenSource {
  public:
-  // Without `identifiers`, it has its own.
   Preprocessor(const PreprocessOptions& options, FileSource& files, SourceMap& sources, Diagnostics& diagnostics,
-               Identifiers* identifiers = nullptr);
+               ScanCache* cache = nullptr);
   ~Preprocessor();
 
   // Comes once, before `read`.

@@ -11,6 +11,10 @@
 
 namespace sheen::hlsl {
 
+class ScanCache;
+struct ScannedText;
+struct TokenRun;
+
 using TokenFlags = Flags<TokenFlag, uint8_t>;
 using TokenList = SmallVector<Token>;
 using Tokens = std::span<const Token>;
@@ -23,6 +27,7 @@ struct ScanContext {
   SourceMap& sources;
   Diagnostics& diagnostics;
   Identifiers& identifiers;
+  ScanCache* cache = nullptr;
   Arena arena;
 
   std::string_view padded_copy(std::string_view text);
@@ -33,10 +38,13 @@ class Scanner {
   Scanner() = default;
   // `start` is the location of the text's first byte.
   Scanner(ScanContext& context, std::string_view padded_text, SourceLoc start);
+  Scanner(ScanContext& context, ScannedText& scanned, SourceLoc start);
 
   // Fills [out, end) for as long as the tokens need no preprocessing. Returns `end`, or else the token that stopped it:
   // the name of a macro, the `#` of a directive, or End.
   Token* scan_plain(Token* out, Token* end);
+  // Likewise, but from the tokens of an earlier scan if the text is in a cache.
+  Token* read_plain(Token* out, Token* end) { return scanned_ ? recall_plain(out, end) : scan_plain(out, end); }
   Token next();
   Token peek() const { return Scanner(*this).next(); }
 
@@ -54,6 +62,10 @@ class Scanner {
   SourceLoc loc() const { return loc_of(cursor_); }
 
  private:
+  // These two are in scan_cache.cpp.
+  Token* recall_plain(Token* out, Token* end);
+  TokenRun find_run() const;
+
   template <bool kWithinLine>
   const char* scan(const char* at, TokenFlags flags, Token& token);
   const char* scan_word(const char* at, Token& token);
@@ -67,6 +79,7 @@ class Scanner {
   SourceLoc loc_of(const char* at) const { return {start_.offset + static_cast<uint32_t>(at - begin_)}; }
 
   ScanContext* context_ = nullptr;
+  ScannedText* scanned_ = nullptr;
   const char* begin_ = nullptr;
   const char* cursor_ = nullptr;
   const char* end_ = nullptr;

@@ -35,6 +35,8 @@ class Identifiers {
   inline Identifier* intern_padded(const char* text, size_t length);
   // Every name so far, among null pointers. Interning invalidates it.
   const std::vector<Identifier*>& slots() const { return slots_; }
+  // In the order of their making.
+  const std::vector<Identifier*>& all() const { return all_; }
 
  private:
   size_t first_slot(std::string_view padded_text) const;
@@ -44,7 +46,7 @@ class Identifiers {
   Arena arena_;  // Each name's characters follow its entry, padded with zeros to a multiple of sixteen.
   std::vector<Identifier*> slots_;
   unsigned hash_shift_;
-  size_t count_ = 0;
+  std::vector<Identifier*> all_;
 };
 
 enum class TokenKind : uint8_t {
@@ -80,10 +82,11 @@ struct Token {
     const char* characters;            // Number, String and Character, quotes included, and Unknown.
   };
 
+  // Whether it has `characters`.
+  bool is_spelled() const { return kind > TokenKind::Identifier && kind <= TokenKind::Unknown; }
   std::string_view text() const {
     if (kind == TokenKind::Identifier) return identifier->text;
-    return kind > TokenKind::Identifier && kind <= TokenKind::Unknown ? std::string_view{characters, length}
-                                                                      : spelling(kind);
+    return is_spelled() ? std::string_view{characters, length} : spelling(kind);
   }
 };
 static_assert(sizeof(Token) == 16);

@@ -1,0 +1,119 @@
+// A reusable compiler shares work, and gives what separate compiles give.
+#include "sheen/compiler.h"
+
+#include <gtest/gtest.h>
+
+#include <map>
+
+#include "base/format.h"
+
+namespace sheen::test {
+namespace {
+
+class Sharing : public testing::Test, private FileSource {
+ protected:
+  Sharing() {
+    std::string& header = files_["common.h"] =
+        "#ifndef SCALE\n#define SCALE 2\n#endif\n"
+        "float later(float x);\n"
+        "template <typename T> struct Box { T value; T twice() { return value * SCALE; } };\n"
+        "Texture2D<float> picture : register(ps, t3) : register(t1);\n"
+        "float4 old_style() : POSITION { return 1; }\n"
+        "float narrow(float2 x) { return x; }\n";
+    for (int i = 0; i < 400; ++i) header += format("float f{0}(float x) {{ return x * SCALE + {0}; }}\n", i);
+    files_["main.hlsl"] =
+        "#include \"common.h\"\n"
+        "float later(float x) { return x + OFFSET; }\n"
+        "float main(float x : X) : SV_Target { Box<TYPE> box = {x}; return later(f7(box.twice())) + picture[x.xx]; }\n";
+  }
+
+  // Compiles thrice, since a prefix is kept the second time that it is seen. Gives the tokens that the last one shared.
+  uint64_t check(std::vector<std::string_view> flags, bool succeeds = true) {
+    flags.insert(flags.begin(),
+                 {"-T", "ps_6_0", "-Wno-conversion", "-Wno-macro-redefined", "-DOFFSET=1", "-DTYPE=float"});
+    if (!flags.back().ends_with(".hlsl")) flags.emplace_back("main.hlsl");
+    const CompileResult alone = compile(flags, *this);
+    EXPECT_EQ(alone.succeeded, succeeds) << alone.diagnostics;
+    uint64_t before = 0;
+    for (int i = 0; i < 3; ++i) {
+      before = compiler_.savings().tokens;
+      const CompileResult shared = compiler_.compile(flags, *this);
+      EXPECT_TRUE(shared.object == alone.object);
+      EXPECT_EQ(shared.diagnostics, alone.diagnostics);
+      EXPECT_EQ(shared.dependencies, alone.dependencies);
+      if (i == 0) first_shared_ = compiler_.savings().tokens - before;
+    }
+    return compiler_.savings().tokens - before;
+  }
+
+  std::map<std::string, std::string> files_;
+  Compiler compiler_;
+  uint64_t first_shared_ = 0;
+
+ private:
+  std::error_code read(const std::string& path, File& file) override {
+    if (!files_.contains(path)) return std::make_error_code(std::errc::no_such_file_or_directory);
+    file.bytes = files_[path];
+    return {};
+  }
+};
+
+TEST_F(Sharing, PermutationsAndOtherSourcesShareAHeader) {
+  EXPECT_GT(check({}), 5000U);
+  check({"-DOFFSET=2", "-DTYPE=int"});
+  EXPECT_GT(first_shared_, 5000U);
+  files_["other.hlsl"] = "// Longer.\n#include \"common.h\"\nfloat go() : SV_Target { return f9(1); }";
+  check({"-E", "go", "other.hlsl"});
+  EXPECT_GT(first_shared_, 5000U);
+  // What an earlier source defined is gone.
+  files_["other.hlsl"] = "#include \"common.h\"\nfloat main() : SV_Target { return later(1); }";
+  check({"other.hlsl"}, false);
+}
+
+TEST_F(Sharing, WhateverChangesAHeadersMeaningIsNoticed) {
+  check({});
+  check({"-DSCALE=3"});
+  EXPECT_EQ(first_shared_, 0U);
+  check({"-spirv"});
+  check({"-Zi", "-Qembed_debug"});
+  check({"-Wconversion"});
+  check({"-HV", "2018"}, false);
+  files_["common.h"].replace(files_["common.h"].find("+ 7;"), 4, "+ 8;");
+  check({});
+  EXPECT_EQ(first_shared_, 0U);
+}
+
+TEST_F(Sharing, KeptTokensMeetNewMacros) {
+  files_["main.hlsl"] = "float main() : SV_Target { float x = 1\\\n2, y = 3; return x + y + abs(x - 20); }";
+  check({});
+  check({"-Dabs(a)=(a)"});
+  check({"-Dy=z", "-Dabs=sqrt"});
+  check({});
+  files_["main.hlsl"] += " /* open";
+  check({}, false);
+  check({}, false);
+}
+
+TEST_F(Sharing, WarningsAreThoseOfASingleCompile) {
+  files_["vertex.hlsl"] = "#include \"common.h\"\nfloat4 main() : SV_Position { return 0; }";
+  check({"-T", "vs_6_0", "vertex.hlsl"});
+  check({"-T", "vs_6_0", "-E", "old_style", "vertex.hlsl"});
+  check({});
+  const std::string source = files_["main.hlsl"];
+  files_["main.hlsl"] = "#pragma dxc diagnostic warning \"-Wconversion\"\n" + source;
+  check({});
+  files_["main.hlsl"] = source + "\n#warning last\n";
+  check({"-Wconversion"});
+}
+
+TEST_F(Sharing, TheSameProgramIsWrittenOnce) {
+  check({});
+  const uint64_t before = compiler_.savings().objects;
+  check({"-DOFFSET=(3 - 2)"});
+  EXPECT_EQ(compiler_.savings().objects, before + 3);
+  check({"-DOFFSET=5"});
+  EXPECT_EQ(compiler_.savings().objects, before + 5);
+}
+
+}  // namespace
+}  // namespace sheen::test
