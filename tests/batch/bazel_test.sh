@@ -7,17 +7,13 @@ root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 work=$(mktemp -d)
 trap 'chmod -R u+w "$work"; rm -rf "$work"' EXIT
 
-# Bazel would fetch these modules for its own rules, none of which is used here.
 make_workspace() {
   mkdir -p "$work/$1"
   cd "$work/$1"
-  cp -r "$root/examples/engine" "$sheen" .
-  cat >MODULE.bazel <<END
-bazel_dep(name = "rules_sheen")
-local_path_override(module_name = "rules_sheen", path = "$root/bazel")
-END
+  cp -r "$root/examples/engine" "$root/bazel" "$sheen" .
+  touch MODULE.bazel
   cat >BUILD.bazel <<END
-load("@rules_sheen//:defs.bzl", "sheen_shaders")
+load("//bazel:defs.bzl", "sheen_shaders")
 platform(name = "host")
 sheen_shaders(name = "shaders", config = "engine/shaders.cfg", srcs = glob(["engine/*.hlsl*"]), sheen = "sheen",
               targets = ["dxil", "spirv"], batches = 3)
@@ -26,7 +22,8 @@ END
 
 # build EXPECTED: the summary of Bazel's actions must hold that text.
 build() {
-  bazel --output_user_root="$work/state" build //:shaders --spawn_strategy=sandboxed --disk_cache="$work/cache" \
+  bazel --batch --output_base="$PWD.state" build //:shaders --spawn_strategy=sandboxed \
+    --disk_cache="$work/cache" --noshow_progress \
     --override_repository=bazel_tools="$work/tools" --registry="file://$work/tools" --repository_disable_download \
     --host_platform=//:host --platforms=//:host --incompatible_autoload_externally= 2>&1 | tee "$work/log"
   grep -Eq "processes:.* $1" "$work/log"
@@ -35,6 +32,7 @@ build() {
   diff -r bazel-bin/shaders "$work/direct"
 }
 
+# The real bazel_tools would have Bazel fetch modules for its own rules, none of which is used here.
 mkdir "$work/tools"
 echo 'module(name = "bazel_tools")' >"$work/tools/MODULE.bazel"
 make_workspace first
