@@ -60,10 +60,10 @@ std::string_view bytes_of(const DxcBuffer& buffer) {
 
 CodePage encoding_of(IDxcBlob* blob) {
   const BlobRef text = query<IDxcBlobEncoding>(blob);
-  int is_known = 0;  // A caller's own blob may write a BOOL of either width.
+  alignas(int) Bool is_known[sizeof(int)]{};  // A caller's own blob may write a BOOL of either width.
   CodePage encoding = CodePage::Unknown;
-  if (!text || failed(text->GetEncoding(reinterpret_cast<Bool*>(&is_known), &encoding))) return CodePage::Unknown;
-  return is_known != 0 ? encoding : CodePage::Unknown;
+  if (!text || failed(text->GetEncoding(is_known, &encoding))) return CodePage::Unknown;
+  return is_known[0] ? encoding : CodePage::Unknown;
 }
 
 BlobRef viewing_blob(std::string_view bytes, std::optional<CodePage> encoding, std::shared_ptr<const void> keeper) {

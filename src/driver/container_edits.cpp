@@ -76,9 +76,12 @@ class ContainerEditor {
   void copy_parts(const dxil::Container& container, bool copies_all) {
     if (copies_all || !options_.reflection_path.empty()) result_.reflection = reflection_parts(container);
     if (copies_all || !options_.hash_path.empty()) result_.hash = shader_hash(container);
-    if ((copies_all && container.find("RTS0")) || options_.extracts_root_signature ||
-        !options_.root_signature_path.empty()) {
+    if (options_.extracts_root_signature || !options_.root_signature_path.empty()) {
       result_.root_signature = dxil::extract_root_signature(result_.object, diagnostics_);
+    } else if (const std::optional<dxil::Input> signature = container.find("RTS0"); signature && copies_all) {
+      // Unchecked, since a pass may have added descriptors that only tools may have.
+      const ContainerPart part{"RTS0", signature->bytes()};
+      result_.root_signature = assemble_container({&part, 1}, true);
     }
     write(FileRole::Reflection, options_.reflection_path, result_.reflection, "reflection");
     write(FileRole::Hash, options_.hash_path, result_.hash, "hash");
