@@ -112,7 +112,11 @@ if(SHEEN_RUN)
   target_link_libraries(sheen_kernel_bench PRIVATE sheen_run sheen_kernel_scene sheen_in_tree TBB::tbb)
 endif()
 
+include(cmake/install.cmake)
+
 if(SHEEN_TESTS)
   enable_testing()
   add_subdirectory(tests)
+elseif(MINGW)
+  add_subdirectory(tests/windows)
 endif()

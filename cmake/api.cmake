@@ -3,6 +3,7 @@ get_property(objects GLOBAL PROPERTY SHEEN_OBJECTS)
 foreach(kind static shared)
   string(TOUPPER ${kind} type)
   add_library(sheen_${kind} ${type} ${objects})
+  add_library(Sheen::${kind} ALIAS sheen_${kind})
   set_target_properties(sheen_${kind} PROPERTIES OUTPUT_NAME sheen LINKER_LANGUAGE CXX
                                                  ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
   target_include_directories(sheen_${kind} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)

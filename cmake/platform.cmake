@@ -7,6 +7,9 @@ else()
 endif()
 
 if(MINGW)
+  set(CMAKE_IMPORT_LIBRARY_PREFIX "")
+  set(CMAKE_SHARED_LIBRARY_PREFIX "")
+  set(CMAKE_IMPORT_LIBRARY_SUFFIX .lib)
   add_compile_options(-Wa,-mbig-obj)
   add_link_options(-static LINKER:--no-insert-timestamp) # There is no runtime DLL to ship.
 endif()
@@ -22,8 +25,11 @@ function(sheen_glob variable)
   set(${variable} ${sources} PARENT_SCOPE)
 endfunction()
 
+set(stack 16777216) # For the deepest source that the front end allows. Windows's default is 1 MB.
+set_source_files_properties(src/os/stack_windows.cpp PROPERTIES COMPILE_DEFINITIONS SHEEN_STACK_SIZE=${stack}
+                            COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds>) # GCC 12 misreads GetCurrentFiber.
+
 function(sheen_link_as_program target)
-  set(stack 16777216) # For the deepest source that the front end allows. Threads get as much; Windows's default is 1 MB.
   if(MSVC)
     target_link_options(${target} PRIVATE /STACK:${stack})
   elseif(MINGW)

@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
 find_package(SPIRV-Tools REQUIRED)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+sheen_glob(sources *.cpp)
 list(FILTER sources EXCLUDE REGEX "/tests/dxcompiler/")
 add_executable(sheen_tests ${sources})
 sheen_group_by_folder(sheen_tests)

@@ -8,6 +8,7 @@ target_link_libraries(sheen_com PUBLIC sheen_driver $<$<BOOL:${WIN32}>:ole32 ole
 
 function(sheen_drop_in name class_table)
   add_library(${name} SHARED library/exports.cpp ${class_table})
+  add_library(Sheen::${name} ALIAS ${name})
   target_link_libraries(${name} PRIVATE sheen_com)
   if(WIN32)
     set_target_properties(${name} PROPERTIES PREFIX "")

@@ -32,6 +32,8 @@ void append_names(std::string& text, const OptionInfo& option) {
 
 }  // namespace
 
+std::string_view heading(OptionGroup group) { return kHeadings[static_cast<size_t>(group)]; }
+
 std::string usage(const OptionInfo& option) {
   std::string text;
   for (std::string_view names = option.names; !names.empty();) {
@@ -65,7 +67,7 @@ std::string help_text() {
   const OptionInfo* previous = nullptr;
   for (const OptionInfo& option : option_table()) {
     if (!previous || previous->group != option.group) {
-      text += format("{}\n{}:\n", text.ends_with('\n') ? "" : "\n", kHeadings[static_cast<size_t>(option.group)]);
+      text += format("{}\n{}:\n", text.ends_with('\n') ? "" : "\n", heading(option.group));
     }
     option.help.empty() ? append_names(text, option) : append_described(text, option);
     previous = &option;

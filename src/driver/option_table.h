@@ -39,6 +39,7 @@ struct OptionInfo {
 
 std::span<const OptionInfo> option_table();
 
+std::string_view heading(OptionGroup group);
 // One option, as help shows it.
 std::string usage(const OptionInfo& option);
 std::string help_text();

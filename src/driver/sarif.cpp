@@ -21,7 +21,9 @@ std::string valid_utf8(std::string_view text) {
 }
 
 std::string uri_of(std::string_view path) {
-  std::string uri = path.starts_with('/') ? "file://" : "";
+  const bool has_drive = path.find(":/") == 1;
+  std::string uri = has_drive ? format("file:///{}:", path[0]) : path.starts_with('/') ? "file://" : "";
+  path.remove_prefix(has_drive ? 2 : 0);
   for (const unsigned char c : path) {
     const bool is_plain =
         std::isalnum(c) != 0 || std::string_view("-._~/").find(static_cast<char>(c)) != std::string_view::npos;

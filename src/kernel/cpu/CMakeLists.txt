@@ -6,6 +6,10 @@ find_library(LLVM_LIBRARY LLVM HINTS ${LLVM_INCLUDE_DIR}/../lib REQUIRED)
 find_library(SLEEF_LIBRARY sleef REQUIRED)
 find_package(TBB REQUIRED)
 file(REAL_PATH ${SLEEF_LIBRARY} sleef_path)
+cmake_path(GET SLEEF_LIBRARY PARENT_PATH sleef_folder)
+if(sleef_folder IN_LIST CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES)
+  string(REGEX MATCH "libsleef\\.so(\\.[0-9]+)?" sleef_path ${sleef_path}) # Its soname, which other machines have too.
+endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(sheen_kernel_cpu STATIC ${sources})

@@ -1,0 +1,3 @@
+add_executable(sheen_windows_client EXCLUDE_FROM_ALL client_windows.cpp)
+target_link_libraries(sheen_windows_client PRIVATE ole32)
+add_dependencies(sheen_windows_client sheen_installed)
