@@ -8,7 +8,6 @@
 #include "dxcompiler/object.h"
 
 namespace sheen::com {
-namespace {
 
 using reflection::ResourceKind;
 using TypeKind = reflection::Type::Kind;
@@ -276,8 +275,6 @@ InputBindDesc binding_of(const reflection::Resource& resource) {
   }
   return desc;
 }
-
-}  // namespace
 
 struct ReflectedResources::Buffers {
   NoBuffer none;
