@@ -215,7 +215,7 @@ class Compilation {
   void compile() {
     result_.needs_sheen_run = options_.target == Target::Cpu && extras_.back_end == nullptr && !options_.stop_after;
     if (result_.needs_sheen_run) diagnostics_.fatal({}, "--target cpu needs the program sheen-run");
-    Observer observer(options_, result_, diagnostics_);
+    Observer observer(options_, result_, diagnostics_, sources_, extras_.probe);
     ir::Module module;
     read_module(module, observer);
     adopt_origin(module.origin, options_);
@@ -303,7 +303,23 @@ class Compilation {
     result_.text += kernel::print_code(module);
   }
 
+  // Microsoft's validator refuses the tools' space in a root signature, and Sheen signs nothing that it refuses.
+  void withhold_tools_root_signature(const ir::Module& module) {
+    const auto is_tool = [](const ir::Global& global) { return global.binding.is_tool; };
+    if (module.profile.stage == ir::Stage::Library || std::ranges::none_of(module.globals, is_tool) ||
+        module.entry_points.empty() || !module.entry_points[0].root_signature ||
+        !options_.new_root_signature_path.empty()) {
+      return;
+    }
+    const bool was_stripped = std::exchange(options_.dxil.strip_root_signature, true);
+    if (was_stripped || !options_.root_signature_path.empty() || options_.extracts_root_signature) return;
+    diagnostics_.warning(Warning::Unnamed, {},
+                         "the root signature is left out, since it now binds the tools' space, which the validator "
+                         "refuses; -Frs FILE writes it");
+  }
+
   void write(ir::Module& module) {
+    if (options_.target == Target::Dxil) withhold_tools_root_signature(module);
     if (options_.target == Target::Cpu) {
       KernelFiles kernel = extras_.back_end->finish(module, options_, diagnostics_);
       result_.object = std::move(kernel.object);
@@ -423,6 +439,8 @@ class Compilation {
         .stop_after = options_.stop_after ? *options_.stop_after : std::string_view{},
         .stop_count = options_.stop_count,
         .steps_done = checkpoint_.steps,
+        .sources = &sources_,
+        .dxil = &options_.dxil,
     };
     const bool stops_at_once = options_.stop_after == "" || options_.stop_after == kAfterLowering;
     if (!options_.passes) return stops_at_once ? Progress{} : optimize(module, pipeline, diagnostics_);
@@ -465,7 +483,8 @@ class Compilation {
   }
 
   void read_hlsl(ir::Module& module, Observer& observer) {
-    const hlsl::LanguageOptions language = language_options(options_);
+    hlsl::LanguageOptions language = language_options(options_);
+    language.has_debug_info |= extras_.probe != nullptr;
     hlsl::Preprocessor& preprocessor = open_source();
     hlsl::Program own;
     if (!extras_.shared) hlsl::parse(preprocessor, preprocessor.identifiers(), language, own, diagnostics_);
@@ -597,6 +616,10 @@ CompileResult compile(std::span<const std::string_view> arguments, FileSource& f
 
 CompileResult compile(std::span<const std::string_view> arguments, FileSource& files, SharedWork& shared) {
   return Compilation(files, {.shared = &shared}, false).run(arguments);
+}
+
+CompileResult compile(std::span<const std::string_view> arguments, FileSource& files, const Extras& extras) {
+  return Compilation(files, extras, false).run(arguments);
 }
 
 CompileResult compile_command(std::span<const std::string_view> arguments, FileSource& files, const Extras& extras) {

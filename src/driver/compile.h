@@ -3,6 +3,7 @@
 
 #include "base/diagnostics.h"
 #include "driver/options.h"
+#include "driver/probe.h"
 #include "sheen/compile.h"
 
 namespace sheen::driver {
@@ -33,8 +34,11 @@ struct Extras {
   KernelBackEnd* back_end = nullptr;
   std::string (*list_spirv)(std::string_view module, Diagnostics& diagnostics) = nullptr;
   bool (*shows_color)() = nullptr;  // Asked only if there is something to show.
+  Probe* probe = nullptr;
   SharedWork* shared = nullptr;
 };
+
+CompileResult compile(std::span<const std::string_view> arguments, FileSource& files, const Extras& extras);
 
 // Likewise, but as dxc's command line: where no output is named, the text has a listing.
 CompileResult compile_command(std::span<const std::string_view> arguments, FileSource& files,

@@ -13,8 +13,14 @@ uint64_t now() { return std::chrono::nanoseconds(std::chrono::steady_clock::now(
 
 }  // namespace
 
-Observer::Observer(const Options& options, CompileResult& result, Diagnostics& diagnostics)
-    : options_(options), result_(result), diagnostics_(diagnostics), phase_start_(options.times_passes ? now() : 0) {}
+Observer::Observer(const Options& options, CompileResult& result, Diagnostics& diagnostics, const SourceMap& sources,
+                   Probe* probe)
+    : options_(options),
+      result_(result),
+      diagnostics_(diagnostics),
+      sources_(sources),
+      probe_(probe),
+      phase_start_(options.times_passes ? now() : 0) {}
 
 void Observer::after_phase(std::string_view name) {
   if (!options_.times_passes) return;
@@ -28,6 +34,9 @@ void Observer::after_phase(std::string_view name) {
 void Observer::after_pass(std::string_view name, ir::Module& module) {
   after_phase(name);
   if (diagnostics_.has_errors()) return;
+  if (probe_ != nullptr && name == kAfterLowering) probe_->after_lowering(module, sources_, diagnostics_);
+  if (probe_ != nullptr && name == "legalize_resources")
+    std::exchange(probe_, nullptr)->after_legalizing(module, sources_);
   if (std::ranges::any_of(options_.print_after, [&](const std::string& it) { return it == name || it == "all"; })) {
     result_.text += format("// After {}\n{}", name, ir::print(module));
   }

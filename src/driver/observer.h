@@ -1,4 +1,4 @@
-// What --verify-ir, --reparse-ir, --print-after and --time-passes do between one phase and the next.
+// What --verify-ir, --reparse-ir, --print-after, --time-passes and a Probe do between one phase and the next.
 #pragma once
 
 #include <cstdint>
@@ -6,13 +6,15 @@
 
 #include "base/diagnostics.h"
 #include "driver/options.h"
+#include "driver/probe.h"
 #include "sheen/compile.h"
 
 namespace sheen::driver {
 
 class Observer final : public PassObserver {
  public:
-  Observer(const Options& options, CompileResult& result, Diagnostics& diagnostics);
+  Observer(const Options& options, CompileResult& result, Diagnostics& diagnostics, const SourceMap& sources,
+           Probe* probe);
 
   // Adds the time since the last call to the phase.
   void after_phase(std::string_view name);
@@ -24,6 +26,8 @@ class Observer final : public PassObserver {
   const Options& options_;
   CompileResult& result_;
   Diagnostics& diagnostics_;
+  const SourceMap& sources_;
+  Probe* probe_;
   uint64_t phase_start_ = 0;
 };
 

@@ -1,5 +1,6 @@
 #include "driver/pass_table.h"
 
+#include "driver/observing_passes.h"
 #include "dxil/write.h"
 #include "instrument/rewrites.h"
 #include "kernel/calls.h"
@@ -93,6 +94,33 @@ constexpr PassOption kColorOptions[] = {
     {"mod-mode", Kind::Flag, "0", "1 reads the colour from a constant buffer at b0 in the tools' space"},
 };
 
+constexpr std::string_view kPositionRowHelp = "The input row for SV_Position, if the shader lacks it";
+
+constexpr PassOption kHitOptions[] = {
+    {"rt-width", Kind::Count, "0", "The render target's width"},
+    {"num-pixels", Kind::Count, "0", "Its width times its height"},
+    {"add-pixel-cost", Kind::Flag, "0", "1 also sums a cost for each pixel"},
+    {"force-early-z", Kind::Flag, "0", "1 counts only what passes the depth and stencil tests"},
+    {"upstream-sv-position-row", Kind::Count, "0", kPositionRowHelp},
+};
+
+constexpr PassOption kStepOptions[] = {
+    {"UAVSize", Kind::Count, "1048576", "The buffer's bytes, a power of two"},
+    {"parameter0", Kind::Count, "0", "The invocation: a pixel, a thread, or a vertex and its instance"},
+    {"parameter1", Kind::Count, "0"},
+    {"parameter2", Kind::Count, "0"},
+    {"FirstInstruction", Kind::Count, "0", "Only blocks that begin here or later are recorded"},
+    {"LastInstruction", Kind::Count, "4294967295", "And only those that begin before this"},
+    {"upstreamSVPositionRow", Kind::Count, "0", kPositionRowHelp},
+};
+
+constexpr PassOption kAccessOptions[] = {
+    {"config", Kind::Text, "", "The table's layout, as in S0:1:8i8;U0:9:4i4;.256;512;1024"},
+    {"checkForDynamicIndexing", Kind::Flag, "0", "1 only says whether any resource has a varying index"},
+};
+
+constexpr PassOption kPrintOptions[] = {{"UAVSize", Kind::Count, "1048576", "The buffer's bytes"}};
+
 constexpr PassInfo kPasses[] = {
     {PassGroup::Rewriting, "constant_color", "Write one colour to SV_Target0", constant_color,
      "hlsl-dxil-constantColor", Stage::Pixel, kColorOptions},
@@ -108,6 +136,17 @@ constexpr PassInfo kPasses[] = {
      "hlsl-dxil-preserve-all-outputs", kStagesWithOutputs},
     {PassGroup::Rewriting, "expand_trigonometry", "Compute tan and the inverse and hyperbolic functions from simpler ones", on_module<instrument::expand_trigonometry>,
      "hlsl-dxil-expand-trig-intrinsics"},
+
+    {PassGroup::Observing, "count_pixel_hits", "Count how often each pixel is shaded", observing::count_pixel_hits,
+     "hlsl-dxil-add-pixel-hit-instrmentation", Stage::Pixel, kHitOptions},
+    {PassGroup::Observing, "list_instructions", "Print the ordinal and source line of each instruction", observing::list_instructions,
+     "dxil-annotate-with-virtual-regs"},
+    {PassGroup::Observing, "trace_steps", "Record each value that one invocation computes", observing::trace_steps,
+     "hlsl-dxil-debug-instrumentation", {}, kStepOptions},
+    {PassGroup::Observing, "track_accesses", "Mark each resource that is read or written", observing::track_accesses,
+     "hlsl-dxil-pix-shader-access-instrumentation", {}, kAccessOptions},
+    {PassGroup::Observing, "buffer_printf", "Send printf to a buffer, and print its formats", observing::buffer_printf,
+     "", {}, kPrintOptions},
 
     {PassGroup::Pipeline, "check_texel_offsets", "Report texel offsets that Direct3D cannot take", with_diagnostics<passes::check_texel_offsets>},
     {PassGroup::Pipeline, "check_unrolling", "Report each [unroll] loop that is still a loop", check_unrolling},

@@ -10,6 +10,10 @@
 #include "base/diagnostics.h"
 #include "ir/module.h"
 
+namespace sheen::dxil {
+struct Options;
+}  // namespace sheen::dxil
+
 namespace sheen::driver {
 
 enum class Target : uint8_t { Dxil, Spirv, Cpu };
@@ -42,6 +46,9 @@ struct PipelineOptions {
   std::string_view stop_after;            // A pass's name, or kAfterRequests.
   uint32_t stop_count = 1;                // Which of its runs.
   std::string_view steps_done;            // Those of a pipeline that stopped, to resume it.
+  // For the passes that report lines and registers.
+  const SourceMap* sources = nullptr;
+  const dxil::Options* dxil = nullptr;
 };
 
 inline constexpr std::string_view kAfterRequests = "requested";

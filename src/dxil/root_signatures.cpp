@@ -60,9 +60,14 @@ std::string compile_root_signature(std::string_view text, SourceLoc loc, uint32_
 
 std::string extract_root_signature(std::string_view shader, Diagnostics& diagnostics) {
   const Input contents = root_signature_in(Container(shader, diagnostics), diagnostics);
-  if (!check_rules(deserialize(contents), diagnostics)) return {};
+  // The validator refuses the descriptors that instrumentation adds, so one that has them is not signed.
+  constexpr uint32_t kToolsSpace = 0xfffffffe;
+  RootSignature signature = deserialize(contents);
+  const bool binds_tools =
+      std::erase_if(signature.parameters, [](const auto& parameter) { return parameter.space == kToolsSpace; }) != 0;
+  if (!check_rules(signature, diagnostics)) return {};
   const Part part = kept_part(kRootSignaturePart, contents.bytes());
-  return container_of({&part, 1});
+  return container_of({&part, 1}, !binds_tools);
 }
 
 void verify_root_signature(std::string_view shader, std::string_view signature, Diagnostics& diagnostics) {

@@ -42,6 +42,12 @@ std::string_view c_type_of(char letter) {
   return letter == 'c' ? kCharacterPrint : "";
 }
 
+// `%s` and `%p` are not printed, but the values after them keep their places.
+uint32_t components_of(const Conversion& conversion) {
+  if (!c_type_of(conversion.letter).empty()) return conversion.count;
+  return conversion.letter == 's' || conversion.letter == 'p' ? 1 : 0;
+}
+
 template <class Value>
 std::string print_as(const std::string& pattern, Value value) {
   std::array<char, 1400> text{};  // A double's 309 digits, and up to 999 more.
@@ -79,7 +85,7 @@ std::vector<PrintPiece> split_print(const PrintSite& site) {
     const std::string_view c_type = c_type_of(conversion.letter);
     if (c_type.empty() || next + conversion.count > site.components.size()) {
       pieces.push_back({"%%"});
-      if (conversion.letter == 's' || conversion.letter == 'p') ++next;  // Not printed, but the rest keep their places.
+      if (c_type.empty()) next += components_of(conversion);
       rest.remove_prefix(conversion.text == "%%" ? 2 : 1);
       continue;
     }
@@ -89,6 +95,16 @@ std::vector<PrintPiece> split_print(const PrintSite& site) {
     for (uint32_t i = 0; i < conversion.count; ++i) pieces.push_back({(i == 0 ? "" : ", ") + pattern, c_type, next++});
   }
   return pieces;
+}
+
+uint32_t components_wanted(std::string_view format) {
+  uint32_t count = 0;
+  for (size_t at = format.find('%'); at != std::string_view::npos; at = format.find('%', at)) {
+    const Conversion conversion = read_conversion(format.substr(at));
+    count += components_of(conversion);
+    at += conversion.text == "%%" ? 2 : 1;
+  }
+  return count;
 }
 
 std::string format_print(const PrintSite& site, std::span<const uint64_t> components) {

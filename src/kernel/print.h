@@ -31,6 +31,9 @@ struct PrintPiece {
 };
 std::vector<PrintPiece> split_print(const PrintSite& site);
 
+// How many components the format's conversions take.
+uint32_t components_wanted(std::string_view format);
+
 // As C does, but for `%v3f` and its kin, which print a vector. A value of the wrong kind is converted, and a
 // conversion that is unknown or lacks its value is printed as it stands.
 std::string format_print(const PrintSite& site, std::span<const uint64_t> components);

@@ -4,10 +4,14 @@
 #include <new>
 
 #include "driver/arguments.h"
+#include "driver/pass_table.h"
 #include "driver/response_files.h"
+#include "driver/words.h"
+#include "instrument/log.h"
 #include "run/device.h"
 #include "run/file/read.h"
 #include "run/png.h"
+#include "run/report/reports.h"
 #include "run/results.h"
 
 namespace sheen::run {
@@ -29,7 +33,9 @@ struct Save {
 struct Request {
   bool wants_help = false;
   bool uses_vulkan = false;
+  bool has_timeout = false;
   DeviceOptions device;
+  ReportOptions reports;
   std::vector<Save> saves;
   std::vector<std::string> paths;  // The pipeline's, and those of the shaders that come straight after it.
   std::vector<std::string> flags;  // The compiler's.
@@ -51,6 +57,7 @@ bool store_timeout(Request& request, const std::string& text) {
   const double seconds = real_value(kFloat32, parse_channel(kFloat32, text).value_or(0));
   if (!(seconds > 0)) return false;
   request.device.timeout = std::chrono::milliseconds(std::max(std::llround(std::min(seconds, kLongest) * 1000), 1LL));
+  request.has_timeout = true;
   return true;
 }
 
@@ -60,9 +67,42 @@ bool store_count(Request& request, const std::string& text) {
   return request.device.*kField != 0;
 }
 
+std::optional<uint64_t> parse_word(std::string_view text) {
+  return parse_channel({"", Number::Unsigned, sizeof(uint32_t)}, std::string(text));
+}
+
+// What is left out is zero.
+bool store_trace(Request& request, const std::string& text) {
+  std::string_view rest = text;
+  for (uint32_t& coordinate : request.reports.trace.emplace()) {
+    const std::optional<uint64_t> number = parse_word(driver::take_word(rest, ','));
+    coordinate = static_cast<uint32_t>(number.value_or(0));
+    if (!number || rest.empty()) return number.has_value();
+  }
+  return false;
+}
+
+bool store_trace_size(Request& request, const std::string& text) {
+  const uint64_t bytes = parse_word(text).value_or(0);
+  request.reports.trace_bytes = static_cast<uint32_t>(bytes - bytes % sizeof(uint32_t));
+  return bytes >= instrument::kSmallestLog && bytes <= instrument::kLargestLog;
+}
+
+bool store_access(Request& request, const std::string& text) {
+  request.reports.lists_accesses = true;
+  return text.empty();
+}
+
+// A forgotten name must not take the next option for its own.
+template <std::string ReportOptions::*kField>
+bool store_path(Request& request, const std::string& text) {
+  request.reports.*kField = text;
+  return !text.empty() && !text.starts_with('-');
+}
+
 struct RunOption {
   std::string_view name;
-  std::string_view value;
+  std::string_view value;  // None if it takes none.
   std::string_view help;
   bool (*store)(Request&, const std::string&);
 };
@@ -71,10 +111,19 @@ constexpr RunOption kRunOptions[] = {
     {"--device", "NAME", "cpu (the default), for HLSL or DXIL; or vulkan, for HLSL or SPIR-V", store_device},
     {"--save", "BUFFER=FILE", "Write a buffer afterwards: as an image if FILE ends in .png, else its bytes",
      store_save},
-    {"--timeout", "SECONDS", "Stop a shader that runs for longer; 10 by default", store_timeout},
+    {"--timeout", "SECONDS", "Stop a shader that runs for longer; 10 by default, or 60 with a report", store_timeout},
     {"--wave-size", "LANES", "4 to 128, if the shader and the device allow it", store_count<&DeviceOptions::wave_size>},
     {"--threads", "COUNT", "For the cpu device; one for each core by default",
      store_count<&DeviceOptions::thread_count>},
+    {"--trace", "X,Y,Z", "Print the lines that one thread or pixel runs, and what they assign", store_trace},
+    {"--trace-size", "BYTES", "The room for that, from 64 bytes to 1 GB; 1 MB by default", store_trace_size},
+    {"--access", "", "Print which resources were read and written, and what was out of range", store_access},
+    {"--profile", "FILE.html", "Write the source, with each line's runs and active lanes",
+     store_path<&ReportOptions::profile_path>},
+    {"--coverage", "FILE", "Write the counts of lines, branches and calls for lcov",
+     store_path<&ReportOptions::coverage_path>},
+    {"--overdraw", "FILE.png", "Write a heat map of how often a draw shaded each pixel",
+     store_path<&ReportOptions::overdraw_path>},
 };
 
 std::string run_help() {
@@ -93,8 +142,9 @@ Request parse_request(std::span<const std::string> arguments, Session& session) 
     const RunOption* option = std::ranges::find(kRunOptions, name, &RunOption::name);
     if (option != std::end(kRunOptions)) {
       const bool is_joined = name.size() < argument.size();
-      if (!is_joined && ++i == arguments.size()) session.diagnostics.fatal({}, "expected {} {}", name, option->value);
-      const std::string value = is_joined ? argument.substr(name.size() + 1) : arguments[i];
+      const bool takes_next = !is_joined && !option->value.empty();
+      if (takes_next && ++i == arguments.size()) session.diagnostics.fatal({}, "expected {} {}", name, option->value);
+      const std::string value = is_joined ? argument.substr(name.size() + 1) : takes_next ? arguments[i] : "";
       if (!option->store(request, value)) {
         session.diagnostics.error({}, "{} cannot take '{}'", name, value);
         session.diagnostics.note({}, "{} {}: {}", name, option->value, option->help);
@@ -108,6 +158,7 @@ Request parse_request(std::span<const std::string> arguments, Session& session) 
       (is_option || !request.flags.empty() ? request.flags : request.paths).push_back(argument);
     }
   }
+  if (request.reports.is_any_wanted() && !request.has_timeout) request.device.timeout = std::chrono::minutes(1);
   return request;
 }
 
@@ -119,11 +170,14 @@ class Run {
   Verdict run(std::vector<OutputFile>& files, std::string& failures) {
     const std::vector<Shader> shaders = choose_shaders();
     for (const Save& save : request_.saves) buffer_to(save);
+    std::optional<Reports> reports;
+    if (request_.reports.is_any_wanted()) reports.emplace(request_.reports, pipeline_, shaders, session_);
     const auto prepare = request_.uses_vulkan ? prepare_on_vulkan : prepare_on_cpu;
     const std::unique_ptr<Job> job = prepare(pipeline_, shaders, request_.device, session_);
     job->execute();
     job->read_back();
     for (const Save& save : request_.saves) files.push_back({save.path, contents_for(save)});
+    if (reports) reports->write(files);
     return check_results(failures);
   }
 
@@ -146,7 +200,9 @@ class Run {
     const auto profile = [&](uint32_t minor) { return format("{}_6_{}", ir::info(stage.stage).prefix, minor); };
     std::vector<std::string> arguments{"-T", profile(driver::kNewestShaderModel), "-E", stage.name};
     if (request_.uses_vulkan) arguments.insert(arguments.end(), {"-spirv", "-fspv-target-env=vulkan1.3"});
-    arguments.insert(arguments.end(), request_.flags.begin(), request_.flags.end());
+    for (const std::string& flag : request_.flags) {
+      if (!is_for_other_stages(flag, stage)) arguments.push_back(flag);
+    }
     arguments.push_back(path);
 
     Diagnostics diagnostics;
@@ -167,6 +223,14 @@ class Run {
     // The stages of a draw share -T's shader model, and nothing else of it.
     arguments.insert(arguments.end(), {"-T", profile(options.profile->minor), "-E", stage.name});
     return {options.input, stage.name, arguments};
+  }
+
+  // A pass that fits no stage at all is left for the compiler to report.
+  bool is_for_other_stages(std::string_view flag, const Stage& stage) const {
+    const driver::PassInfo* pass =
+        flag.starts_with('-') ? driver::find_pass(flag.substr(1, flag.find(',') - 1)) : nullptr;
+    const auto fits = [&](const Stage& it) { return pass->stages.has(it.stage); };
+    return pass != nullptr && !fits(stage) && std::ranges::any_of(pipeline_.stages, fits);
   }
 
   const Buffer& buffer_to(const Save& save) {

@@ -251,7 +251,7 @@ std::unique_ptr<Job> prepare_on_cpu(Pipeline& pipeline, std::span<const Shader> 
   std::vector<std::string_view> arguments(shaders[0].arguments.begin(), shaders[0].arguments.end());
   arguments.insert(arguments.end(), {"--target", "cpu"});
   auto job = std::make_unique<CpuJob>(pipeline, options, session);
-  session.absorb(driver::compile(arguments, session.files, *job));
+  session.absorb(driver::compile(arguments, session.files, {.back_end = job.get(), .probe = session.probe}));
   return job;
 }
 

@@ -8,6 +8,10 @@
 #include "base/diagnostics.h"
 #include "sheen/compile.h"
 
+namespace sheen::driver {
+class Probe;
+}  // namespace sheen::driver
+
 namespace sheen::run {
 
 // Reads each file once. A run looks at a shader before it compiles it, for each stage, and the shader may be a pipe.
@@ -48,6 +52,7 @@ struct Session {
   // Takes what a compile said and read, and stops the run if it failed.
   void absorb(const CompileResult& result) {
     compiler_messages += result.diagnostics;
+    output += result.text;
     paths_read.insert(paths_read.end(), result.dependencies.begin(), result.dependencies.end());
     if (!result.succeeded || diagnostics.has_errors()) throw CompileAborted{};
   }
@@ -58,7 +63,8 @@ struct Session {
   SourceMap sources;
   Diagnostics diagnostics;
   std::string compiler_messages;
-  std::string output;  // What shaders print.
+  std::string output;              // What shaders and reports print.
+  driver::Probe* probe = nullptr;  // For each shader that is compiled.
 };
 
 }  // namespace sheen::run

@@ -14,4 +14,4 @@ export void reverse(float items[3], out float reversed[3]) {
   for (int i = 0; i < 3; ++i) reversed[i] = tan(items[2 - i]);
 }
 
-export void greet() { printf("\"%d%%\" %5.1f %s", -3, 2.5); }
+export void greet() { printf("\"%d%%\" %5.1f %s", -3, 2.5, 0); }

@@ -90,6 +90,8 @@ void main(uint i : SV_GroupIndex) { printf("thread %u of %u\n", i, WaveGetLaneCo
 TEST_F(Command, SaysThatVulkanDoesNotPrint) {
   EXPECT_TRUE(ends(dispatch("", R"([numthreads(1, 1, 1)] void main() { printf("%d", 1); })", "--device vulkan"), 0,
                    "printf shows only with --device cpu"));
+  EXPECT_TRUE(ends(dispatch("", R"([numthreads(1, 1, 1)] void main() { printf("%v2u%% %d", uint2(1, 2)); })"), 0,
+                   "s.hlsl:1:37: warning: the format takes 3 number(s), but printf is given 2"));
 }
 
 TEST_F(Command, NamesBlanksThatYamlDoesNotTake) {

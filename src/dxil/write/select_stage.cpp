@@ -165,7 +165,7 @@ ValueId Selector::select_stage(const Instruction& instruction) {
       return call(builder_.type_of(arguments[0]) == ir::kU32 ? DxOp::BarrierByType : DxOp::BarrierByHandle, ir::kVoid,
                   arguments);
     }
-    case Op::Print: return reject(ir::kVoid, "printf needs -spirv");
+    case Op::Print: return reject(ir::kVoid, "DXIL has no printf; -buffer_printf sends it to a buffer");
     default: return select_evaluation(instruction);
   }
 }

@@ -99,9 +99,6 @@ ValueId lower_select_object(const Invocation& call) {
 }
 
 ValueId lower_print(const Invocation& call) {
-  if (!call.function.options.is_vulkan && !call.function.options.is_kernel) {
-    return call.error("'{}' needs -spirv: DXIL has no such operation");
-  }
   const StringExpression* text = string_of(call.expression.arguments[0]);
   if (!text) return call.error("the format of '{}' must be a string literal");
   ValueList operands{call.module.u32(static_cast<uint32_t>(call.module.strings.size()))};

@@ -267,6 +267,13 @@ class FunctionLowering {
                 : builder_.convert(Op::UConvert, Scalar::U64, component));
       }
     }
+    const auto is_copy = [&](const PrintSite& old) { return old.format.data() == site.format.data(); };
+    const uint32_t wanted = components_wanted(site.format);
+    if (wanted != site.components.size() && std::ranges::count_if(sites, is_copy) == 1) {
+      context_.diagnostics.warning(Warning::Unnamed, module_.source_loc(it.location),
+                                   "the format takes {} number(s), but printf is given {}", wanted,
+                                   site.components.size());
+    }
     return emit(builder_, KernelOp::Print, kVoid, operands);
   }
 

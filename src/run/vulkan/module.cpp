@@ -2,6 +2,8 @@
 
 #include <spirv-tools/libspirv.hpp>
 #include <spirv/unified1/spirv.hpp>
+
+#include "driver/compile.h"
 #include "spirv/write.h"
 
 namespace sheen::run::vulkan {
@@ -202,7 +204,7 @@ std::string spirv_of(const Shader& shader, Session& session) {
   if (bytes.starts_with("DXBC")) session.diagnostics.fatal({}, "'{}' is DXIL, which needs --device cpu", shader.path);
   std::vector<std::string_view> arguments(shader.arguments.begin(), shader.arguments.end());
   arguments.emplace_back("-spirv");
-  CompileResult result = compile(arguments, session.files);
+  CompileResult result = driver::compile(arguments, session.files, {.probe = session.probe});
   session.absorb(result);
   return std::move(result.object);
 }

@@ -41,8 +41,10 @@ TEST(RewrittenContainer, KeepsWhatOptionsChose) {
 }
 
 TEST(RewrittenContainer, BindsAddedResourcesInItsRootSignature) {
+  const std::string plain = container_of(kBoundShader, {"-T", "ps_6_0"});
+  EXPECT_EQ(part_of(container_of(plain, {"-constant_color,mod-mode=1", "-Frs", "out"}), "RTS0"), "");
   const std::string part =
-      part_of(container_of(container_of(kBoundShader, {"-T", "ps_6_0"}), {"-constant_color,mod-mode=1"}), "RTS0");
+      part_of(container_of(plain, {"-constant_color,mod-mode=1", "-extractrootsignature", "-Fo", "out"}), "RTS0");
   Diagnostics diagnostics;
   const dxil::RootSignature signature = dxil::deserialize({part, diagnostics});
   ASSERT_EQ(signature.parameters.size(), 3U);

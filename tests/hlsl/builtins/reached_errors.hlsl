@@ -10,7 +10,6 @@ void misuse(uint id) {
   results[0] = WaveMatch(id);
   results[1].xyz = AddUint64(id.xxx, id.xxx);
   results[2].xyz = DispatchRaysIndex();
-  printf("%u", id);
 }
 
 [numthreads(1, 1, 1)] void harmless() {}
