@@ -129,6 +129,7 @@ std::vector<std::string> ConfigLine::words_of(uint64_t permutation) const {
 
 std::vector<ConfigLine> read_config(std::string_view text, std::span<const std::string> defines) {
   if (text.find('\0') != text.npos) refuse(0, "the config has a null character; UTF-16 needs a byte-order mark");
+  if (text.empty()) refuse(0, "the config is empty");
   std::vector<ConfigLine> lines;
   Conditionals conditionals(defines);
   for (uint32_t number = 1; !text.empty(); ++number) {

@@ -180,7 +180,7 @@ class Compilation {
   }
 
   void act() {
-    if (extras_.shared && !SharedWork::suits(options_)) extras_.shared = nullptr;
+    if (extras_.shared && !extras_.shared->begin_compile(options_)) extras_.shared = nullptr;
     switch (options_.action) {
       case Action::Help: result_.text = help_text(); return;
       case Action::OptHelp: result_.text = opt_help_text(); return;
@@ -222,7 +222,8 @@ class Compilation {
     observer.after_pass(kAfterLowering, module);
     if (diagnostics_.has_errors()) return;
 
-    const Progress progress = run_passes(module, observer);
+    const bool is_known = extras_.shared && extras_.shared->knows_source(module, options_, diagnostics_);
+    const Progress progress = is_known ? Progress{} : run_passes(module, observer);
     if (diagnostics_.has_errors()) return;
     result_.text += progress.report;
     if (options_.stop_after) return stop(module, progress);
@@ -338,8 +339,7 @@ class Compilation {
 
   template <class Write>
   void write_once(const ir::Module& module, Write write) {
-    result_.object =
-        extras_.shared && !provenance_ ? extras_.shared->object_of(module, options_, diagnostics_, write) : write();
+    result_.object = extras_.shared ? extras_.shared->object_of(module, options_, diagnostics_, write) : write();
   }
 
   const Provenance& record_provenance() {

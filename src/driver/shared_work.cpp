@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "driver/compile.h"
+#include "driver/large_stack.h"
 #include "ir/text.h"
 
 namespace sheen {
@@ -11,6 +12,7 @@ namespace {
 
 constexpr size_t kMostObjectBytes = 8 << 20;
 constexpr size_t kMostShadersSeen = 1 << 14;
+constexpr uint32_t kMostMisses = 8;
 
 // These reach the checker and the writers only through the tokens and the module, or not at all.
 constexpr std::string_view kUnkeyedOptions[] = {"D", "I", "E", "Fo", "Fh", "Vn"};
@@ -30,9 +32,11 @@ CompileResult SharedWork::compile_command(std::span<const std::string_view> argu
   return result.succeeded ? std::move(result) : driver::compile_command(arguments, files);
 }
 
-bool SharedWork::suits(const Options& options) {
-  return options.action == Action::Compile && !options.input_is_ir() && !options.links && !options.stop_after &&
-         !options.passes && options.print_after.empty() && options.requests.empty();
+bool SharedWork::begin_compile(const Options& options) {
+  parsed_ = source_key_ = std::nullopt;
+  return options.action == Action::Compile && options.target != Target::Cpu && !options.input_is_ir() &&
+         !options.links && !options.stop_after && !options.passes && options.print_after.empty() &&
+         options.requests.empty();
 }
 
 hlsl::ScanCache& SharedWork::begin_source(SourceMap& sources) {
@@ -43,27 +47,50 @@ hlsl::ScanCache& SharedWork::begin_source(SourceMap& sources) {
 const hlsl::Program& SharedWork::parse(hlsl::Preprocessor& preprocessor, const Options& options,
                                        const hlsl::LanguageOptions& language, Diagnostics& diagnostics) {
   const hlsl::Program& program = prefixes_.parse(preprocessor, language, key_of(options), diagnostics);
+  parsed_ = prefixes_.source_key();
   savings_.tokens += prefixes_.tokens_shared();
   return program;
 }
 
+bool SharedWork::knows_source(const ir::Module& lowered, const Options& options, const Diagnostics& diagnostics) {
+  source_key_ = parsed_;
+  // Tokens show none of these.
+  if (diagnostics.has_pragmas() || options.dxil.debug.has_name() || options.spirv.debug.is_wanted() ||
+      !options.binding_table_macro.empty() || !options.binding_table_path.empty()) {
+    source_key_.reset();
+  }
+  if (!source_key_) return false;
+  for (const ir::EntryPoint& entry_point : lowered.entry_points)
+    source_key_ =
+        source_key_->then(entry_point.root_signature ? "1" : "0").then(entry_point.root_signature.value_or(""));
+  return objects_.contains(*source_key_);
+}
+
 std::string SharedWork::object_of(const ir::Module& module, const Options& options, const Diagnostics& diagnostics,
                                   const std::function<std::string()>& write) {
-  // A key takes time, which is lost on a shader that has no other permutation. Pragmas may silence the writer.
-  const Digest options_key = key_of(options);
-  if (shaders_seen_.size() == kMostShadersSeen) shaders_seen_.clear();
-  const bool is_new = shaders_seen_.insert(options_key.then(options.input).then(options.entry_point)).second;
-  if (is_new || diagnostics.has_pragmas() || module.origin.validator_minor) return write();
-
-  // The text form is complete. A library's writer also tells functions apart by where they stand.
-  const Digest key = options_key.then(ir::print(module, {.locations = module.profile.stage == ir::Stage::Library}));
-  if (const auto found = objects_.find(key); found != objects_.end()) {
-    ++savings_.objects;
-    return found->second;
+  if (!source_key_) return write();
+  auto found = objects_.find(*source_key_);
+  const bool is_new_source = found == objects_.end();
+  std::optional<Digest> module_key;
+  if (is_new_source) {
+    // Printing costs most of what writing does, so it is only for a shader whose permutations tend to repeat.
+    const Digest options_key = key_of(options);
+    if (misses_.size() == kMostShadersSeen) misses_.clear();
+    uint32_t& misses = misses_[options_key.then(options.input).then(options.entry_point)];
+    if (misses != 0 && misses <= kMostMisses) {
+      // The text form is complete. A library's writer also tells functions apart by where they stand.
+      module_key = options_key.then(ir::print(module, {.locations = module.profile.stage == ir::Stage::Library}));
+      found = objects_.find(*module_key);
+    }
+    misses = found == objects_.end() ? misses + 1 : 1;
   }
-  // A warning that repeats an earlier one is dropped, so only silence proves that the writer has none.
-  std::string object = write();
-  if (diagnostics.list().empty()) keep_object(key, object);
+  const bool is_known = found != objects_.end();
+  savings_.objects += is_known ? 1 : 0;
+  std::string object = is_known ? found->second : write();
+  // A warning that repeats an earlier one is dropped, so only silence proves that what is skipped has none.
+  if (!diagnostics.list().empty()) return object;
+  if (is_new_source) keep_object(*source_key_, object);
+  if (module_key && !is_known) keep_object(*module_key, object);
   return object;
 }
 
@@ -83,7 +110,8 @@ Compiler& Compiler::operator=(Compiler&& other) noexcept = default;
 Compiler::~Compiler() = default;
 
 CompileResult Compiler::compile(std::span<const std::string_view> arguments, FileSource& files) {
-  CompileResult result = driver::compile(arguments, files, *shared_);
+  CompileResult result = driver::with_large_stack(
+      files, [&](FileSource& relayed) { return driver::compile(arguments, relayed, *shared_); });
   return result.succeeded ? std::move(result) : sheen::compile(arguments, files);
 }
 

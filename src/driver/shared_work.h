@@ -4,7 +4,7 @@
 #include <deque>
 #include <functional>
 #include <map>
-#include <set>
+#include <optional>
 #include <string>
 
 #include "driver/options.h"
@@ -18,14 +18,16 @@ class SharedWork {
   // Gives what `driver::compile_command` does.
   CompileResult compile_command(std::span<const std::string_view> arguments, FileSource& files);
 
-  // Sharing moves source locations, which IR text shows as numbers.
-  static bool suits(const Options& options);
+  // Comes first. False if this compile must share nothing: that moves source locations, which IR text shows.
+  bool begin_compile(const Options& options);
 
   hlsl::ScanCache& begin_source(SourceMap& sources);
   // After an error, the compile must be done again without sharing.
   const hlsl::Program& parse(hlsl::Preprocessor& preprocessor, const Options& options,
                              const hlsl::LanguageOptions& language, Diagnostics& diagnostics);
-  // Calls `write` unless it has written the same module under the same options. Not for debug information.
+  // Whether the source just lowered has been compiled before. `object_of` then needs no pass to have run.
+  bool knows_source(const ir::Module& lowered, const Options& options, const Diagnostics& diagnostics);
+  // Calls `write` unless it has written the same module under the same options.
   std::string object_of(const ir::Module& module, const Options& options, const Diagnostics& diagnostics,
                         const std::function<std::string()>& write);
 
@@ -35,8 +37,10 @@ class SharedWork {
   void keep_object(Digest key, const std::string& object);
 
   hlsl::PrefixCache prefixes_;
-  std::set<Digest> shaders_seen_;
-  std::map<Digest, std::string> objects_;
+  std::optional<Digest> parsed_;           // The tokens of this compile, if it had any.
+  std::optional<Digest> source_key_;       // All that decides its object, if that may be kept.
+  std::map<Digest, uint32_t> misses_;      // By shader: how many of its permutations in a row were new programs.
+  std::map<Digest, std::string> objects_;  // By source, and by optimised module.
   std::deque<Digest> objects_by_age_;
   size_t object_bytes_ = 0;
   Compiler::Savings savings_;

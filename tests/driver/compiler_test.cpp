@@ -107,12 +107,18 @@ TEST_F(Sharing, WarningsAreThoseOfASingleCompile) {
 }
 
 TEST_F(Sharing, TheSameProgramIsWrittenOnce) {
+  // Two of the three compiles repeat the first.
+  const auto first_is_spared = [&](std::vector<std::string_view> flags) {
+    const uint64_t before = compiler_.savings().objects;
+    check(std::move(flags));
+    return compiler_.savings().objects - before == 3;
+  };
   check({});
-  const uint64_t before = compiler_.savings().objects;
-  check({"-DOFFSET=(3 - 2)"});
-  EXPECT_EQ(compiler_.savings().objects, before + 3);
-  check({"-DOFFSET=5"});
-  EXPECT_EQ(compiler_.savings().objects, before + 5);
+  EXPECT_TRUE(first_is_spared({"-DUNUSED"}));
+  EXPECT_FALSE(first_is_spared({"-DOFFSET=5"}));
+  EXPECT_TRUE(first_is_spared({"-DOFFSET=(2 + 3)"}));
+  check({"-rootsig-define", "ROOT", R"x(-DROOT="DescriptorTable(SRV(t3))")x"});
+  EXPECT_FALSE(first_is_spared({"-rootsig-define", "ROOT", R"x(-DROOT="DescriptorTable(SRV(t3), SRV(t4))")x"}));
 }
 
 }  // namespace

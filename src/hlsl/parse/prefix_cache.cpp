@@ -34,8 +34,10 @@ class KeptTokens final : public TokenSource {
       const std::span<Token> room = std::span(tokens_).subspan(count_, kBlockTokens - count_ % kBlockTokens);
       count_ += preprocessor.read(room);
       if (count_ % kBlockTokens == 0)
-        add_key(std::span(tokens_).subspan(count_ - kBlockTokens, kBlockTokens), entry_point);
+        keys_.push_back(key_after(std::span(tokens_).subspan(count_ - kBlockTokens, kBlockTokens), entry_point));
     } while (tokens_[count_ - 1].kind != TokenKind::End);
+    whole_key_ =
+        key_after(std::span(tokens_).first(count_).last(count_ % kBlockTokens), entry_point).then(entry_point->text);
     return true;
   }
 
@@ -48,6 +50,7 @@ class KeptTokens final : public TokenSource {
 
   // By the number of blocks.
   const std::vector<Digest>& keys() const { return keys_; }
+  Digest whole_key() const { return whole_key_; }
   // Zero after the last whole one.
   size_t blocks_given() const { return given_ % kBlockTokens == 0 ? given_ / kBlockTokens : 0; }
   void skip_blocks(size_t count) { given_ = count * kBlockTokens; }
@@ -55,7 +58,7 @@ class KeptTokens final : public TokenSource {
 
  private:
   // Makes equal tokens equal in every byte, and frees them from the source's text.
-  void add_key(std::span<Token> block, const Identifier* entry_point) {
+  Digest key_after(std::span<Token> block, const Identifier* entry_point) {
     bool names_entry_point = false;
     for (Token& token : block) {
       // Without branches, which would seldom be foreseen.
@@ -70,7 +73,7 @@ class KeptTokens final : public TokenSource {
     }
     const Digest key = keys_.back().then({reinterpret_cast<const char*>(block.data()), block.size_bytes()});
     // The checker only compares the entry point with names that it has read.
-    keys_.push_back(names_entry_point ? key.then(entry_point->text) : key);
+    return names_entry_point ? key.then(entry_point->text) : key;
   }
 
   const ScanCache& scans_;
@@ -79,6 +82,7 @@ class KeptTokens final : public TokenSource {
   size_t count_ = 0;
   size_t given_ = 0;
   std::vector<Digest> keys_;
+  Digest whole_key_;
 };
 
 // Its parts refer to each other and to the tree by address. So a copy is only for keeping, until it is copied back to
@@ -120,7 +124,12 @@ class DiagnosticsLoan {
 
 class PrefixCache::State {
  public:
+  explicit State(uint64_t generation) : generation_(generation) {}
+
   bool is_crowded() const { return scans_.is_crowded() || tokens_.is_crowded(); }
+  Digest source_key() const {
+    return tokens_.whole_key().then({reinterpret_cast<const char*>(&generation_), sizeof(generation_)});
+  }
   size_t tokens_shared() const { return blocks_shared_ * kBlockTokens; }
 
   ScanCache& clear_names() {
@@ -210,6 +219,7 @@ class PrefixCache::State {
     for (; snapshot_bytes_ > kMostSnapshotBytes; snapshots_.pop_back()) snapshot_bytes_ -= snapshots_.back().bytes();
   }
 
+  uint64_t generation_;  // Keys hold addresses, which the next state may use for other things.
   ScanCache scans_;
   Identifiers& identifiers_ = scans_.identifiers;
   KeptTokens tokens_{scans_};
@@ -227,7 +237,7 @@ PrefixCache::PrefixCache() = default;
 PrefixCache::~PrefixCache() = default;
 
 ScanCache& PrefixCache::begin_source() {
-  if (!state_ || state_->is_crowded()) state_ = std::make_unique<State>();
+  if (!state_ || state_->is_crowded()) state_ = std::make_unique<State>(++generations_);
   return state_->clear_names();
 }
 
@@ -235,6 +245,8 @@ const Program& PrefixCache::parse(Preprocessor& preprocessor, const LanguageOpti
                                   Diagnostics& diagnostics) {
   return state_->parse(preprocessor, options, options_key, diagnostics);
 }
+
+Digest PrefixCache::source_key() const { return state_->source_key(); }
 
 size_t PrefixCache::tokens_shared() const { return state_ ? state_->tokens_shared() : 0; }
 

@@ -27,12 +27,15 @@ class PrefixCache {
   const Program& parse(Preprocessor& preprocessor, const LanguageOptions& options, Digest options_key,
                        Diagnostics& diagnostics);
 
+  // Stands for all the tokens of the last source, its options and its entry point.
+  Digest source_key() const;
   // How many of the last source's tokens were not parsed again.
   size_t tokens_shared() const;
 
  private:
   class State;
   std::unique_ptr<State> state_;
+  uint64_t generations_ = 0;
 };
 
 }  // namespace sheen::hlsl
