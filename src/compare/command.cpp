@@ -21,7 +21,7 @@ Each is a DXIL container from any compiler, or HLSL for Sheen to compile.
 --against does so for each permutation of a config for sheen build, as the program DXC and Sheen compile it.
 The exit status is 0 if they are the same, 1 if they differ, 2 after an error, and 3 if nothing could be concluded.
 
-  --seeds COUNT         Try at most this many sets of inputs; 200 by default
+  --seeds COUNT         Try at most this many sets of inputs; 1000 by default
   --seed SEED           Try only this one, and show all that the differing thread read
   --steps THOUSANDS     Begin no seed after each build has run this many instructions; 20000 by default
   --a FLAGS, --b FLAGS  Compiler options for one side, as one argument

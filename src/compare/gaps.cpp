@@ -67,7 +67,7 @@ bool Gap::is_explained_by(size_t side, const Datum* varied, Freedom freedom) {
   const std::optional<Datum>& other = data_[1 - side];
   if (own.has_value() != (varied != nullptr)) return true;
   if (!own || varied->bits == own->bits) return false;
-  if (freedom == Freedom::Undefined) return true;
+  if (freedom == Freedom::NonFinite || freedom == Freedom::Undefined) return true;
   if (!other) return false;
   spreads_[side] = std::max(spreads_[side], distance(*own, varied->bits, 0));
   return distance(*own, other->bits, 0) <= kSpreadsAllowed * (spreads_[0] + spreads_[1]);

@@ -69,7 +69,7 @@ void add_globals(const ir::Module& module, Facts& facts) {
 }
 
 Facts facts_of(const Build& build) {
-  Facts facts{{"the stage", std::string(info(build.module.profile.stage).name)}};
+  Facts facts;
   for (const reflection::EntryPoint& entry : build.reflection.entry_points) {
     if (build.reflection.is_library) continue;
     facts.push_back({"the group", format("{} by {} by {}", entry.threads[0], entry.threads[1], entry.threads[2])});
@@ -96,6 +96,9 @@ std::string varying_key(std::string_view semantic, uint32_t index) {
 }
 
 std::string interface_difference(const Build& a, const Build& b) {
+  const ir::Stage stages[] = {a.module.profile.stage, b.module.profile.stage};
+  if (stages[0] != stages[1])
+    return format("the stage is {} in A, and {} in B", info(stages[0]).name, info(stages[1]).name);
   const Facts facts[] = {facts_of(a), facts_of(b)};
   for (const size_t side : {0, 1}) {
     for (const Fact& fact : facts[side]) {

@@ -19,17 +19,16 @@ constexpr size_t kInputsShown = 24;
 
 struct Trial {
   Freedom freedom;
-  uint32_t runs;  // Of each build.
+  uint32_t runs;
 };
 // Rounding comes again at length, since a false alarm costs more than time does.
-constexpr Trial kTrials[] = {{Freedom::Rounding, 4},
-                             {Freedom::Undefined, 3},
-                             {Freedom::Order, 1},
-                             {Freedom::Rounding, 24},
+constexpr Trial kTrials[] = {{Freedom::Rounding, 8}, {Freedom::NonFinite, 4}, {Freedom::Undefined, 3},
+                             {Freedom::Order, 3},    {Freedom::Rounding, 32}, {Freedom::NonFinite, 8},
                              {Freedom::Undefined, 8}};
 
 // By Freedom.
-constexpr std::string_view kCauses[] = {"", "rounding", "undefined values", "the order of threads"};
+constexpr std::string_view kCauses[] = {"", "rounding", "NaNs or infinities", "undefined values",
+                                        "the order of threads"};
 
 struct Tally {
   uint64_t values = 0;
@@ -92,8 +91,10 @@ class Judge {
     return launch;
   }
 
-  Run run_build(size_t side, World& world, Variation variation, uint64_t most_steps) {
-    Run run = machines_[side].run(launch_, world, variation, most_steps);
+  Run run_build(size_t side, World& world, Variation variation, uint64_t most_steps,
+                std::optional<uint32_t> watched = {}) {
+    variation.is_undefined_zero = world.random(0) % 2 == 0;
+    Run run = machines_[side].run(launch_, world, variation, most_steps, watched);
     steps_ += run.steps;
     return run;
   }
@@ -126,13 +127,15 @@ class Judge {
 
   // Removes each gap that a build also shows against itself, when it takes a freedom.
   void explain(std::vector<Gap>& gaps, World& world, uint64_t most_steps) {
-    uint64_t salt = 0;
+    uint64_t salt = world.seed().back();
     for (const Trial& trial : kTrials) {
-      for (uint32_t i = 0; i < 2 * trial.runs && !gaps.empty(); ++i) {
-        const Run varied = run_build(i % 2, world, {trial.freedom, scramble(world.seed().back(), ++salt)}, most_steps);
+      for (uint32_t i = 0; i < trial.runs && !gaps.empty(); ++i) {
+        // B may settle what A leaves open, but not the reverse.
+        const size_t side = trial.freedom >= Freedom::Undefined ? 0 : i % 2;
+        const Run varied = run_build(side, world, {trial.freedom, ++salt}, most_steps);
         std::erase_if(gaps, [&](Gap& gap) {
           // A loop that a freedom makes endless leaves every result open.
-          if (varied.has_ended && !gap.is_explained_by(i % 2, varied.outputs.find(gap.place()), trial.freedom))
+          if (varied.has_ended && !gap.is_explained_by(side, varied.outputs.find(gap.place()), trial.freedom))
             return false;
           if (varied.has_ended && trial.freedom != Freedom::Undefined && gap.is_slight()) return true;
           Tally& tally = tallies_[gap.place().owner];
@@ -159,7 +162,10 @@ class Judge {
     Judgement judgement{Verdict::Different, format("{} is {} in A, and {} in B", owners_.describe(gap.place()),
                                                    datum_text(gap.of(0)), datum_text(gap.of(1)))};
 
-    const Run watched = machines_[side].run(launch_, world, {}, most_steps, thread);
+    const Run watched = run_build(side, world, {}, most_steps, thread);
+    const Run varied = run_build(1, world, {Freedom::Undefined}, most_steps);
+    if (Gap(gap).is_explained_by(1, varied.outputs.find(gap.place()), Freedom::Undefined))
+      judgement.reason += ", where it depends on an undefined value";
     judgement.details = format("  with --seed {}, in {}", seed_text(world.seed()), thread_text(thread));
     judgement.details += watched.inputs.entries().empty() ? "\n" : ", which read:\n";
     size_t count = 0;

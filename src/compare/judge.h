@@ -26,7 +26,7 @@ struct Build {
 
 struct Effort {
   std::vector<uint32_t> only_seed;  // Or empty.
-  uint32_t seeds = 200;
+  uint32_t seeds = 1000;
   uint64_t steps = 20'000'000;  // For each build. No seed is begun after them.
 };
 

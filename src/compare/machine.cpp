@@ -44,7 +44,7 @@ Run Machine::run(const Launch& launch, World& world, Variation variation, uint64
   std::vector<Wave> waves;
   for (size_t i = 0; i < threads_.size(); i += launch.wave_size)
     waves.push_back(Wave(threads_).subspan(i, std::min<size_t>(launch.wave_size, threads_.size() - i)));
-  if (variation.freedom == Freedom::Order) std::ranges::reverse(waves);
+  if (variation.freedom == Freedom::Order && variation.salt % 3 != 0) std::ranges::reverse(waves);
   while (run_.has_ended && !std::ranges::all_of(threads_, &Thread::is_done)) {
     for (const Wave wave : waves) run_to_barrier(wave);
   }
@@ -82,8 +82,8 @@ void Machine::run_to_barrier(Wave wave) {
   while (run_.has_ended) {
     Lanes lanes;
     uint32_t earliest = UINT32_MAX;
-    for (size_t i = 0; i < wave.size(); ++i)
-      run_alone(wave[variation_.freedom == Freedom::Order ? wave.size() - 1 - i : i]);
+    const bool is_reversed = variation_.freedom == Freedom::Order && variation_.salt % 3 != 1;
+    for (size_t i = 0; i < wave.size(); ++i) run_alone(wave[is_reversed ? wave.size() - 1 - i : i]);
     for (Thread& thread : wave) {
       if (thread.is_done || program_.steps[thread.next].position > earliest) continue;
       if (program_.steps[thread.next].position < earliest) lanes.clear();
@@ -158,7 +158,8 @@ uint32_t Machine::chosen_case(Thread& thread, const Step& step) const {
 void Machine::run_arithmetic(Thread& thread, const Step& step) const {
   ir::Numbers numbers;
   for (uint32_t i = 0; i < step.result.count; ++i) {
-    for (size_t j = 0; j < step.operands.size(); ++j) numbers[j] = thread.number(step.operands[j], i);
+    for (size_t j = 0; j < step.operands.size(); ++j)
+      numbers[j] = thread.number(step.operands[j], step.operands[j].count == 1 ? 0 : i);
     thread.at(step.result, i) = calculate(step.op, step.result.scalar, numbers, variation_of(step));
   }
 }

@@ -101,7 +101,9 @@ Datum Machine::kind_of(const Step& step, const Operand& value, uint32_t componen
   const ir::Code& code = *program_.code;
   ir::ValueId source = code[ir::ValueId{step.position}].operands().back();
   if (is_local(source) && code[source].op == Op::Construct) source = code[source][component];
-  return {.scalar = value.scalar,
+  const bool is_cast_float = is_local(source) && code[source].op == Op::Bitcast && value.scalar == Scalar::U32;
+  if (is_cast_float) source = code[source][0];
+  return {.scalar = is_cast_float ? Scalar::F32 : value.scalar,
           .holds_halves = program_.holds_halves[value.first + component],
           .is_precise = is_local(source) && code[source].flags.has(ir::InstructionFlag::Precise)};
 }

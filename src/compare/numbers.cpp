@@ -27,10 +27,10 @@ double nudged(double value, Scalar scalar, const Variation& variation) {
 }
 
 double vary(double exact, Scalar scalar, const Variation& variation) {
-  if (variation.freedom != Freedom::Rounding && variation.freedom != Freedom::Undefined) return exact;
+  if (variation.freedom != Freedom::Rounding && variation.freedom != Freedom::NonFinite) return exact;
   const double noise = noise_for(exact, variation);
   const double nearest = read_number(scalar, real_bits(scalar, exact)).real;
-  if (variation.freedom == Freedom::Undefined) return std::isfinite(nearest) ? exact : 4 * noise;
+  if (variation.freedom == Freedom::NonFinite) return std::isfinite(nearest) ? exact : 4 * noise;
   if (exact == 0) return std::copysign(0.0, noise);
   return nearest == exact && scalar != Scalar::F64 ? exact : nudged(exact, scalar, variation);
 }
@@ -61,8 +61,9 @@ uint64_t wrapped(Scalar scalar, uint64_t bits) {
 }
 
 uint64_t undefined_bits(Scalar scalar, const Variation& variation, uint64_t which) {
-  if (variation.freedom != Freedom::Undefined) return 0;
-  const uint64_t random = scramble(variation.salt, which);
+  const bool varies = variation.freedom == Freedom::Undefined;
+  if (!varies && variation.is_undefined_zero) return 0;
+  const uint64_t random = varies ? scramble(variation.salt, which) : scramble(0, 0);
   return ir::info(scalar).is_float ? real_bits(scalar, 8 * fraction_of(random) - 4) : wrapped(scalar, 1 + random % 15);
 }
 
@@ -80,6 +81,8 @@ uint64_t refolded(Scalar scalar, uint64_t bits, const Variation& variation) {
 uint64_t calculate(Op op, Scalar result, const ir::Numbers& operands, const Variation& variation) {
   if (op == Op::F32ToF16) return real_bits(Scalar::F16, vary(operands[0].real, Scalar::F16, variation));
   if (op == Op::NonUniform) return operands[0].bits;
+  const bool divides_by_zero = op >= Op::SDiv && op <= Op::URem && operands[1].bits == 0;
+  if (divides_by_zero && variation.freedom == Freedom::Undefined) return undefined_bits(result, variation, 0);
   const int width = ir::info(result).bits;
   if (!ir::info(result).is_float || op == Op::Select || op == Op::Bitcast)
     return wrapped(result, ir::bit_result(op, width, operands).value_or(0));

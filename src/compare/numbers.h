@@ -13,7 +13,8 @@ namespace sheen::compare {
 enum class Freedom : uint8_t {
   None,
   Rounding,   // The last bits of each inexact result that is not `precise`.
-  Undefined,  // Unset values, those beyond an array or from an idle lane, and what follows from a NaN or an infinity.
+  NonFinite,  // What follows from a NaN or an infinity that is not `precise`.
+  Undefined,  // Unset values, and those from beyond an array, an idle lane or a division by zero.
   Order,      // In which threads run.
 };
 
@@ -21,6 +22,7 @@ enum class Freedom : uint8_t {
 struct Variation {
   Freedom freedom = Freedom::None;
   uint64_t salt = 0;
+  bool is_undefined_zero = true;  // Under the other freedoms. Zero would hide a lost initialiser.
 };
 
 constexpr uint64_t scramble(uint64_t a, uint64_t b) { return hash_mix(hash_mix(hash_mix(0x5eed, a), b), 1); }
@@ -31,7 +33,6 @@ ir::Number read_number(ir::Scalar scalar, uint64_t bits);
 uint64_t real_bits(ir::Scalar scalar, double value);
 uint64_t wrapped(ir::Scalar scalar, uint64_t bits);
 
-// Zero, unless the variation is of undefined values.
 uint64_t undefined_bits(ir::Scalar scalar, const Variation& variation, uint64_t which);
 
 // A constant as another compiler might have folded it.

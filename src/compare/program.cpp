@@ -70,7 +70,9 @@ class Decoder {
   }
 
   Operand allocate(TypeId type) {
-    const Operand operand{program_.register_count, registers_of(type), types_[types_.innermost(type)].scalar};
+    const Type leaf = types_[types_.innermost(type)];
+    const bool has_numbers = leaf.is_numeric() || leaf.kind == TypeKind::Matrix;
+    const Operand operand{program_.register_count, registers_of(type), has_numbers ? leaf.scalar : Scalar::U64};
     program_.register_count += operand.count;
     if (program_.register_count > kMostRegisters) refuse_size();
     return operand;

@@ -31,9 +31,10 @@ void Machine::set_from_field(Thread& thread, const Operand& result, uint64_t ide
                              std::span<const double> arguments) {
   for (uint32_t i = 0; i < result.count; ++i) {
     if (program_.wishes[result.first + i].use == Use::None) continue;
-    const double value = world_->field(scramble(identity, i), arguments);
-    thread.at(result, i) = ir::info(result.scalar).is_float ? real_bits(result.scalar, value)
-                                                            : wrapped(result.scalar, static_cast<uint64_t>(value * 8));
+    const uint64_t own = scramble(identity, i);
+    thread.at(result, i) = ir::info(result.scalar).is_float
+                               ? real_bits(result.scalar, world_->varied_field(own, arguments))
+                               : wrapped(result.scalar, static_cast<uint64_t>(world_->field(own, arguments) * 8));
   }
 }
 
@@ -104,7 +105,7 @@ bool Machine::run_texture(Thread& thread, const Step& step) {
       set_from_field(thread, step.result, operands[0].count == 0 ? 0 : thread.place(operands[0]).hash(), {&index, 1});
       break;
     }
-    case Op::Residency: thread[step.result] = world_->random(thread.id) % 4; break;
+    case Op::Residency: thread[step.result] = world_->random(thread.id) % 2; break;
     case Op::IsResident: thread[step.result] = thread[operands[0]] != 0 ? 1 : 0; break;
     default: return false;
   }

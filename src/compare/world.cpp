@@ -1,5 +1,6 @@
 #include "compare/world.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace sheen::compare {
@@ -90,6 +91,18 @@ double World::field(uint64_t identity, std::span<const double> arguments) const 
       phase += std::asinh(arguments[i]) * (1 + 3 * fraction_of(scramble(own, i)));
   }
   return 0.5 + 0.49 * std::sin(phase);
+}
+
+double World::varied_field(uint64_t identity, std::span<const double> arguments) const {
+  const double value = field(identity, arguments);
+  switch (random(identity) % 16) {
+    case 0:
+    case 1: return std::clamp(2 * value - 0.5, 0.0, 1.0);
+    case 2: return 2 * value - 1;
+    case 3: return 16 * value;
+    case 4: return value / 64;
+    default: return value;
+  }
 }
 
 }  // namespace sheen::compare

@@ -45,6 +45,8 @@ class World {
   // A function from 0 to 1 that is smooth in its arguments, and another for each `identity`.
   // It stands for a filtered texture, or for what a ray meets.
   double field(uint64_t identity, std::span<const double> arguments) const;
+  // Likewise, but some are flat at 0 or 1, and some go beyond them.
+  double varied_field(uint64_t identity, std::span<const double> arguments) const;
 
  private:
   uint32_t maker_of(uint64_t about) const;

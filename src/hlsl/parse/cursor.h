@@ -19,7 +19,8 @@ class Cursor {
   const Token& token() const { return *at_; }
   const Token& peek(size_t ahead) const { return at_[ahead]; }
   TokenKind kind() const { return kind_; }
-  SourceLoc previous_loc() const { return at_ == first_ ? at_->loc : at_[-1].loc; }
+  const Token& previous() const { return at_ == first_ ? *at_ : at_[-1]; }
+  SourceLoc previous_loc() const { return previous().loc; }
 
   void advance() {
     if (kind_ == TokenKind::End) return;

@@ -107,7 +107,7 @@ void Parser::parse_using() {
     const Attributes attributes = parse_attributes();
     expect(TokenKind::Equal);
     const Specifiers specifiers = parse_specifiers(attributes);
-    declare_alias(specifiers, name, start, parse_dimensions(specifiers.type));
+    declare_alias(specifiers, name, start, parse_declared_type(specifiers));
     return expect(TokenKind::Semicolon);
   }
   const bool is_directive = accept(Keyword::Namespace);
@@ -143,7 +143,7 @@ void Parser::parse_typedef(const Specifiers& specifiers) {
   do {
     const SourceLoc start = loc();
     Identifier* name = expect_name("a name for the type");
-    const Type* type = parse_dimensions(specifiers.type);
+    const Type* type = parse_declared_type(specifiers);
     declare_alias(specifiers, name, start, type);
     // `typedef struct {...} Name;` names the struct.
     if (specifiers.defines_type && type->declaration && !type->declaration->name) {

@@ -234,10 +234,10 @@ Parser::Specifiers Parser::parse_specifiers(Attributes attributes, bool allows_a
     } else if (specifiers.modifiers.has(Modifier::Unsigned) && !at_type()) {
       specifiers.type = context_.types.scalar(ScalarKind::Int);
     } else {
-      if (cursor_.token().flags.has(TokenFlag::PackRowMajor)) specifiers.packing = Orientation::RowMajor;
-      if (cursor_.token().flags.has(TokenFlag::PackColumnMajor)) specifiers.packing = Orientation::ColumnMajor;
       const uint32_t dependent_names = context_.at.dependent_names;
       specifiers.type = parse_type_name(specifiers);
+      if (cursor_.previous().flags.has(TokenFlag::PackRowMajor)) specifiers.packing = Orientation::RowMajor;
+      if (cursor_.previous().flags.has(TokenFlag::PackColumnMajor)) specifiers.packing = Orientation::ColumnMajor;
       specifiers.is_dependent = context_.at.dependent_names != dependent_names;
       if (specifiers.is_dependent) specifiers.packing = Orientation::Default;
     }
@@ -312,7 +312,7 @@ const Type* Parser::parse_dimensions(const Type* element) {
   return make_array(context_, parse_dimensions(element), size, start);
 }
 
-// The type of a variable whose name was just read.
+// The type of a variable or an alias, which keeps the `pack_matrix` that was in force here.
 const Type* Parser::parse_declared_type(const Specifiers& specifiers) {
   const Type* type = parse_dimensions(specifiers.type);
   if (specifiers.packing == Orientation::Default) return type;
