@@ -10,6 +10,7 @@
 #include "driver/checkpoint.h"
 #include "driver/container_edits.h"
 #include "driver/float_environment.h"
+#include "driver/large_stack.h"
 #include "driver/observer.h"
 #include "driver/option_table.h"
 #include "driver/output_text.h"
@@ -615,7 +616,8 @@ CompileResult compile(std::span<const std::string_view> arguments, FileSource& f
 }
 
 CompileResult compile(std::span<const std::string_view> arguments, FileSource& files, SharedWork& shared) {
-  return Compilation(files, {.shared = &shared}, false).run(arguments);
+  return with_large_stack(files,
+                          [&](FileSource& own) { return Compilation(own, {.shared = &shared}, false).run(arguments); });
 }
 
 CompileResult compile(std::span<const std::string_view> arguments, FileSource& files, const Extras& extras) {
@@ -629,7 +631,8 @@ CompileResult compile_command(std::span<const std::string_view> arguments, FileS
 }  // namespace driver
 
 CompileResult compile(std::span<const std::string_view> arguments, FileSource& files) {
-  return driver::Compilation(files, {}, false).run(arguments);
+  return driver::with_large_stack(files,
+                                  [&](FileSource& own) { return driver::Compilation(own, {}, false).run(arguments); });
 }
 
 CompileResult link(std::span<const LinkInput> libraries, std::span<const std::string_view> arguments) {
@@ -641,7 +644,9 @@ CompileResult link(std::span<const LinkInput> libraries, std::span<const std::st
 
 CompileResult compile_source(std::string_view source, std::span<const std::string_view> arguments, FileSource& includes,
                              DebugPlace debug_place) {
-  return driver::Compilation(includes, {}, false).with_source(source, debug_place).run(arguments);
+  return driver::with_large_stack(includes, [&](FileSource& own) {
+    return driver::Compilation(own, {}, false).with_source(source, debug_place).run(arguments);
+  });
 }
 
 }  // namespace sheen

@@ -5,12 +5,16 @@
 namespace sheen::driver {
 namespace {
 
+// It must pass on every method of FileSource.
 class CallersFiles final : public FileSource {
  public:
   CallersFiles(FileSource& files, const os::CallBack& call_back) : files_(files), call_back_(call_back) {}
 
   std::error_code read(const std::string& path, File& file) override {
     return ask([&] { return files_.read(path, file); });
+  }
+  std::error_code read_named(const std::string& path, File& file) override {
+    return ask([&] { return files_.read_named(path, file); });
   }
   std::string find_ignoring_case(const std::string& path) override {
     return ask([&] { return files_.find_ignoring_case(path); });
