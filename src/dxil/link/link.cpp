@@ -237,7 +237,7 @@ class Gatherer {
     }
     const Value copy = importer_of(symbol).add_variable(symbol.index);
     if (is_shared) variables_.emplace(source.name, copy);
-    if (!source.name.starts_with("llvm.") && !variable_names_.insert(unmangled(source.name)).second)
+    if (!is_shared && !source.name.starts_with("llvm."))
       module_.variables[copy.index()].name =
           module_.arena.copy_text(format("{}.{}", unmangled(source.name), copy.index()));
     pending_.emplace_back(symbol, copy);
@@ -316,7 +316,7 @@ class Gatherer {
   std::vector<Symbol> in_order_;
   std::set<std::string_view> exported_;
   std::map<std::string_view, Value> variables_;
-  std::set<std::string_view> variable_names_;
+
   std::map<std::string_view, std::pair<const LinkedLibrary*, Value>> resources_;
   std::deque<std::pair<Symbol, Value>> pending_;  // Copies that still lack their code or their initializer.
   std::vector<MetadataId> entries_;

@@ -213,7 +213,11 @@ class FunctionChecker {
   }
 
   void check_pointer_cast(TypeId from, TypeId to) {
-    if (program_.width(to) == 8 || site_.is_library() || from == to) return;  // For a lifetime, or a resource.
+    if (program_.width(to) == 8 || from == to) return;  // Bytes are for marking lifetimes.
+    // A library's constant casts are those of resources.
+    if (site_.is_library())
+      return require(site_.step->code != InstructionCode::Cast || sizes_[from].size == sizes_[to].size,
+                     "a cast must keep the size of what a pointer points to");
     while (site_.code_of(from) == TypeCode::Array) from = program_.part(from, 0);
     while (site_.code_of(to) == TypeCode::Array) to = program_.part(to, 0);
     require(program_.width(scalar(from)) != 0 && program_.width(scalar(from)) == program_.width(scalar(to)),

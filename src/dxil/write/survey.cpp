@@ -176,11 +176,9 @@ class Surveyor {
     if (op.traits.has(DxTrait::Samples)) note_sample(call);
     Signatures& signatures = shader_.signatures;
     switch (call.op) {
-      case DxOp::AttributeAtVertex: set(ShaderFlag::Barycentrics); [[fallthrough]];
-      case DxOp::LoadInput:
-      case DxOp::EvalCentroid:
-      case DxOp::EvalSampleIndex:
-      case DxOp::EvalSnapped: return note_varying(signatures.input, call);
+      case DxOp::AttributeAtVertex: return set(ShaderFlag::Barycentrics);
+      // As in DXC, evaluating an input does not mark it.
+      case DxOp::LoadInput: return note_varying(signatures.input, call);
       case DxOp::StoreVertexOutput:
       case DxOp::StoreOutput: return note_varying(signatures.output, call);
       case DxOp::StorePrimitiveOutput:

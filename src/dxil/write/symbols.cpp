@@ -126,15 +126,20 @@ Value Symbols::make_global(const ir::Global& global) {
   const TypeId contents = type(global.type);
   const bool is_shared = global.space == ir::Space::Workgroup;
   const bool is_static = global.space == ir::Space::Private;
-  return output_.add_variable({.name = global.name.empty() ? "table" : global.name,
-                               .type = contents,
-                               .address_space = address_space(global.space),
-                               .is_constant = !is_shared && !is_static,
-                               .linkage = is_shared ? bitcode::Linkage::External : bitcode::Linkage::Internal,
-                               .alignment = alignment(global.type),
-                               .initializer = is_shared   ? output_.undefined(contents)
-                                              : is_static ? output_.null(contents)
-                                                          : constant(global.initializer)});
+  const bool is_library = module_.profile.stage == ir::Stage::Library;
+  const bool links = is_library && !global.symbol.empty();
+  return output_.add_variable(
+      {.name = links                 ? global.symbol
+               : global.name.empty() ? "table"
+                                     : global.name,
+       .type = contents,
+       .address_space = address_space(global.space),
+       .is_constant = !is_shared && !is_static,
+       .linkage = links || (is_shared && !is_library) ? bitcode::Linkage::External : bitcode::Linkage::Internal,
+       .alignment = alignment(global.type),
+       .initializer = is_shared   ? output_.undefined(contents)
+                      : is_static ? output_.null(contents)
+                                  : constant(global.initializer)});
 }
 
 Value Symbols::opcode(DxOp op) {

@@ -5,6 +5,8 @@
 #include "hlsl/check/interface_types.h"
 #include "hlsl/lower/globals.h"
 #include "hlsl/lower/inline_spirv.h"
+#include "hlsl/lower/mangle.h"
+#include "hlsl/lower/passing.h"
 #include "hlsl/lower/shader.h"
 
 namespace sheen::hlsl::lowering {
@@ -113,6 +115,8 @@ void initialize(Function& function, const VariableDeclaration& variable) {
     if (variable.initializer) store(function, global_place(function, variable), first_value(function, variable));
   } else if (variable.storage == Storage::GroupShared) {
     own_place(function, variable, ir::Space::Workgroup);
+    if (links_later(function.shader.options) && !variable.modifiers.has(Modifier::Static))
+      module.globals[home.global].symbol = module.arena.copy_text(mangle(variable));
   } else if (home.is_persistent) {
     initialize_once(function, variable);
   } else if (usage.is_initialized_in_place) {

@@ -4,13 +4,13 @@
 #include <numeric>
 
 #include "base/override.h"
+#include "dxil/bitcode/sizes.h"
 #include "dxil/read/lift/lifter.h"
 
 namespace sheen::dxil::lifting {
 namespace {
 
 constexpr uint32_t kMostLeaves = 1U << 22;
-constexpr uint32_t kGroupSharedSpace = 3;
 
 // By AtomicCode.
 constexpr Op kAtomicOps[] = {Op::AtomicExchange, Op::AtomicAdd, Op::AtomicAdd,  Op::AtomicAnd,  Op::Nop,
@@ -154,7 +154,9 @@ Lifted Lifter::variable_address(uint32_t index) {
     ir::Global global{
         module_.arena.copy_text(name.substr(0, name.find('@'))), ir::Space::Workgroup,
         context_.is_typed[index] ? context_.interface.memory_type(variable.type) : flat_type(variable.type)};
-    if (variable.address_space != kGroupSharedSpace) {
+    if (module_.profile.stage == ir::Stage::Library && variable.linkage == bitcode::Linkage::External)
+      global.symbol = module_.arena.copy_text(variable.name);
+    if (variable.address_space != bitcode::kGroupSharedSpace) {
       if (!variable.initializer) refuse("a variable of another module");
       if (!variable.is_constant) refuse("an exported function that uses a static variable");
       global.space = ir::Space::Constant;

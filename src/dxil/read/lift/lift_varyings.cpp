@@ -13,7 +13,11 @@ ValueId Lifter::varying_address(const DxCall& call, SignatureKind kind, ValueId 
   ValueId address = module_.address(global);
   if (module_.globals[global].varying.is_per_vertex) {
     if (!vertex) fail("an operation names no vertex");
+    if (call.op == DxOp::LoadInput && module_.bits(vertex) >= types_[module_.globals[global].type].count)
+      fail("there is no such vertex");
     address = builder_.access(address, vertex);
+  } else if (call.op == DxOp::LoadInput && !is_undefined(vertex)) {
+    fail("this input has no vertices");
   }
   const bool has_rows = types_[types_[builder_.type_of(address)].element].kind == ir::TypeKind::Array;
   return builder_.access(has_rows ? builder_.access(address, call[1]) : address, call[2]);
