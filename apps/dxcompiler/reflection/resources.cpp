@@ -21,7 +21,7 @@ struct ObjectType {
   bool is_whole_name = false;
 };
 
-// DXC takes any struct whose name starts like one of these for that object.
+// By the start of their names.
 constexpr ObjectType kObjectTypes[] = {{"SamplerState", 10, true},
                                        {"SamplerComparisonState", 10, true},
                                        {"ByteAddressBuffer", 46, true},
@@ -42,12 +42,12 @@ std::string_view trimmed_name(const reflection::Type& type) {
 }
 
 std::optional<uint32_t> object_type(const reflection::Type& type) {
-  if (type.kind < TypeKind::Struct) return std::nullopt;
+  if (type.kind != TypeKind::Object) return std::nullopt;
   const std::string_view name = trimmed_name(type);
   for (const ObjectType& row : kObjectTypes) {
     if (row.is_whole_name ? name == row.name : name.starts_with(row.name)) return row.type;
   }
-  return type.kind == TypeKind::Object ? std::optional(0U) : std::nullopt;
+  return 0;
 }
 
 class NoType final : public ID3D12ShaderReflectionType {
