@@ -125,8 +125,19 @@ class Judge {
     return difference(gaps[0], world, most_steps);
   }
 
+  void unsettle(const Gap& gap, Freedom freedom, const World& world) {
+    Tally& tally = tallies_[gap.place().owner];
+    const auto cause = static_cast<size_t>(freedom);
+    if (tally.unsettled[cause]++ == 0) tally.first_seed[cause] = seed_text(world.seed());
+  }
+
   // Removes each gap that a build also shows against itself, when it takes a freedom.
   void explain(std::vector<Gap>& gaps, World& world, uint64_t most_steps) {
+    std::erase_if(gaps, [&](const Gap& gap) {
+      const bool is_unset = !gap.of(0) && owners_[gap.place().owner].kind == OwnerKind::Varying;
+      if (is_unset) unsettle(gap, Freedom::Undefined, world);
+      return is_unset;
+    });
     uint64_t salt = world.seed().back();
     for (const Trial& trial : kTrials) {
       for (uint32_t i = 0; i < trial.runs && !gaps.empty(); ++i) {
@@ -138,9 +149,7 @@ class Judge {
           if (varied.has_ended && !gap.is_explained_by(side, varied.outputs.find(gap.place()), trial.freedom))
             return false;
           if (varied.has_ended && trial.freedom != Freedom::Undefined && gap.is_slight()) return true;
-          Tally& tally = tallies_[gap.place().owner];
-          const auto cause = static_cast<size_t>(trial.freedom);
-          if (tally.unsettled[cause]++ == 0) tally.first_seed[cause] = seed_text(world.seed());
+          unsettle(gap, trial.freedom, world);
           return true;
         });
       }

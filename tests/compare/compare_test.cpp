@@ -92,6 +92,9 @@ TEST_F(Compare, BlamesUndefinedValuesOnlyOnB) {
   constexpr std::string_view kUnset = "InterlockedAdd(cells[i], 1); words[i] = cells[i]";
   EXPECT_TRUE(says(compute(kSet, kUnset), kDifferent, "depends on an undefined value"));
   EXPECT_TRUE(says(compute(kUnset, kSet), kInconclusive, "depend on undefined values"));
+  constexpr std::string_view kOutputs = "void main(out float2 o : O) { o.x = 1; X; }";
+  EXPECT_TRUE(says(builds("vs", kOutputs, "o.y = 2", ""), kDifferent, "O.y is 2.0 in A, and not written in B"));
+  EXPECT_TRUE(says(builds("vs", kOutputs, "", "o.y = 2"), kInconclusive, "depend on undefined values"));
 }
 
 TEST_F(Compare, SaysWhyItCannotConclude) {
