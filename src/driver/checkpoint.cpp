@@ -54,8 +54,10 @@ std::string checkpoint_text(const Checkpoint& checkpoint) {
 
 Checkpoint parse_checkpoint(std::string_view text) {
   Checkpoint checkpoint;
-  while (text.starts_with(kCheckpointMark)) {
-    const std::vector<std::string> words = split_arguments(take_word(text, '\n').substr(kCheckpointMark.size()));
+  while (!text.empty()) {
+    const std::string_view line = take_word(text, '\n');
+    if (!line.starts_with(kCheckpointMark)) continue;
+    const std::vector<std::string> words = split_arguments(line.substr(kCheckpointMark.size()));
     for_each_line(checkpoint, [&](std::string_view name, auto& value) {
       for (size_t i = 1; i < words.size() && words[0] == name; ++i) add_word(value, words[i]);
     });

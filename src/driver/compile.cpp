@@ -264,7 +264,9 @@ class Compilation {
 
   // Adds what IR text recorded when it was saved to the arguments, unless they repeat it.
   void resume(std::vector<std::string> arguments) {
-    checkpoint_ = parse_checkpoint(read_input());
+    input_.bytes = read_text_file(options_.input, "the IR", files_, diagnostics_);
+    result_.dependencies.push_back(options_.input);
+    checkpoint_ = parse_checkpoint(input_.bytes);
     if (checkpoint_.target.empty()) return;
     const bool is_repeated = options_.lasting_arguments == checkpoint_.arguments;
     const bool adds_passes = !options_.requests.empty();
@@ -526,7 +528,7 @@ class Compilation {
     if (options_.enables_payload_qualifiers && profile.minor + 1 < kFirstModelWithPayloadQualifiers) {
       diagnostics_.error({}, "-enable-payload-qualifiers needs Shader Model 6.6");
     } else if (profile.minor > kNewestShaderModel) {
-      diagnostics_.error({}, "Shader Model 6.{} is not built yet", profile.minor);
+      diagnostics_.error({}, "there is no Shader Model 6.{}; the newest is 6.{}", profile.minor, kNewestShaderModel);
     }
   }
 
@@ -639,7 +641,7 @@ CompileResult link(std::span<const LinkInput> libraries, std::span<const std::st
   std::vector<std::string_view> all{"-link"};
   all.insert(all.end(), arguments.begin(), arguments.end());
   MemoryFiles none;
-  return driver::Compilation(none, {}, false).with_libraries(libraries).run(all);
+  return driver::with_large_stack(none, [&](FileSource& own) { return driver::Compilation(own, {}, false).with_libraries(libraries).run(all); });
 }
 
 CompileResult compile_source(std::string_view source, std::span<const std::string_view> arguments, FileSource& includes,

@@ -21,6 +21,7 @@ class StageChecker {
   void run() {
     require(shader_.validator_minor >= shader_.profile.minor, "validator 1.{} does not know shader model 6.{}",
             shader_.validator_minor, shader_.profile.minor);
+    if (settings_.wave_size[0] != 0) check_wave_sizes();
     switch (shader_.profile.stage) {
       case Stage::Node: require(shader_.profile.minor >= 8, "a node shader needs shader model 6.8"); [[fallthrough]];
       case Stage::Compute: return check_threads(1024, 64);
@@ -41,6 +42,19 @@ class StageChecker {
   }
   void require_range(std::string_view what, uint64_t value, uint32_t least, uint32_t most) {
     require(value >= least && value <= most, "{} must be from {} to {}, not {}", what, least, most, value);
+  }
+
+  // Source is told at its attribute. IR text and lifted containers come only this way.
+  void check_wave_sizes() {
+    const auto& [least, most, preferred] = settings_.wave_size;
+    const uint32_t least_minor = most != 0 ? 8 : 6;
+    require(shader_.is(Stage::Compute) || shader_.is(Stage::Node), "only a compute or node shader has a wave size");
+    require(shader_.profile.minor >= least_minor, "this wave size needs shader model 6.{}", least_minor);
+    for (const uint32_t size : settings_.wave_size) {
+      require(size == 0 || (std::has_single_bit(size) && size >= 4 && size <= 128), "{} is not a wave size", size);
+    }
+    require((most == 0 || most > least) && (preferred == 0 || (preferred >= least && preferred <= most)),
+            "wave sizes must be the least, the most, and then one between them");
   }
 
   void check_threads(uint32_t most, uint32_t most_in_z) {

@@ -57,6 +57,7 @@ class Binder {
       if (!request.is_done) bind_automatically(request);
     }
     bind_derived();
+    bind_tools();
     return std::move(bindings_);
   }
 
@@ -68,6 +69,7 @@ class Binder {
     for (const GlobalId id : module_.globals.ids()) {
       if (!needs_descriptor(module_.globals[id]) || std::ranges::count(derived_, id, &DerivedResource::global) != 0)
         continue;
+      if (module_.globals[id].binding.is_tool) continue;
       requests_.push_back({id});
       if (always_has_counter(module_, id)) requests_.push_back({id, true});
     }
@@ -162,6 +164,17 @@ class Binder {
       ResourceBinding& binding = bindings_[derived.global] = bindings_[derived.array];
       binding.resource.binding += derived.element;
       if (binding.counter) binding.counter->binding += derived.element;
+    }
+  }
+
+  // Last, in a set above all others, since options can move a shader's own resources anywhere.
+  void bind_tools() {
+    const uint32_t last_set = taken_.empty() ? 0 : static_cast<uint32_t>(taken_.back().first >> 32);
+    const uint32_t free_set = std::max(last_set, options_.globals.value_or(Descriptor{}).set) + 1;
+    for (const GlobalId id : module_.globals.ids()) {
+      const ir::Binding& binding = module_.globals[id].binding;
+      if (!binding.is_tool) continue;
+      bindings_[id].resource = {binding.vulkan_binding.value_or(0), std::max(binding.vulkan_set.value_or(0), free_set)};
     }
   }
 
