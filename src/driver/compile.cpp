@@ -641,7 +641,8 @@ CompileResult link(std::span<const LinkInput> libraries, std::span<const std::st
   std::vector<std::string_view> all{"-link"};
   all.insert(all.end(), arguments.begin(), arguments.end());
   MemoryFiles none;
-  return driver::with_large_stack(none, [&](FileSource& own) { return driver::Compilation(own, {}, false).with_libraries(libraries).run(all); });
+  return driver::with_large_stack(
+      none, [&](FileSource& own) { return driver::Compilation(own, {}, false).with_libraries(libraries).run(all); });
 }
 
 CompileResult compile_source(std::string_view source, std::span<const std::string_view> arguments, FileSource& includes,

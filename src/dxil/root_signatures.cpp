@@ -7,6 +7,7 @@
 #include "dxil/read/container.h"
 #include "dxil/root_signature/root_signature.h"
 #include "dxil/root_signature/rules.h"
+#include "ir/tools_space.h"
 
 namespace sheen::dxil {
 namespace {
@@ -61,10 +62,9 @@ std::string compile_root_signature(std::string_view text, SourceLoc loc, uint32_
 std::string extract_root_signature(std::string_view shader, Diagnostics& diagnostics) {
   const Input contents = root_signature_in(Container(shader, diagnostics), diagnostics);
   // The validator refuses the descriptors that instrumentation adds, so one that has them is not signed.
-  constexpr uint32_t kToolsSpace = 0xfffffffe;
   RootSignature signature = deserialize(contents);
-  const bool binds_tools =
-      std::erase_if(signature.parameters, [](const auto& parameter) { return parameter.space == kToolsSpace; }) != 0;
+  const bool binds_tools = std::erase_if(signature.parameters,
+                                         [](const auto& parameter) { return parameter.space == ir::kToolsSpace; }) != 0;
   if (!check_rules(signature, diagnostics)) return {};
   const Part part = kept_part(kRootSignaturePart, contents.bytes());
   return container_of({&part, 1}, !binds_tools);

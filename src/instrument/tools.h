@@ -6,10 +6,11 @@
 #include "ir/builder.h"
 #include "ir/module.h"
 #include "ir/rewriter.h"
+#include "ir/tools_space.h"
 
 namespace sheen::instrument {
 
-inline constexpr uint32_t kToolsSpace = 0xfffffffe;
+using ir::kToolsSpace;
 
 // The constant buffer or writable buffer at register 0 of kToolsSpace, which is added unless it is there. The DXIL
 // writer gives it a root descriptor. For Vulkan it is in the set after the shader's last, at binding 0 if it is
