@@ -18,7 +18,10 @@ endif()
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   set(optimise "")
   if(CMAKE_INTERPROCEDURAL_OPTIMIZATION)
-    set(optimise -flto $<$<CXX_COMPILER_ID:GNU>:-flinker-output=nolto-rel>)
+    set(optimise -flto)
+    if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+      list(APPEND optimise -flinker-output=nolto-rel)
+    endif()
   endif()
   add_custom_command(OUTPUT whole.o DEPENDS sheen_static COMMAND_EXPAND_LISTS VERBATIM
                      COMMAND ${CMAKE_CXX_COMPILER} -r -nostdlib "${optimise}" -Wl,--whole-archive

@@ -12,7 +12,7 @@ struct Digest {
   uint64_t low = 0;
   uint64_t high = 0;
 
-  auto operator<=>(const Digest&) const = default;
+  auto operator<=>(const Digest&) const = default;  // NOLINT(modernize-use-nullptr): it sees the compiler's own 0.
   // The digest of a list that has `bytes` as one more item.
   Digest then(std::string_view bytes) const;
   std::string hex() const;

@@ -35,7 +35,7 @@ std::vector<Message> split_messages(std::string_view text) {
     const bool is_excerpt = is_caret_line(rest.substr(0, rest.find('\n')));
     const bool is_headline = !is_excerpt && std::min(line.find("error:"), line.find("warning:")) < line.find("note:");
     const bool opens = is_headline || (!is_excerpt && line.starts_with("In file included from "));
-    if (messages.empty() || (opens && !messages.back().headline.empty())) messages.push_back({{start, 0}});
+    if (messages.empty() || (opens && !messages.back().headline.empty())) messages.push_back({line.substr(0, 0)});
     Message& message = messages.back();
     message.text = {message.text.data(), rest.data()};
     if (is_headline) message.headline = line;

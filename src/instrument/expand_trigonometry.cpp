@@ -24,7 +24,10 @@ class Trigonometry {
 
   ValueId expand(Op op) {
     switch (op) {
-      case Op::Tan: return with(Op::FDiv, builder_.unary(Op::Sin, x_), builder_.unary(Op::Cos, x_));
+      case Op::Tan: {
+        const ValueId sine = builder_.unary(Op::Sin, x_);
+        return with(Op::FDiv, sine, builder_.unary(Op::Cos, x_));
+      }
       case Op::Asin: return with_sign(with(Op::FSub, number(kRightAngle), positive_arc_cosine()));
       case Op::Acos: {
         const ValueId angle = positive_arc_cosine();
