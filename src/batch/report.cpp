@@ -30,7 +30,6 @@ bool is_caret_line(std::string_view line) {
 std::vector<Message> split_messages(std::string_view text) {
   std::vector<Message> messages;
   for (std::string_view rest = text; !rest.empty();) {
-    const char* const start = rest.data();
     const std::string_view line = driver::take_word(rest, '\n');
     const bool is_excerpt = is_caret_line(rest.substr(0, rest.find('\n')));
     const bool is_headline = !is_excerpt && std::min(line.find("error:"), line.find("warning:")) < line.find("note:");
