@@ -20,7 +20,7 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   if(CMAKE_INTERPROCEDURAL_OPTIMIZATION)
     set(optimise -flto)
     if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-      list(APPEND optimise -flinker-output=nolto-rel)
+      list(APPEND optimise -flinker-output=nolto-rel -flto-partition=none) # g++ 12 crashes in partitioning this.
     endif()
   endif()
   add_custom_command(OUTPUT whole.o DEPENDS sheen_static COMMAND_EXPAND_LISTS VERBATIM

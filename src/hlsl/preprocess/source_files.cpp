@@ -52,7 +52,7 @@ const FoundFile& SourceFiles::open_include(const IncludeName& name, Includers in
   }
 
   const size_t file_start = name.path.find_last_of("/\\") + 1;
-  Nearest nearest(name.path.substr(file_start));
+  Nearest nearest(std::string_view(name.path).substr(file_start));
   visit_candidates(name, includers, [&](const std::string& candidate) {
     for (const std::string& entry : source_.list(candidate.substr(0, candidate.rfind('/') + 1)))
       nearest.consider(entry);
