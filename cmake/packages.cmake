@@ -18,7 +18,11 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "Sheen takes dxc's options and library call
 It also runs shaders, on the CPU or on Vulkan.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 if(SHEEN_RUN)
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS libsleef3) # It is opened at run time, which dpkg-shlibdeps cannot see.
+  # dpkg-shlibdeps cannot see SLEEF, which is opened at run time, and misses LLVM in an optimised build.
+  file(REAL_PATH ${LLVM_LIBRARY} llvm)
+  cmake_path(GET llvm FILENAME llvm)
+  string(REGEX MATCH "[0-9]+" llvm_major "${llvm}")
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libsleef3, libllvm${llvm_major}")
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "mesa-vulkan-drivers | vulkan-icd")
 endif()
 include(CPack)
