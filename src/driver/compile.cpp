@@ -264,8 +264,8 @@ class Compilation {
 
   // Adds what IR text recorded when it was saved to the arguments, unless they repeat it.
   void resume(std::vector<std::string> arguments) {
-    input_.bytes = read_text_file(options_.input, "the IR", files_, diagnostics_);
-    result_.dependencies.push_back(options_.input);
+    read_input();
+    decode_text(options_.input, input_.bytes, diagnostics_);
     checkpoint_ = parse_checkpoint(input_.bytes);
     if (checkpoint_.target.empty()) return;
     const bool is_repeated = options_.lasting_arguments == checkpoint_.arguments;

@@ -14,6 +14,10 @@ namespace {
 
 constexpr uint32_t kSchemaVersion = 1;
 
+// The public header cannot include the IR's, so it restates the stages, which are cast from one to the other.
+static_assert(static_cast<ir::Stage>(Stage::Library) == ir::Stage::Library &&
+              static_cast<ir::Stage>(Stage::Node) == ir::Stage::Node);
+
 // Each is by its enumeration.
 constexpr std::string_view kFormatNames[] = {"dxil", "spirv"};
 constexpr std::string_view kTypeKindNames[] = {"scalar", "vector", "matrix", "struct", "object"};

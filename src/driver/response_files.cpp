@@ -31,15 +31,19 @@ std::string take_argument(std::string_view& text) {
 
 }  // namespace
 
+void decode_text(std::string_view path, std::string& bytes, Diagnostics& diagnostics) {
+  if (!hlsl::decode_to_utf8(bytes)) {
+    diagnostics.fatal({}, "'{}' is not in the encoding that its byte-order mark names", path);
+  }
+}
+
 std::string read_text_file(const std::string& path, std::string_view kind, FileSource& files,
                            Diagnostics& diagnostics) {
   File file;
   if (const std::error_code error = files.read_named(path, file)) {
     diagnostics.fatal({}, "cannot read {} '{}': {}", kind, path, error.message());
   }
-  if (!hlsl::decode_to_utf8(file.bytes)) {
-    diagnostics.fatal({}, "'{}' is not in the encoding that its byte-order mark names", path);
-  }
+  decode_text(path, file.bytes, diagnostics);
   return std::move(file.bytes);
 }
 

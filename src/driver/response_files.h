@@ -10,6 +10,9 @@
 
 namespace sheen::driver {
 
+// Makes the bytes of the file at `path` UTF-8, or ends the compile.
+void decode_text(std::string_view path, std::string& bytes, Diagnostics& diagnostics);
+
 // As UTF-8. `kind` says what the file is, in the error that ends the compile if it cannot be read.
 std::string read_text_file(const std::string& path, std::string_view kind, FileSource& files, Diagnostics& diagnostics);
 
