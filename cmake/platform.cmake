@@ -6,6 +6,17 @@ else()
   add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${SHEEN_WERROR}>:-Werror>)
 endif()
 
+# Profile-guided builds with GCC, for `./dev tune`. A function that the training never ran is optimised as usual.
+set(SHEEN_PROFILE_OUT "" CACHE PATH "Where the programs that are built write their execution counts")
+set(SHEEN_PROFILE_IN "" CACHE PATH "Where the counts are for which to optimise")
+if(SHEEN_PROFILE_OUT)
+  add_compile_options(-fprofile-generate=${SHEEN_PROFILE_OUT} -fprofile-prefix-path=${PROJECT_BINARY_DIR})
+  add_link_options(-fprofile-generate)
+elseif(SHEEN_PROFILE_IN)
+  add_compile_options(-fprofile-use=${SHEEN_PROFILE_IN} -fprofile-prefix-path=${PROJECT_BINARY_DIR}
+                      -fprofile-partial-training -Wno-missing-profile)
+endif()
+
 if(MINGW)
   set(CMAKE_IMPORT_LIBRARY_PREFIX "")
   set(CMAKE_SHARED_LIBRARY_PREFIX "")

@@ -1,0 +1,165 @@
+#!/usr/bin/python3
+"""Races `sheen build` and single compiles against dxc on the configs of a project.
+
+docs/performance.md has the method.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+Command = Sequence[str | Path]
+
+FLOOR = "floor: cat of the same files"
+DXC = "dxc, a process each"
+SINGLE = "sheen, a process each"
+ONE_CORE = "sheen build, one core"
+TWO_CORES = "sheen build, two cores"
+TWO_BUILDS = "two one-core builds at once"
+REBUILD = "rebuild, nothing changed"
+
+
+@dataclass(frozen=True)
+class Cost:
+    cpu: float
+    wall: float
+    peak_kb: int
+
+
+def total(costs: Sequence[Cost]) -> Cost:
+    return Cost(sum(c.cpu for c in costs), sum(c.wall for c in costs), max(c.peak_kb for c in costs))
+
+
+def median(costs: Sequence[Cost]) -> Cost:
+    return Cost(statistics.median(c.cpu for c in costs), statistics.median(c.wall for c in costs),
+                max(c.peak_kb for c in costs))
+
+
+def measure(folder: Path, *commands: Command) -> Cost:
+    """Runs the commands at the same time."""
+    start = time.perf_counter()
+    children = [subprocess.Popen(c, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) for c in commands]
+    usages = []
+    for child in children:
+        _, child.returncode, usage = os.wait4(child.pid, 0)
+        if child.returncode:
+            raise SystemExit(f"this failed in {folder}: {child.args!r}")
+        usages.append(usage)
+    return Cost(sum(u.ru_utime + u.ru_stime for u in usages), time.perf_counter() - start,
+                max(u.ru_maxrss for u in usages))
+
+
+def take_turns(races: dict[str, Callable[[], Cost]], runs: int) -> dict[str, Cost]:
+    rounds = [{name: race() for name, race in races.items()} for _ in range(runs)]
+    return {name: median([costs[name] for costs in rounds]) for name in races}
+
+
+class Project:
+    def __init__(self, sheen: Path, config: Path, scratch: Path) -> None:
+        self.sheen, self.config, self.scratch = sheen, config, scratch
+        self.cores = sorted(os.sched_getaffinity(0))[:2]
+        self.warm: Command = [sheen, "build", config, "-o", scratch / "warm", "--cache-dir", scratch / "cache"]
+        measure(config.parent, self.warm)
+        self.jobs = json.loads((scratch / "warm/manifest.json").read_text())["permutations"]
+
+    def cold(self, cores: Sequence[int]) -> Command:
+        out = self.scratch / f"cold{cores[0]}"
+        shutil.rmtree(out, ignore_errors=True)
+        return ["taskset", "-c", ",".join(map(str, cores)), self.sheen, "build", self.config, "-o", out,
+                "--no-cache"]
+
+    def race_builds(self, runs: int) -> dict[str, Cost]:
+        folder, (first, second) = self.config.parent, self.cores
+        return take_turns({
+            ONE_CORE: lambda: measure(folder, self.cold([first])),
+            TWO_CORES: lambda: measure(folder, self.cold(self.cores)),
+            TWO_BUILDS: lambda: measure(folder, self.cold([first]), self.cold([second])),
+            REBUILD: lambda: measure(folder, self.warm),
+        }, runs)
+
+    def race_singles(self, dxc: Path) -> dict[str, list[Cost]]:
+        folder, out = self.config.parent, self.scratch / "single"
+        costs: dict[str, list[Cost]] = {DXC: [], SINGLE: [], FLOOR: []}
+        for job in self.jobs:
+            arguments = job["arguments"][:job["arguments"].index("-Fo")]
+            includes = subprocess.check_output([self.sheen, *arguments, "-Vi", "-Fo", out], cwd=folder, text=True,
+                                               stderr=subprocess.DEVNULL).splitlines()
+            if out.read_bytes() != (self.scratch / "warm" / job["files"][0]).read_bytes():
+                raise SystemExit(f"the build and a single compile differ: {arguments}")
+            costs[DXC].append(measure(folder, [dxc, *arguments, "-Fo", out]))
+            costs[SINGLE].append(measure(folder, [self.sheen, *arguments, "-Fo", out]))
+            costs[FLOOR].append(measure(folder, ["cat", job["source"], *includes]))
+        return costs
+
+
+def report(project: Project, dxc: Path | None, runs: int) -> dict[str, Cost]:
+    print(f"{project.config.name}: {len(project.jobs)} permutations")
+    singles = project.race_singles(dxc) if dxc else {}
+    costs = {name: total(each) for name, each in singles.items()} | project.race_builds(runs)
+    for name, cost in costs.items():
+        ratio = f"{costs[DXC].cpu / cost.cpu:8.1f}x" if dxc else ""
+        each = 1000 * cost.cpu / len(project.jobs)
+        # A child's peak counts this script's own memory, which is more than a single compile takes.
+        peak = "" if name in singles else f"{cost.peak_kb / 1024:7.0f} MB"
+        print(f"  {name:30}{cost.cpu:8.3f} s CPU{cost.wall:8.3f} s wall{each:9.3f} ms each{ratio}{peak}")
+    if dxc:
+        least = min(theirs.cpu / ours.cpu for theirs, ours in zip(singles[DXC], singles[SINGLE]))
+        print(f"  the least ratio for one process is {least:.1f}x; every output equals the build's")
+    one = costs[ONE_CORE].wall
+    print(f"  two cores are {one / costs[TWO_CORES].wall:.2f} times as fast as one, and two separate builds "
+          f"{2 * one / costs[TWO_BUILDS].wall:.2f}")
+    print(f"  a rebuild takes {costs[REBUILD].cpu / costs[TWO_CORES].cpu:.1%} of the CPU time and "
+          f"{costs[REBUILD].wall / costs[TWO_CORES].wall:.1%} of the wall time")
+    return costs
+
+
+def plot(results: dict[str, dict[str, Cost]], path: Path) -> None:
+    from matplotlib import pyplot, rcParams  # type: ignore[import]
+
+    rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "sheen"})
+    names = [DXC, SINGLE, TWO_CORES, FLOOR, REBUILD]
+    figure, (panels,) = pyplot.subplots(1, len(results), figsize=(9, 2.4), sharex=True, sharey=True, squeeze=False,
+                                        layout="constrained")
+    for panel, (title, costs) in zip(panels, results.items()):
+        colours = ["tab:blue" if name not in (DXC, FLOOR) else "tab:gray" for name in names]
+        panel.bar_label(panel.barh(names, [costs[name].cpu for name in names], color=colours), fmt="%.3g s", padding=3)
+        panel.set(title=title, xscale="log", xlabel="CPU seconds (logarithmic)", xlim=(0.01, 10 * costs[DXC].cpu))
+    panels[0].invert_yaxis()
+    figure.savefig(path, metadata={"Date": None, "Creator": None})
+
+
+def main() -> None:
+    def existing(text: str) -> Path:
+        if not os.path.exists(text):
+            raise argparse.ArgumentTypeError(f"there is no file '{text}'")
+        return Path(text).absolute()
+
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sheen", type=existing)
+    parser.add_argument("configs", type=existing, nargs="+")
+    parser.add_argument("--dxc", type=existing, help="a native dxc; without one, only whole builds are timed")
+    parser.add_argument("--runs", type=int, default=5, help="of each whole build, whose median counts")
+    parser.add_argument("--plot", type=Path, help="an SVG or PNG file to write; needs --dxc")
+    options = parser.parse_args()
+    if options.plot and not options.dxc:
+        parser.error("--plot needs --dxc")
+    if len(os.sched_getaffinity(0)) < 2:
+        parser.error("this needs two cores")
+    results = {}
+    for config in options.configs:
+        with tempfile.TemporaryDirectory() as scratch:
+            results[config.stem] = report(Project(options.sheen, config, Path(scratch)), options.dxc, options.runs)
+    if options.plot:
+        plot(results, options.plot)
+
+
+if __name__ == "__main__":
+    main()
