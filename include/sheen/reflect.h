@@ -13,7 +13,7 @@
 namespace sheen {
 namespace reflection {
 
-enum class Format : uint8_t { Dxil, Spirv };
+enum class Format : uint8_t { Dxil, Spirv, OpenCl };
 
 // Numbered as in DXIL. An entry point of the stage Library is an exported function.
 enum class Stage : uint8_t {
@@ -115,11 +115,14 @@ enum class ResourceKind : uint8_t {
   RawBuffer,
   StructuredBuffer,
   AccelerationStructure,
-  // The rest are Vulkan's.
+  // These four are Vulkan's.
   CombinedSampler,
   SubpassInput,
   PushConstants,
   ShaderRecord,
+  // A kernel's arguments.
+  ResourceHeap,
+  SamplerHeap,
 };
 
 enum class Dimension : uint8_t {
@@ -156,6 +159,8 @@ struct Resource {
   uint32_t size = 0;            // Of a buffer of members, or between a structured buffer's elements.
   std::vector<Member> members;  // Of a constant or texture buffer, push constants or a shader record.
   std::optional<Type> element;  // Of a structured buffer.
+
+  std::optional<uint32_t> argument_offset;  // Of its descriptor, in a kernel's argument block.
 };
 
 // An input or output of a stage. An array or a matrix has a row for each of its vectors.
@@ -199,6 +204,12 @@ struct EntryPoint {
   Domain domain = Domain::None;
   Partitioning partitioning = Partitioning::None;
   TessellatorOutput tessellator_output = TessellatorOutput::None;
+
+  // An OpenCL kernel's.
+  uint32_t work_items = 0;  // In a work-group, all along x.
+  uint32_t wave_size = 0;   // Zero unless its threads see one another's values.
+  uint32_t shared_size = 0;
+  bool flushes_denormals = false;  // It is meant to be built with -cl-denorms-are-zero.
 };
 
 struct SpecializationConstant {

@@ -301,7 +301,11 @@ class ArgumentParser {
       if (was_given(name) && !has_debug_info && !was_given("Zs")) diagnostics_.error({}, "-{} needs -Zi or -Zs", name);
     }
     require(!was_given("Qembed_debug") || has_debug_info, "-Qembed_debug needs -Zi");
-    require(!was_given("Fd") || options_.target != Target::Cpu, "-Fd writes a PDB for DXIL, but not for machine code");
+    require(!was_given("Fd") || !is_kernel(options_.target), "-Fd writes a PDB for DXIL, but not for machine code");
+    require(options_.gpu.simd == 0 || options_.target >= Target::OpenCl, "--simd needs --target opencl or intel");
+    require(options_.gpu.device.empty() || options_.target == Target::Intel, "--device needs --target intel");
+    require(!options_.gpu.has_hardware_rays || options_.target == Target::Intel,
+            "--hardware-rays needs --target intel");
     require(!was_given("fspv-debug") || options_.target == Target::Spirv, "-fspv-debug needs -spirv");
     for (const std::string_view name :
          {"Fre", "Frs", "getprivate", "extractrootsignature", "setrootsignature", "verifyrootsignature"})
@@ -323,7 +327,7 @@ class ArgumentParser {
     const ir::Profile profile = options_.profile.value_or(ir::Profile{});
     const bool is_early = profile.stage == ir::Stage::Library && profile.minor < kFirstLibraryModel;
     bool& is_for_validator = options_.dxil.is_for_validator;
-    if (options_.target == Target::Cpu) return;
+    if (is_kernel(options_.target)) return;
     if (is_early && (profile.minor == 0 || !was_given("Vd"))) {
       diagnostics_.error({}, "a library needs lib_6_3 or later, or else lib_6_1 or lib_6_2 with -Vd");
     } else if ((is_early || profile.is_offline) && is_for_validator && was_given("validator-version")) {

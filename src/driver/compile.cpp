@@ -50,7 +50,7 @@ hlsl::LanguageOptions language_options(const Options& options) {
   language.version = options.preprocess.target.language_version;
   language.is_vulkan = options.target == Target::Spirv;
   language.is_universal_spirv = options.spirv.environment == spirv::Environment::Universal15;
-  language.is_kernel = options.target == Target::Cpu;
+  language.is_kernel = is_kernel(options.target);
   language.keeps_unused_resources = language.is_vulkan && options.spirv.preserve_bindings;
   language.has_native_16bit = options.has_native_16bit;
   language.is_row_major = options.is_row_major;
@@ -90,7 +90,7 @@ void adopt_origin(const ir::Origin& origin, Options& options) {
     dxil.debug.has_module = dxil.debug.is_embedded = true;
   }
   // Its compiler has optimised it as far as its author wanted. A kernel has a different machine to suit.
-  options.is_optimizing &= options.target == Target::Cpu;
+  options.is_optimizing &= is_kernel(options.target);
 }
 
 // One run, from arguments to result. It holds the source text for as long as diagnostics point into it.
@@ -237,8 +237,7 @@ class Compilation {
   void stop(ir::Module& module, const Progress& progress) {
     const std::string point = options_.stop_after.value_or("");
     const bool is_kernel_form = point == kThreadForm || point == kPacketForm;
-    if (is_kernel_form && options_.target != Target::Cpu)
-      diagnostics_.fatal({}, "the {} form needs --target cpu", point);
+    if (is_kernel_form && !is_kernel(options_.target)) diagnostics_.fatal({}, "the {} form needs --target cpu", point);
     if (is_kernel_form) return print_kernel(module);
     if (find_pass(point) != nullptr && !progress.has_stopped && !options_.passes) {
       diagnostics_.fatal({}, "this compile ran '{}' {}; --print-after all shows what it ran", point,
@@ -330,6 +329,7 @@ class Compilation {
       header_ = std::move(kernel.header);
       return;
     }
+    if (is_kernel(options_.target)) diagnostics_.fatal({}, "--target {} is not built yet", target_name());
     if (options_.target == Target::Spirv) {
       if (options_.spirv.debug.is_wanted()) options_.spirv.provenance = &record_provenance();
       write_once(module, [&] { return as_bytes(spirv::write(module, options_.spirv, diagnostics_)); });
@@ -444,6 +444,7 @@ class Compilation {
         .steps_done = checkpoint_.steps,
         .sources = &sources_,
         .dxil = &options_.dxil,
+        .has_hardware_rays = options_.gpu.has_hardware_rays,
     };
     const bool stops_at_once = options_.stop_after == "" || options_.stop_after == kAfterLowering;
     if (!options_.passes) return stops_at_once ? Progress{} : optimize(module, pipeline, diagnostics_);
@@ -459,7 +460,7 @@ class Compilation {
     if (options_.links) return read_libraries(module);
     if (options_.input_is_ir()) return read_ir(module);
     // An ordinary compile does not pay for reading its source twice.
-    const bool may_lift = !options_.profile || options_.target == Target::Cpu || !options_.requests.empty() ||
+    const bool may_lift = !options_.profile || is_kernel(options_.target) || !options_.requests.empty() ||
                           options_.input.ends_with(".dxil");
     if (may_lift) {
       const std::string_view bytes = read_input();
@@ -524,7 +525,7 @@ class Compilation {
 
   void check_profile(ir::Profile profile) {
     const bool is_library = profile.stage == ir::Stage::Library;
-    if (is_library && options_.target == Target::Cpu) return;
+    if (is_library && is_kernel(options_.target)) return;
     if (options_.enables_payload_qualifiers && profile.minor + 1 < kFirstModelWithPayloadQualifiers) {
       diagnostics_.error({}, "-enable-payload-qualifiers needs Shader Model 6.6");
     } else if (profile.minor > kNewestShaderModel) {

@@ -10,8 +10,8 @@ constexpr size_t kWidth = 110;
 
 // By OptionGroup.
 constexpr std::string_view kHeadings[] = {
-    "Common", "Output", "Language",          "Diagnostics",          "Debug information", "DXIL",
-    "SPIR-V", "CPU",    "Seeing the passes", "Accepted and ignored", "Not built yet",
+    "Common", "Output",  "Language",          "Diagnostics",          "Debug information", "DXIL",
+    "SPIR-V", "Kernels", "Seeing the passes", "Accepted and ignored", "Not built yet",
 };
 
 void append_described(std::string& text, const OptionInfo& option) {

@@ -107,11 +107,26 @@ bool store_denormals(Options& options, OptionValues values) {
 }
 
 bool store_target(Options& options, OptionValues values) {
-  return read_choice(values[0], {"dxil", "spirv", "cpu"}, options.target);
+  return read_choice(values[0], {"dxil", "spirv", "cpu", "opencl", "intel"}, options.target);
 }
 
 bool store_wave_size(Options& options, OptionValues values) {
   return read_number(values[0], options.cpu.wave_size) && options.cpu.wave_size != 0;
+}
+
+bool store_simd(Options& options, OptionValues values) {
+  uint32_t& lanes = options.gpu.simd;
+  return read_number(values[0], lanes) && (lanes == 8 || lanes == 16 || lanes == 32);
+}
+
+bool store_gpu(Options& options, OptionValues values) {
+  options.gpu.device = values[0];
+  return true;
+}
+
+bool use_hardware_rays(Options& options, OptionValues /*values*/) {
+  options.gpu.has_hardware_rays = true;
+  return true;
 }
 
 bool store_jit(Options& options, OptionValues values) {
@@ -242,7 +257,7 @@ constexpr OptionInfo kOptions[] = {
     {Common, "D", " NAME[=VALUE]", "Define a macro", append<&Preprocess::defines>},
     {Common, "I", " DIRECTORY", "Search a directory for includes", append<&Preprocess::include_directories>},
     {Common, "spirv", "", "Write SPIR-V for Vulkan, not DXIL", set<&Options::target, Target::Spirv>},
-    {Common, "-target", " NAME", "dxil (the default), spirv, or cpu: an object file to link into a program", store_target},
+    {Common, "-target", " NAME", "dxil (the default), spirv, or a kernel: cpu, opencl or intel", store_target},
     {Common, "O3 O2 O1", "", "Optimise; the default", set<&Options::is_optimizing>},
     {Common, "Od O0", "", "Do only what a legal shader needs", set<&Options::is_optimizing, false>},
     {Common, "-help help ? -help-hidden", "", "Print this text", set<&Options::action, Action::Help>},
@@ -362,9 +377,12 @@ constexpr OptionInfo kOptions[] = {
     {Spirv, "ffinite-math-only", "", "Assume that there are no NaNs or infinities", set<&SpirvOptions::finite_math_only>},
     {Spirv, "fno-finite-math-only", "", "Allow for NaNs and infinities; the default", set<&SpirvOptions::finite_math_only, false>},
 
-    {Cpu, "-wave-size", " LANES", "4 to 128; by default the shader's [WaveSize], or 32", store_wave_size},
-    {Cpu, "-isa", " NAME", "host (the default), sse4, avx2, avx512 or neon", store_isa},
-    {Cpu, "-jit", " WHEN", "When `run` compiles a kernel rather than interprets it: auto (the default), always or never", store_jit},
+    {Kernel, "-wave-size", " LANES", "4 to 128; by default the shader's [WaveSize], or 32", store_wave_size},
+    {Kernel, "-isa", " NAME", "host (the default), sse4, avx2, avx512 or neon", store_isa},
+    {Kernel, "-jit", " WHEN", "When `run` compiles a kernel rather than interprets it: auto (the default), always or never", store_jit},
+    {Kernel, "-device", " NAME", "The Intel GPU: tgllp, dg2 or pvc", store_gpu},
+    {Kernel, "-simd", " LANES", "8, 16 or 32: for opencl and intel, write each wave as explicit vectors", store_simd},
+    {Kernel, "-hardware-rays", "", "Run ray queries on an Intel GPU's own units", use_hardware_rays},
 
     {Developer, "-stop-after", "=PASS[:N]", "Print the IR after a pass, 'lower' or 'final'; with -Fo, save it to resume from", store_stop},
     {Developer, "-emit-ir", "[=PASS]", "A spelling of --stop-after whose PASS is 'lower' by default", store_stop},

@@ -18,7 +18,7 @@ enum class OptionGroup : uint8_t {
   Debug,
   Dxil,
   Spirv,
-  Cpu,
+  Kernel,
   Developer,
   Ignored,
   NotBuilt

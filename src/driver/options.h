@@ -11,6 +11,7 @@
 #include "dxil/write.h"
 #include "hlsl/preprocess/preprocessor.h"
 #include "kernel/cpu/options.h"
+#include "kernel/opencl/options.h"
 #include "spirv/write.h"
 
 namespace sheen::driver {
@@ -82,7 +83,8 @@ struct Options {
   hlsl::PreprocessOptions preprocess;
   dxil::Options dxil;
   spirv::Options spirv;
-  kernel::cpu::Options cpu;
+  kernel::cpu::Options cpu;  // Its base serves every kernel.
+  kernel::opencl::Options gpu;
 
   std::string object_path;
   std::string header_path;

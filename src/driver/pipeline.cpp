@@ -19,7 +19,7 @@ class Pipeline {
     make_values();
     legalize();
     run_requests();
-    if (options_.target == Target::Cpu && changes("link_library")) inline_library();
+    if (is_kernel(options_.target) && changes("link_library")) inline_library();
     if (is_spirv()) {
       if (options_.is_optimizing && changes("thread_jumps")) {
         run("sweep");
@@ -45,7 +45,7 @@ class Pipeline {
  private:
   // Legality depends on all of this, so -Od runs it too.
   void make_values() {
-    if (options_.target == Target::Cpu) run("keep_calls");
+    if (is_kernel(options_.target)) run("keep_calls");
     run("inline_calls");
     run("localize_globals");
     run("promote_variables");

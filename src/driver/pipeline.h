@@ -16,8 +16,9 @@ struct Options;
 
 namespace sheen::driver {
 
-enum class Target : uint8_t { Dxil, Spirv, Cpu };
-inline constexpr std::string_view kTargetNames[] = {"dxil", "spirv", "cpu"};
+enum class Target : uint8_t { Dxil, Spirv, Cpu, OpenCl, Intel };
+inline constexpr std::string_view kTargetNames[] = {"dxil", "spirv", "cpu", "opencl", "intel"};
+constexpr bool is_kernel(Target target) { return target >= Target::Cpu; }
 
 // Tests verify and print the module here, and the benchmark reads its clock.
 class PassObserver {
@@ -49,6 +50,7 @@ struct PipelineOptions {
   // For the passes that report lines and registers.
   const SourceMap* sources = nullptr;
   const dxil::Options* dxil = nullptr;
+  bool has_hardware_rays = false;  // A kernel's ray queries are then not the built-in library's.
 };
 
 inline constexpr std::string_view kAfterRequests = "requested";

@@ -19,12 +19,13 @@ static_assert(static_cast<ir::Stage>(Stage::Library) == ir::Stage::Library &&
               static_cast<ir::Stage>(Stage::Node) == ir::Stage::Node);
 
 // Each is by its enumeration.
-constexpr std::string_view kFormatNames[] = {"dxil", "spirv"};
+constexpr std::string_view kFormatNames[] = {"dxil", "spirv", "opencl"};
 constexpr std::string_view kTypeKindNames[] = {"scalar", "vector", "matrix", "struct", "object"};
 constexpr std::string_view kResourceKindNames[] = {
-    "constant_buffer",  "texture_buffer", "sampler",        "comparison_sampler", "texture",
-    "feedback_texture", "typed_buffer",   "raw_buffer",     "structured_buffer",  "acceleration_structure",
-    "combined_sampler", "subpass_input",  "push_constants", "shader_record"};
+    "constant_buffer",   "texture_buffer",         "sampler",          "comparison_sampler",
+    "texture",           "feedback_texture",       "typed_buffer",     "raw_buffer",
+    "structured_buffer", "acceleration_structure", "combined_sampler", "subpass_input",
+    "push_constants",    "shader_record",          "resource_heap",    "sampler_heap"};
 constexpr std::string_view kDimensionNames[] = {"",      "1d",          "1d_array", "2d",   "2d_array",
                                                 "2d_ms", "2d_ms_array", "3d",       "cube", "cube_array"};
 constexpr std::string_view kNormalizationNames[] = {"", "snorm", "unorm"};
@@ -116,6 +117,10 @@ class ReflectionWriter {
     if (entry.symbol != entry.name) field("symbol", entry.symbol);
     field("stage", ir::info(static_cast<ir::Stage>(entry.stage)).name);
     if (entry.threads[0] != 0) field("threads", std::vector(entry.threads.begin(), entry.threads.end()));
+    optional("work_items", entry.work_items);
+    optional("wave_size", entry.wave_size);
+    optional("shared_size", entry.shared_size);
+    optional("flushes_denormals", entry.flushes_denormals);
     optional("early_depth_stencil", entry.early_depth_stencil);
     word("input_primitive", entry.input_primitive, kPrimitiveNames);
     word("output_primitive", entry.output_primitive, kPrimitiveNames);
@@ -152,6 +157,7 @@ class ReflectionWriter {
     word("dimension", resource.dimension, kDimensionNames);
     optional("writable", resource.is_writable);
     optional("counter", resource.has_counter);
+    optional("argument_offset", resource.argument_offset);
     optional("space", resource.space);
     optional("slot", resource.slot);
     field("count", resource.count);

@@ -34,9 +34,8 @@ CompileResult SharedWork::compile_command(std::span<const std::string_view> argu
 
 bool SharedWork::begin_compile(const Options& options) {
   parsed_ = source_key_ = std::nullopt;
-  return options.action == Action::Compile && options.target != Target::Cpu && !options.input_is_ir() &&
-         !options.links && !options.stop_after && !options.passes && options.print_after.empty() &&
-         options.requests.empty();
+  return options.action == Action::Compile && !is_kernel(options.target) && !options.input_is_ir() && !options.links &&
+         !options.stop_after && !options.passes && options.print_after.empty() && options.requests.empty();
 }
 
 hlsl::ScanCache& SharedWork::begin_source(SourceMap& sources) {
