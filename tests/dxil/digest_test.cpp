@@ -1,10 +1,11 @@
 #include "dxil/container/digest.h"
 
-#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <bit>
 #include <string>
+
+#include "base/format.h"
 
 namespace sheen::dxil {
 namespace {
@@ -14,7 +15,9 @@ std::span<const uint8_t> bytes_of(const std::string& text) {
 }
 
 std::string hex(const Digest& digest) {
-  return fmt::format("{:02x}", fmt::join(std::bit_cast<std::array<uint8_t, sizeof(Digest)>>(digest), ""));
+  std::string text;
+  for (const uint8_t byte : std::bit_cast<std::array<uint8_t, sizeof(Digest)>>(digest)) text += format("{:02x}", byte);
+  return text;
 }
 
 // The lengths are those on each side of where an ending needs a block of its own. The values are md5sum's.
