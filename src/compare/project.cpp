@@ -1,10 +1,5 @@
 #include "compare/project.h"
 
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <atomic>
 #include <filesystem>
@@ -14,6 +9,8 @@
 #include "batch/plan.h"
 #include "batch/project_files.h"
 #include "driver/response_files.h"
+#include "os/os.h"
+#include "os/process.h"
 
 namespace sheen::compare {
 namespace {
@@ -32,14 +29,7 @@ class Migration {
       : compiler_(compiler), settings_(settings), effort_(effort) {
     std::error_code error;
     if (compiler.find('/') != std::string::npos) compiler_ = fs::absolute(compiler, error);
-    scratch_ = fs::absolute(fs::temp_directory_path(error), error) / "sheen-compare-XXXXXX";
-    if (mkdtemp(scratch_.data()) == nullptr) diagnostics.fatal({}, "cannot make the directory '{}'", scratch_);
-  }
-  Migration(const Migration&) = delete;
-  Migration& operator=(const Migration&) = delete;
-  ~Migration() {
-    std::error_code ignored;
-    fs::remove_all(scratch_, ignored);
+    if (scratch_.error()) diagnostics.fatal({}, "cannot make the directory '{}'", scratch_.path());
   }
 
   std::vector<Judgement> run(const std::vector<batch::Job>& jobs) const {
@@ -48,7 +38,7 @@ class Migration {
     const auto work = [&](unsigned worker) {
       batch::ProjectFiles files(settings_.root());
       for (size_t i = next++; i < jobs.size(); i = next++)
-        judgements[i] = judge_job(jobs[i], files, format("{}/{}", scratch_, worker));
+        judgements[i] = judge_job(jobs[i], files, format("{}/{}", scratch_.path(), worker));
     };
     std::vector<std::thread> workers;
     for (unsigned i = 0; i < settings_.threads; ++i) workers.emplace_back(work, i);
@@ -62,24 +52,11 @@ class Migration {
     std::vector<std::string> words{compiler_};
     words.insert(words.end(), arguments.begin(), arguments.end());
     words.insert(words.end(), {"-Fo", stem + ".dxil"});
-    std::vector<char*> pointers(words.size() + 1);
-    std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
-    unlink(words.back().c_str());
-
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, stem.c_str(), O_WRONLY | O_CREAT | O_TRUNC,
-                                     S_IRUSR | S_IWUSR);
-    posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-    posix_spawn_file_actions_addchdir_np(&actions, (settings_.root() + '.').c_str());
-    pid_t child = 0;
-    const int error = posix_spawnp(&child, compiler_.c_str(), &actions, nullptr, pointers.data(), environ);
-    posix_spawn_file_actions_destroy(&actions);
-    if (error != 0) return format("cannot start '{}': {}", compiler_, std::generic_category().message(error));
-
-    int status = 0;
+    os::remove_file(words.back());
+    const os::Exit exit = os::run({words, settings_.root() + '.', stem});
+    if (exit.error) return format("cannot start '{}': {}", compiler_, exit.error.message());
     DiskFiles disk;
-    if (waitpid(child, &status, 0) == child && status == 0 && !disk.read(words.back(), object)) return {};
+    if (exit.succeeded() && !disk.read(words.back(), object)) return {};
     File messages;
     disk.read(stem, messages);
     return "the other compiler fails: " + first_error(messages.bytes);
@@ -121,7 +98,7 @@ class Migration {
   std::string compiler_;
   const batch::Settings& settings_;
   const Effort& effort_;
-  std::string scratch_;
+  os::ScratchDirectory scratch_;
 };
 
 Outcome report(const std::string& config, const std::vector<batch::Job>& jobs,

@@ -1,0 +1,45 @@
+// Running other programs. Text is UTF-8.
+#pragma once
+
+#include <string>
+#include <system_error>
+#include <vector>
+
+namespace sheen::os {
+
+struct Command {
+  std::vector<std::string> words;      // The first is the program, which is looked for on the PATH.
+  std::string directory;               // To run in.
+  std::string log;                     // The file that takes all that it prints.
+  std::vector<std::string> variables;  // Each NAME=VALUE is added to its environment.
+};
+
+struct Exit {
+  std::error_code error;  // Why it did not start.
+  bool has_crashed = false;
+  int status = 0;  // Of a crash, the signal or the exception.
+
+  bool succeeded() const { return !error && !has_crashed && status == 0; }
+};
+
+// Waits for its end.
+Exit run(const Command& command);
+
+// A new directory among the temporary files, which is removed with the files in it.
+class ScratchDirectory {
+ public:
+  ScratchDirectory();
+  ScratchDirectory(const ScratchDirectory&) = delete;
+  ScratchDirectory& operator=(const ScratchDirectory&) = delete;
+  ~ScratchDirectory();
+
+  const std::error_code& error() const { return error_; }
+  // Absolute. After an error, the one that could not be made.
+  const std::string& path() const { return path_; }
+
+ private:
+  std::string path_;
+  std::error_code error_;
+};
+
+}  // namespace sheen::os
