@@ -4,6 +4,7 @@
 #include "dxil/write.h"
 #include "instrument/rewrites.h"
 #include "kernel/calls.h"
+#include "kernel/intel/ray_turns.h"
 #include "kernel/library/link.h"
 #include "passes/passes.h"
 
@@ -148,6 +149,7 @@ constexpr PassInfo kPasses[] = {
     {PassGroup::Observing, "buffer_printf", "Send printf to a buffer, and print its formats", observing::buffer_printf,
      "", {}, kPrintOptions},
 
+    {PassGroup::Pipeline, "check_ray_turns", "Report ray queries that need the hardware's one stack at once", with_diagnostics<kernel::intel::check_ray_turns>},
     {PassGroup::Pipeline, "check_texel_offsets", "Report texel offsets that Direct3D cannot take", with_diagnostics<passes::check_texel_offsets>},
     {PassGroup::Pipeline, "check_unrolling", "Report each [unroll] loop that is still a loop", check_unrolling},
     {PassGroup::Pipeline, "check_wave_sensitivity", "Warn of derivatives that depend on wave operations", with_diagnostics<passes::check_wave_sensitivity>},
@@ -156,8 +158,8 @@ constexpr PassInfo kPasses[] = {
     {PassGroup::Pipeline, "keep_calls", "Choose the functions that a kernel calls rather than inlines", on_module<kernel::keep_calls>},
     {PassGroup::Pipeline, "legalize_evaluation", "Trace each evaluated attribute to its input", with_diagnostics<passes::legalize_evaluation>},
     {PassGroup::Pipeline, "legalize_resources", "Trace each handle to one resource", [](PassRun& run) { passes::legalize_resources(run.module, {run.pipeline.is_optimizing, is_dxil(run)}, run.diagnostics); }},
-    {PassGroup::Pipeline, "link_library", "Add the code that samples textures and traces rays on the CPU",
-     [](PassRun& run) { run.has_changed = kernel::library::link(run.module, run.diagnostics); }},
+    {PassGroup::Pipeline, "link_library", "Add the code that samples textures and traces rays in a kernel",
+     [](PassRun& run) { run.has_changed = kernel::library::link(run.module, run.pipeline.has_hardware_rays, run.diagnostics); }},
     {PassGroup::Pipeline, "localize_globals", "Make statics variables of the entry point", on_module<passes::localize_globals>},
     {PassGroup::Pipeline, "promote_variables", "Turn variables into values", on_functions<passes::promote_variables>},
     {PassGroup::Pipeline, "propagate_precise", "Mark all that a precise value depends on", propagate_precise},

@@ -19,6 +19,7 @@ class Pipeline {
     make_values();
     legalize();
     run_requests();
+    if (options_.has_hardware_rays) run("check_ray_turns");
     if (is_kernel(options_.target) && changes("link_library")) inline_library();
     if (is_spirv()) {
       if (options_.is_optimizing && changes("thread_jumps")) {
@@ -45,7 +46,8 @@ class Pipeline {
  private:
   // Legality depends on all of this, so -Od runs it too.
   void make_values() {
-    if (is_kernel(options_.target)) run("keep_calls");
+    // `check_ray_turns` must see every query in one function.
+    if (is_kernel(options_.target) && !options_.has_hardware_rays) run("keep_calls");
     run("inline_calls");
     run("localize_globals");
     run("promote_variables");

@@ -16,7 +16,8 @@ void parse(Preprocessor& preprocessor, Identifiers& identifiers, const LanguageO
 // Fills an empty module with the entry points and what they reach. The module keeps no pointer into the program.
 void lower(const Program& program, const LanguageOptions& options, ir::Module& module, Diagnostics& diagnostics);
 
-// Likewise with these global functions, and no entry point. They become the module's first functions.
+// Likewise with these global functions, and no entry point. They become the module's first functions. One that
+// they call and that is only declared has no code.
 void lower_functions(const Program& program, const LanguageOptions& options, std::span<const std::string> names,
                      ir::Module& module, Diagnostics& diagnostics);
 

@@ -96,7 +96,7 @@ class Call {
     ValueId result;
     // Without a frame, this is the call that gives an outlined function its code.
     const bool is_outlined = function_.frame && std::ranges::count(function_.shader.outlined, &callee_) != 0;
-    if (callee_.body && !is_outlined) {
+    if ((callee_.body || function_.shader.keeps_declarations) && !is_outlined) {
       SmallVector<TypeId> types;
       for (const ValueId operand : operands) types.push_back(builder_.type_of(operand));
       result = builder_.call(instantiate(function_.shader, callee_, types), operands);
@@ -220,7 +220,7 @@ void lower_called_functions(Shader& shader) {
   // The table grows meanwhile.
   for (ir::FunctionId& id = shader.next_to_lower; id.index < shader.instances.size(); ++id.index) {
     const Instance instance = shader.instances[id];
-    if (!instance.declaration) continue;
+    if (!instance.declaration || !instance.declaration->body) continue;
     ir::Code code = lower_function(shader, instance);
     shader.module.functions[id].code = std::move(code);
   }

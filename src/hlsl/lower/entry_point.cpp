@@ -393,6 +393,7 @@ void lower(const Program& program, const LanguageOptions& options, ir::Module& m
 void lower_functions(const Program& program, const LanguageOptions& options, std::span<const std::string> names,
                      ir::Module& module, Diagnostics& diagnostics) {
   lowering::Shader shader(program, options, module, diagnostics);
+  shader.keeps_declarations = true;
   SmallVector<const FunctionDeclaration*> roots;
   for (const std::string& name : names) roots.push_back(&lowering::find_entry(shader, name));
   shader.usage = lowering::find_usage(program, roots, shader.arena, diagnostics);

@@ -60,6 +60,7 @@ struct Shader {
   HashIndex<ir::FunctionId> instance_index;
   ir::FunctionId next_to_lower{0};
   bool has_ignored_qualifiers = false;
+  bool keeps_declarations = false;                   // A function that is only declared can be called, and has no code.
   std::vector<const FunctionDeclaration*> outlined;  // In a DXIL library: called by their symbols, not inlined.
 
   // Of the entry point at hand. What several call is lowered for each, since its meaning can depend on these.

@@ -7,7 +7,7 @@ endif()
 
 # The library's source is part of the program.
 set(embedded "")
-foreach(name layout.h images.hlsl sampling.hlsl rays.hlsl)
+foreach(name layout.h images.hlsl sampling.hlsl rays.hlsl ray_units.hlsl)
   file(READ ${name} text)
   string(APPEND embedded "{\"${name}\", R\"hlsl(${text})hlsl\"},\n")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${name})

@@ -4,6 +4,7 @@
 
 #include "hlsl/front_end.h"
 #include "ir/builder.h"
+#include "kernel/ops.h"
 #include "sheen/file_source.h"
 
 namespace sheen::kernel::library {
@@ -48,9 +49,10 @@ class Importer {
     for (const Function& function : from_.functions) {
       Function copy{.name = to_.arena.copy_text(function.name), .result = type(function.result)};
       for (Instruction it : function.code.instructions) {
-        const ValueList operands = values(it.operands());
+        ValueList operands = values(it.operands());
+        if (it.op == Op::Call) operands = call(it, operands, first);
         it.first = copy.code.operands.copy(operands).data();
-        if (it.op == Op::Call) it.first[0] = to_.u32(first + to_.bits(it[0]).value_or(0));
+        it.count = operands.size();
         it.type = type(it.type);
         it.location = {};
         copy.code.instructions.add(it);
@@ -60,6 +62,21 @@ class Importer {
   }
 
  private:
+  // Gives its operands. A function that is only declared is the target's, and the call becomes an `ask` or a `tell`.
+  ValueList call(Instruction& it, Values old, uint32_t first) {
+    const FunctionId id{immediate(to_, old[0])};
+    const Function& callee = from_.functions[id];
+    ValueList operands;
+    if (callee.code.size() == 0) {
+      const KernelOp op = callee.result == kVoid ? KernelOp::Tell : KernelOp::Ask;
+      it.op = info(op).carrier;
+      operands.push_back(to_.u32(static_cast<uint32_t>(op)));
+    }
+    operands.push_back(to_.u32(first + id.index));
+    operands.append(old.subspan(1));
+    return operands;
+  }
+
   TypeId type(TypeId id) {
     if (!types_[id]) types_[id] = copy_type(id);
     return types_[id];

@@ -298,7 +298,8 @@ void add_once(std::vector<std::string>& list, std::string_view item) {
 
 }  // namespace
 
-bool link(Module& module, Diagnostics& diagnostics) {
+bool link(Module& module, bool has_hardware_rays, Diagnostics& diagnostics) {
+  const std::string_view rays = has_hardware_rays ? "ray_units.hlsl" : "rays.hlsl";
   std::vector<std::string> names;
   std::vector<std::string> files;
   Census census;
@@ -309,7 +310,7 @@ bool link(Module& module, Diagnostics& diagnostics) {
       add_once(names, name);
       census.add(it.op);
       if (uses_sampler(it.op)) add_once(names, "gradient_level");
-      add_once(files, is_query_operation(it.op) ? "rays.hlsl" : uses_sampler(it.op) ? "sampling.hlsl" : "images.hlsl");
+      add_once(files, is_query_operation(it.op) ? rays : uses_sampler(it.op) ? "sampling.hlsl" : "images.hlsl");
     }
   }
   if (names.empty()) return false;
