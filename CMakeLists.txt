@@ -112,6 +112,10 @@ if(SHEEN_RUN)
   target_link_libraries(sheen_kernel_bench PRIVATE sheen_run sheen_kernel_scene sheen_in_tree TBB::tbb)
 endif()
 
+if(NOT WIN32)
+  add_subdirectory(tests/fuzz EXCLUDE_FROM_ALL)
+endif()
+
 include(cmake/install.cmake)
 
 if(SHEEN_TESTS)

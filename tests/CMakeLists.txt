@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 find_package(SPIRV-Tools REQUIRED)
 
 sheen_glob(sources *.cpp)
-list(FILTER sources EXCLUDE REGEX "/tests/dxcompiler/")
+list(FILTER sources EXCLUDE REGEX "/tests/(dxcompiler|fuzz)/")
 add_executable(sheen_tests ${sources})
 sheen_group_by_folder(sheen_tests)
 target_compile_definitions(sheen_tests PRIVATE SHEEN_PROGRAM="$<TARGET_FILE:sheen>")

@@ -19,12 +19,16 @@ using ir::TypeKind;
 // Operations of one class and signature share their functions, which the first of them keeps.
 constexpr auto kFirstRowOfClass = [] {
   std::array<uint16_t, op_table::kRowCount> first{};
+  size_t lengths[op_table::kRowCount]{};  // They rule out most pairs in few of the steps that clang allows.
   for (size_t row = 0; row < first.size(); ++row) {
     const DxOpInfo& op = op_table::kRows[row];
-    while (op_table::kRows[first[row]].class_name != op.class_name ||
-           op_table::kRows[first[row]].signature != op.signature) {
-      ++first[row];
+    lengths[row] = op.class_name.size() << 8 | op.signature.size();
+    uint16_t same = 0;
+    while (lengths[same] != lengths[row] || op_table::kRows[same].class_name != op.class_name ||
+           op_table::kRows[same].signature != op.signature) {
+      ++same;
     }
+    first[row] = same;
   }
   return first;
 }();
