@@ -16,6 +16,7 @@
 #include "driver/output_text.h"
 #include "driver/pass_table.h"
 #include "driver/recompile.h"
+#include "driver/reflect.h"
 #include "driver/response_files.h"
 #include "driver/sarif.h"
 #include "driver/shared_work.h"
@@ -29,8 +30,7 @@
 #include "hlsl/preprocess/print.h"
 #include "ir/text.h"
 #include "ir/verify.h"
-#include "kernel/program.h"
-#include "spirv/reflect.h"
+#include "kernel/opencl/write.h"
 
 namespace sheen {
 namespace driver {
@@ -301,8 +301,14 @@ class Compilation {
 
   void print_kernel(ir::Module& module) {
     constexpr uint32_t kReadableLanes = 4;
-    kernel::Program program = kernel::lower(module, options_.cpu, diagnostics_);
-    if (options_.stop_after == kPacketForm) kernel::packetize(module, program, kReadableLanes, diagnostics_);
+    const bool wants_packets = options_.stop_after == kPacketForm;
+    if (options_.target == Target::Cpu) {
+      kernel::Program program = kernel::lower(module, options_.cpu, diagnostics_);
+      if (wants_packets) kernel::packetize(module, program, kReadableLanes, diagnostics_);
+    } else {
+      if (wants_packets && options_.gpu.simd == 0) diagnostics_.fatal({}, "this target has packets only with --simd");
+      kernel::opencl::prepare(module, options_.cpu, wants_packets ? options_.gpu.simd : 0, diagnostics_);
+    }
     result_.text += kernel::print_code(module);
   }
 
@@ -323,14 +329,18 @@ class Compilation {
 
   void write(ir::Module& module) {
     if (options_.target == Target::Dxil) withhold_tools_root_signature(module);
-    if (options_.target == Target::Cpu) {
+    if (extras_.back_end != nullptr && extras_.back_end->target() == options_.target) {
       KernelFiles kernel = extras_.back_end->finish(module, options_, diagnostics_);
       result_.object = std::move(kernel.object);
       header_ = std::move(kernel.header);
       return;
     }
-    if (is_kernel(options_.target)) diagnostics_.fatal({}, "--target {} is not built yet", target_name());
-    if (options_.target == Target::Spirv) {
+    if (options_.target == Target::Intel) diagnostics_.fatal({}, "--target {} is not built yet", target_name());
+    if (options_.target == Target::OpenCl) {
+      const kernel::Program program = kernel::opencl::prepare(module, options_.cpu, options_.gpu.simd, diagnostics_);
+      kernel::opencl::Dialect plain;
+      result_.object = as_bytes(kernel::opencl::write(module, program, plain, diagnostics_));
+    } else if (options_.target == Target::Spirv) {
       if (options_.spirv.debug.is_wanted()) options_.spirv.provenance = &record_provenance();
       write_once(module, [&] { return as_bytes(spirv::write(module, options_.spirv, diagnostics_)); });
     } else {
@@ -393,7 +403,7 @@ class Compilation {
       object = result_.object;
     }
     if (diagnostics_.has_errors()) return;
-    result_.text += to_json((spirv::is_module(object) ? spirv::reflect : dxil::reflect)(object, diagnostics_));
+    result_.text += to_json(reflect_object(object, diagnostics_));
   }
 
   void dump() {

@@ -17,7 +17,8 @@ struct KernelFiles {
 class KernelBackEnd {
  public:
   virtual ~KernelBackEnd() = default;
-  // Is given the optimised module under `--target cpu`, and may move it away.
+  virtual Target target() const { return Target::Cpu; }
+  // Is given the optimised module under that target, and may move it away.
   virtual KernelFiles finish(ir::Module& module, const Options& options, Diagnostics& diagnostics) = 0;
 };
 

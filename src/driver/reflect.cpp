@@ -1,15 +1,21 @@
-#include "sheen/reflect.h"
+#include "driver/reflect.h"
 
 #include "driver/guarded.h"
 #include "dxil/reflect.h"
+#include "kernel/opencl/reflect.h"
 #include "spirv/reflect.h"
 #include "spirv/write.h"
 
 namespace sheen {
 
+reflection::Module driver::reflect_object(std::string_view bytes, Diagnostics& diagnostics) {
+  if (kernel::opencl::is_module(bytes)) return kernel::opencl::reflect(bytes, diagnostics);
+  return (spirv::is_module(bytes) ? spirv::reflect : dxil::reflect)(bytes, diagnostics);
+}
+
 ReflectResult reflect(std::string_view bytes) {
   return driver::guarded<ReflectResult>([&](ReflectResult& result, Diagnostics& diagnostics) {
-    result.module = (spirv::is_module(bytes) ? spirv::reflect : dxil::reflect)(bytes, diagnostics);
+    result.module = driver::reflect_object(bytes, diagnostics);
   });
 }
 

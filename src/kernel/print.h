@@ -12,7 +12,7 @@
 namespace sheen::kernel {
 
 // One call. A kernel passes each component of its arguments in 64 bits: an integer's are zero-extended, and a float
-// is a double.
+// is a double. For OpenCL a half or a float is a float.
 struct PrintSite {
   std::string_view format;
   std::vector<ir::Scalar> components;

@@ -30,9 +30,19 @@ struct Save {
   std::string path;
 };
 
+struct Device {
+  std::string_view name;
+  decltype(prepare_on_cpu)* prepare;
+  std::array<std::string_view, 2> flags;  // The compiler's.
+};
+
+constexpr Device kDevices[] = {{"cpu", prepare_on_cpu, {"--target", "cpu"}},
+                               {"opencl", prepare_on_opencl, {"--target", "opencl"}},
+                               {"vulkan", prepare_on_vulkan, {"-spirv", "-fspv-target-env=vulkan1.3"}}};
+
 struct Request {
   bool wants_help = false;
-  bool uses_vulkan = false;
+  const Device* place = kDevices;
   bool has_timeout = false;
   DeviceOptions device;
   ReportOptions reports;
@@ -42,8 +52,8 @@ struct Request {
 };
 
 bool store_device(Request& request, const std::string& name) {
-  request.uses_vulkan = name == "vulkan";
-  return request.uses_vulkan || name == "cpu";
+  request.place = std::ranges::find(kDevices, name, &Device::name);
+  return request.place != std::end(kDevices);
 }
 
 bool store_save(Request& request, const std::string& text) {
@@ -108,7 +118,7 @@ struct RunOption {
 };
 
 constexpr RunOption kRunOptions[] = {
-    {"--device", "NAME", "cpu (the default), for HLSL or DXIL; or vulkan, for HLSL or SPIR-V", store_device},
+    {"--device", "NAME", "cpu (the default) or opencl, for HLSL or DXIL; or vulkan, for HLSL or SPIR-V", store_device},
     {"--save", "BUFFER=FILE", "Write a buffer afterwards: as an image if FILE ends in .png, else its bytes",
      store_save},
     {"--timeout", "SECONDS", "Stop a shader that runs for longer; 10 by default, or 60 with a report", store_timeout},
@@ -172,8 +182,7 @@ class Run {
     for (const Save& save : request_.saves) buffer_to(save);
     std::optional<Reports> reports;
     if (request_.reports.is_any_wanted()) reports.emplace(request_.reports, pipeline_, shaders, session_);
-    const auto prepare = request_.uses_vulkan ? prepare_on_vulkan : prepare_on_cpu;
-    const std::unique_ptr<Job> job = prepare(pipeline_, shaders, request_.device, session_);
+    const std::unique_ptr<Job> job = request_.place->prepare(pipeline_, shaders, request_.device, session_);
     job->execute();
     job->read_back();
     for (const Save& save : request_.saves) files.push_back({save.path, contents_for(save)});
@@ -199,7 +208,7 @@ class Run {
   Shader shader_for(const Stage& stage, const std::string& path) {
     const auto profile = [&](uint32_t minor) { return format("{}_6_{}", ir::info(stage.stage).prefix, minor); };
     std::vector<std::string> arguments{"-T", profile(driver::kNewestShaderModel), "-E", stage.name};
-    if (request_.uses_vulkan) arguments.insert(arguments.end(), {"-spirv", "-fspv-target-env=vulkan1.3"});
+    arguments.insert(arguments.end(), request_.place->flags.begin(), request_.place->flags.end());
     for (const std::string& flag : request_.flags) {
       if (!is_for_other_stages(flag, stage)) arguments.push_back(flag);
     }

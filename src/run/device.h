@@ -1,4 +1,4 @@
-// The two places where a pipeline runs.
+// The places where a pipeline runs.
 #pragma once
 
 #include <chrono>
@@ -38,6 +38,8 @@ class Job {
 // `shaders` has one for each of the pipeline's stages.
 std::unique_ptr<Job> prepare_on_cpu(Pipeline& pipeline, std::span<const Shader> shaders, const DeviceOptions& options,
                                     Session& session);
+std::unique_ptr<Job> prepare_on_opencl(Pipeline& pipeline, std::span<const Shader> shaders,
+                                       const DeviceOptions& options, Session& session);
 std::unique_ptr<Job> prepare_on_vulkan(Pipeline& pipeline, std::span<const Shader> shaders,
                                        const DeviceOptions& options, Session& session);
 

@@ -15,11 +15,9 @@ struct Environment {
 
 // A name comes before those that it starts with.
 constexpr Environment kEnvironments[] = {
-    {"=vulkan1.1spirv1.4", SPV_ENV_VULKAN_1_1_SPIRV_1_4},
-    {"=vulkan1.1", SPV_ENV_VULKAN_1_1},
-    {"=vulkan1.2", SPV_ENV_VULKAN_1_2},
-    {"=vulkan1.3", SPV_ENV_VULKAN_1_3},
-    {"=universal1.5", SPV_ENV_UNIVERSAL_1_5},
+    {"--target opencl", SPV_ENV_UNIVERSAL_1_3}, {"=vulkan1.1spirv1.4", SPV_ENV_VULKAN_1_1_SPIRV_1_4},
+    {"=vulkan1.1", SPV_ENV_VULKAN_1_1},         {"=vulkan1.2", SPV_ENV_VULKAN_1_2},
+    {"=vulkan1.3", SPV_ENV_VULKAN_1_3},         {"=universal1.5", SPV_ENV_UNIVERSAL_1_5},
 };
 
 bool mentions(std::string_view command, std::string_view text) { return command.find(text) != std::string_view::npos; }

@@ -39,19 +39,6 @@ bool is_foreign(Op op) {
          (op >= Op::RayQueryAllocate && op <= Op::RayQueryGet);
 }
 
-uint32_t choose_wave_size(const StageSettings& settings, uint32_t asked, SourceLoc loc, Diagnostics& diagnostics) {
-  const uint32_t least = settings.wave_size[0] != 0 ? settings.wave_size[0] : kQuadSize;
-  const uint32_t most = settings.wave_size[0] != 0 ? std::max(least, settings.wave_size[1]) : kLargestWaveSize;
-  if (asked == 0) return settings.wave_size[2] != 0 ? settings.wave_size[2] : std::clamp(kDefaultWaveSize, least, most);
-  if (!std::has_single_bit(asked) || asked < kQuadSize || asked > kLargestWaveSize) {
-    diagnostics.fatal({}, "the wave size must be a power of two from {} to {}, not {}", kQuadSize, kLargestWaveSize,
-                      asked);
-  } else if (asked < least || asked > most) {
-    diagnostics.fatal(loc, "the shader's [WaveSize] does not allow waves of {} lanes", asked);
-  }
-  return asked;
-}
-
 struct Context {
   Module& module;
   Program& program;
@@ -204,7 +191,8 @@ class FunctionLowering {
 
   ValueId compute(Op op, TypeId type, ValueList operands) {
     const Options& options = context_.options;
-    if (!options.is_ieee_strict && options.denormals != Denormals::Preserve) {
+    if (context_.program.platform == Platform::Cpu && !options.is_ieee_strict &&
+        options.denormals != Denormals::Preserve) {
       if (const ValueId result = approximate(builder_, op, operands[0])) return flush(result);
     }
     for (ValueId& operand : operands) operand = flush(operand);
@@ -250,6 +238,13 @@ class FunctionLowering {
                                      builder_.convert(Op::UConvert, Scalar::U32, high)});
   }
 
+  ValueId printed_bits(ValueId component, Scalar scalar) {
+    if (!info(scalar).is_float) return component;
+    const bool is_double = scalar == Scalar::F64 || context_.program.platform == Platform::Cpu;
+    return builder_.convert(Op::Bitcast, is_double ? Scalar::U64 : Scalar::U32,
+                            builder_.convert(Op::FConvert, is_double ? Scalar::F64 : Scalar::F32, component));
+  }
+
   ValueId print(const Instruction& it) {
     std::vector<PrintSite>& sites = context_.program.prints;
     ValueList operands{module_.boolean(true), group_index(), u32(static_cast<uint32_t>(sites.size()))};
@@ -261,10 +256,7 @@ class FunctionLowering {
       for (const ValueId component : builder_.parts(rewriter_[argument])) {
         const Scalar scalar = module_.types[builder_.type_of(component)].scalar;
         site.components.push_back(scalar);
-        operands.push_back(
-            info(scalar).is_float
-                ? builder_.convert(Op::Bitcast, Scalar::U64, builder_.convert(Op::FConvert, Scalar::F64, component))
-                : builder_.convert(Op::UConvert, Scalar::U64, component));
+        operands.push_back(builder_.convert(Op::UConvert, Scalar::U64, printed_bits(component, scalar)));
       }
     }
     const auto is_copy = [&](const PrintSite& old) { return old.format.data() == site.format.data(); };
@@ -288,8 +280,27 @@ class FunctionLowering {
 
 }  // namespace
 
-Program lower(Module& module, const Options& options, Diagnostics& diagnostics) {
-  Program program{.bindings = assign_bindings(module)};
+bool has_cooperating_threads(const Module& module) {
+  return uses(module, is_wave_operation) || uses(module, is_quad_operation);
+}
+
+uint32_t choose_wave_size(const EntryPoint& entry, uint32_t asked, Diagnostics& diagnostics) {
+  const StageSettings& settings = entry.settings;
+  const uint32_t least = settings.wave_size[0] != 0 ? settings.wave_size[0] : kQuadSize;
+  const uint32_t most = settings.wave_size[0] != 0 ? std::max(least, settings.wave_size[1]) : kLargestWaveSize;
+  if (asked == 0) return settings.wave_size[2] != 0 ? settings.wave_size[2] : std::clamp(kDefaultWaveSize, least, most);
+  if (!std::has_single_bit(asked) || asked < kQuadSize || asked > kLargestWaveSize) {
+    diagnostics.fatal({}, "the wave size must be a power of two from {} to {}, not {}", kQuadSize, kLargestWaveSize,
+                      asked);
+  } else if (asked < least || asked > most) {
+    diagnostics.fatal(entry.loc, "the shader's [WaveSize] does not allow waves of {} lanes", asked);
+  }
+  return asked;
+}
+
+Program lower(Module& module, const Options& options, Diagnostics& diagnostics, Platform platform) {
+  Program program{.platform = platform, .bindings = assign_bindings(module)};
+  std::erase_if(program.bindings, [&](const Binding& binding) { return is_in_frame(module, program, binding.global); });
   std::erase_if(module.entry_points, [](const EntryPoint& entry) { return entry.stage == Stage::Library; });
   if (module.entry_points.empty() || module.entry_points[0].stage != Stage::Compute) {
     diagnostics.fatal({}, "only a compute shader can be a kernel");
@@ -300,10 +311,13 @@ Program lower(Module& module, const Options& options, Diagnostics& diagnostics) 
   if (!fits || program.thread_count() > kMostThreads) {
     diagnostics.fatal(entry.loc, "a group must have from 1 to {} threads", kMostThreads);
   }
-  program.wave_size = choose_wave_size(entry.settings, options.wave_size, entry.loc, diagnostics);
+  program.wave_size = choose_wave_size(entry, options.wave_size, diagnostics);
 
   const auto is_double = [&](TypeId type) { return module.types[type].scalar == Scalar::F64; };
   program.flushes_denormals = options.denormals != Denormals::Preserve && !uses(module, is_double, &Instruction::type);
+  if (platform == Platform::OpenCl && options.denormals == Denormals::Flush) {
+    program.flushes_denormals = false;  // There the mode is only a hint.
+  }
 
   const bool uses_quads = uses(module, is_quad_operation);
   program.cooperating_lanes = uses(module, is_wave_operation) ? program.wave_size : uses_quads ? kQuadSize : 1;

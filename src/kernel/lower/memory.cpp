@@ -18,11 +18,24 @@ constexpr uint32_t kDeepestBound = 5;
 
 }  // namespace
 
+bool is_in_frame(const Module& module, const Program& program, GlobalId id) {
+  if (program.platform != Platform::OpenCl || !id || module.globals[id].space != Space::Resource) return false;
+  const Global& global = module.globals[id];
+  return global.name.starts_with('$') && !global.binding.is_block && module.profile.stage == Stage::Library &&
+         std::ranges::count(module.entry_points, global.name.substr(1), &EntryPoint::name) != 0;
+}
+
 GlobalStorage::GlobalStorage(const Module& module, Program& program, Diagnostics& diagnostics)
     : layouts(module), module_(module), program_(program), diagnostics_(diagnostics), offsets_(module.globals.size()) {
   program.tables.resize(kDescriptorSize);
   for (uint32_t i = 0; i < program.bindings.size(); ++i) {
     if (const GlobalId global = program.bindings[i].global) offsets_[global] = i * kDescriptorSize;
+  }
+  for (const GlobalId id : module.globals.ids()) {
+    if (!is_in_frame(module, program, id)) continue;
+    const uint32_t size = layouts.natural.size(module.types.resource_of(module.globals[id].type).element);
+    if (size > kMostMemory) diagnostics.fatal(module.globals[id].loc, "the parameters are too large for a kernel");
+    program.frame_size = std::max(program.frame_size, size);
   }
 }
 
@@ -114,6 +127,9 @@ MemoryLowering::Place MemoryLowering::place_of(ValueId old_pointer) {
   if (is_local(old_pointer)) return places_[old_pointer];
   const GlobalId id = module_.global_of(old_pointer);
   const Global& global = module_.globals[id];
+  if (is_in_frame(module_, storage_.program(), id)) {
+    return {global.space, global.type, emit(builder_, KernelOp::Frame, kAddress)};
+  }
   const uint32_t offset = storage_.offset_of(id);
   if (global.space != Space::Resource) {
     const KernelOp base = global.space == Space::Workgroup ? KernelOp::Shared : KernelOp::Tables;
@@ -131,8 +147,9 @@ MemoryLowering::Place MemoryLowering::place_of(ValueId old_pointer) {
 
 MemoryLowering::Place MemoryLowering::view(ValueId handle, TypeId pointer_type) {
   const Type pointer = types_[pointer_type];
-  const ValueId address = field(handle, offsetof(Descriptor, data), kAddress);
-  const ValueId size = size_of(handle);
+  const bool is_frame = kernel_op(module_, builder_[handle]) == KernelOp::Frame;
+  const ValueId address = is_frame ? handle : field(handle, offsetof(Descriptor, data), kAddress);
+  const ValueId size = is_frame ? module_.u32(storage_.program().frame_size) : size_of(handle);
   return {pointer.space, pointer.element, address, module_.u32(0), module_.boolean(true), size, size};
 }
 
@@ -241,9 +258,13 @@ uint32_t MemoryLowering::descriptor_count(TypeId type) const {
 // Descriptors.
 
 ValueId MemoryLowering::field(ValueId handle, size_t offset, TypeId type) {
+  const Instruction it = builder_[handle];
+  const bool is_argument = kernel_op(module_, it.op == Op::Add ? builder_[it[0]] : it) == KernelOp::Arguments;
+  const bool is_safe = is_argument || storage_.program().platform == Platform::Cpu;
+  const ValueId guard = is_safe ? module_.boolean(true) : builder_.compare(Op::Ne, handle, module_.zero(kAddress));
   return emit(builder_, KernelOp::ReadConstant, type,
-              {handle, module_.u32(static_cast<uint32_t>(offset)), module_.boolean(true), ValueId{},
-               module_.u32(kDescriptorSize)});
+              {handle, module_.u32(static_cast<uint32_t>(offset)), guard, ValueId{},
+               module_.u32(is_safe ? kDescriptorSize : 0)});
 }
 
 ValueId MemoryLowering::size_of(ValueId handle) {
@@ -254,11 +275,13 @@ ValueId MemoryLowering::argument(uint32_t offset) {
   return builder_.binary(Op::Add, emit(builder_, KernelOp::Arguments, kAddress), module_.constant(kAddress, offset));
 }
 
-// Beyond the end of an array there is the null descriptor.
+// Beyond the end of an array there is the null descriptor. OpenCL's tables are in another address space, so there it
+// is the address zero, which nothing reads.
 ValueId MemoryLowering::handle_at(const Place& place) {
   if (!place.limit) return place.address;
   const ValueId is_bound = builder_.binary(Op::And, place.guard, builder_.compare(Op::ULt, place.offset, place.limit));
-  const ValueId null = emit(builder_, KernelOp::Tables, kAddress);
+  const ValueId null = storage_.program().platform == Platform::Cpu ? emit(builder_, KernelOp::Tables, kAddress)
+                                                                    : module_.zero(kAddress);
   const ValueId offset = builder_.convert(Op::UConvert, Scalar::U64, place.offset);
   return builder_.select(is_bound, builder_.binary(Op::Add, place.address, offset), null);
 }

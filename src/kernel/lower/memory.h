@@ -10,6 +10,9 @@
 
 namespace sheen::kernel {
 
+// Whether it is the buffer of an OpenCL export's arguments and results, which each call has for itself.
+bool is_in_frame(const ir::Module& module, const Program& program, ir::GlobalId id);
+
 // Where the globals live, for all of a module's functions.
 class GlobalStorage {
  public:
@@ -20,6 +23,7 @@ class GlobalStorage {
   uint32_t offset_of(BindingKind heap) const;
   // With those of the idle lanes that fill up a group's last packet.
   uint32_t slot_count() const;
+  const Program& program() const { return program_; }
 
   dxil::Layouts layouts;
   uint32_t declared_shared_size = 0;  // Without our padding.

@@ -46,8 +46,11 @@ uint32_t choose_lanes(const Module& module, const Program& program, uint32_t reg
 }  // namespace
 
 void packetize(Module& module, Program& program, uint32_t register_lanes, Diagnostics& diagnostics) {
-  program.lanes = choose_lanes(module, program, register_lanes);
+  packetize_as(module, program, choose_lanes(module, program, register_lanes), diagnostics);
+}
 
+void packetize_as(Module& module, Program& program, uint32_t lanes, Diagnostics& diagnostics) {
+  program.lanes = lanes;
   module.forms.add(Form::VectorArithmetic);
   Frame frame(module, program, diagnostics);
   for (const FunctionId id : module.functions.ids()) {
