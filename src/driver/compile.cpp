@@ -30,6 +30,8 @@
 #include "hlsl/preprocess/print.h"
 #include "ir/text.h"
 #include "ir/verify.h"
+#include "kernel/intel/compile.h"
+#include "kernel/intel/zebin.h"
 #include "kernel/opencl/write.h"
 
 namespace sheen {
@@ -335,8 +337,12 @@ class Compilation {
       header_ = std::move(kernel.header);
       return;
     }
-    if (options_.target == Target::Intel) diagnostics_.fatal({}, "--target {} is not built yet", target_name());
-    if (options_.target == Target::OpenCl) {
+    if (options_.target == Target::Intel) {
+      kernel::intel::Binary binary =
+          kernel::intel::compile(module, options_.cpu, options_.gpu, wants_listing(), diagnostics_);
+      result_.object = std::move(binary.bytes);
+      listing_ = std::move(binary.assembly);
+    } else if (options_.target == Target::OpenCl) {
       const kernel::Program program = kernel::opencl::prepare(module, options_.cpu, options_.gpu.simd, diagnostics_);
       kernel::opencl::Dialect plain;
       result_.object = as_bytes(kernel::opencl::write(module, program, plain, diagnostics_));
@@ -395,7 +401,8 @@ class Compilation {
 
   void reflect() {
     std::string_view object = options_.links ? "" : read_input();
-    const bool is_compiled = dxil::is_container(object) || spirv::is_module(object) || dxil::is_pdb(object);
+    const bool is_compiled =
+        dxil::is_container(object) || spirv::is_module(object) || dxil::is_pdb(object) || kernel::intel::is_elf(object);
     if (!is_compiled && options_.profile) {
       if (!options_.links) result_.dependencies.pop_back();  // The preprocessor lists it.
       lists_by_default_ = options_.dxil.strip_reflection = false;
@@ -422,6 +429,12 @@ class Compilation {
   }
 
   // The object's listing and its header. Only sheen-run lists SPIR-V, and a header does without.
+  bool prints_listing() const {
+    return lists_by_default_ && options_.header_path.empty() && options_.object_path.empty() &&
+           options_.dxil.debug.path.empty() && options_.listing_path.empty() && options_.private_path.empty();
+  }
+  bool wants_listing() const { return prints_listing() || !options_.listing_path.empty(); }
+
   void write_texts() {
     if (options_.extracts_root_signature) {
       header_ = header_text(options_.header_variable, result_.object, "");
@@ -429,15 +442,12 @@ class Compilation {
     }
     const bool is_dxil = dxil::is_container(result_.object);
     const bool has_header = !options_.header_path.empty();
-    const bool prints = lists_by_default_ && !has_header && options_.object_path.empty() &&
-                        options_.dxil.debug.path.empty() && options_.listing_path.empty() &&
-                        options_.private_path.empty();
-    if (prints || !options_.listing_path.empty() || (has_header && is_dxil)) {
+    if (options_.target != Target::Intel && (wants_listing() || (has_header && is_dxil))) {
       result_.needs_sheen_run = !is_dxil && extras_.list_spirv == nullptr;
       if (result_.needs_sheen_run) diagnostics_.fatal({}, "a listing of SPIR-V needs the program sheen-run");
       listing_ = (is_dxil ? dxil::listing : extras_.list_spirv)(result_.object, diagnostics_);
     }
-    if (prints) result_.text += listing_ + '\n';
+    if (prints_listing()) result_.text += listing_ + '\n';
     if (has_header) header_ = header_text(options_.header_variable, result_.object, is_dxil ? listing_ : "");
   }
 

@@ -2,6 +2,7 @@
 
 #include "driver/guarded.h"
 #include "dxil/reflect.h"
+#include "kernel/intel/zebin.h"
 #include "kernel/opencl/reflect.h"
 #include "spirv/reflect.h"
 #include "spirv/write.h"
@@ -9,6 +10,10 @@
 namespace sheen {
 
 reflection::Module driver::reflect_object(std::string_view bytes, Diagnostics& diagnostics) {
+  if (kernel::intel::is_elf(bytes)) {
+    bytes = kernel::intel::Zebin(bytes).section(".spv");
+    if (!kernel::opencl::is_module(bytes)) diagnostics.fatal({}, "this ELF file is not a kernel for an Intel GPU");
+  }
   if (kernel::opencl::is_module(bytes)) return kernel::opencl::reflect(bytes, diagnostics);
   return (spirv::is_module(bytes) ? spirv::reflect : dxil::reflect)(bytes, diagnostics);
 }
