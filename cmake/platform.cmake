@@ -37,8 +37,12 @@ function(sheen_glob variable)
 endfunction()
 
 set(stack 16777216) # For the deepest source that the front end allows. Windows's default is 1 MB.
-set_source_files_properties(src/os/stack_windows.cpp PROPERTIES COMPILE_DEFINITIONS SHEEN_STACK_SIZE=${stack}
+set_source_files_properties(src/os/fiber_windows.cpp PROPERTIES
                             COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds>) # GCC 12 misreads GetCurrentFiber.
+if(APPLE)
+  set_source_files_properties(src/os/fiber_posix.cpp PROPERTIES COMPILE_DEFINITIONS "_XOPEN_SOURCE=600;_DARWIN_C_SOURCE"
+                              COMPILE_OPTIONS -Wno-deprecated-declarations)
+endif()
 
 function(sheen_link_as_program target)
   if(MSVC)

@@ -3,6 +3,7 @@
 #include <new>
 
 #include "base/diagnostics.h"
+#include "os/stack.h"
 
 namespace sheen::driver {
 
@@ -12,7 +13,7 @@ Result guarded(Work work) {
   Result result;
   Diagnostics diagnostics;
   try {
-    work(result, diagnostics);
+    os::run_on_large_stack([&](const os::CallBack&) { work(result, diagnostics); });
   } catch (const CompileAborted&) {
     // The reason is among the diagnostics.
   } catch (const std::bad_alloc&) {

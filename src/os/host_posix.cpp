@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "os/host.h"
+#include "os/stack.h"
 
 #ifdef __APPLE__
 #include <mach-o/dyld.h>
@@ -20,8 +21,6 @@
 
 namespace sheen::os {
 namespace {
-
-constexpr size_t kThreadStack = 16 << 20;
 
 struct Thread {
   const std::function<void(unsigned)>* work;
@@ -87,12 +86,13 @@ unsigned core_count() {
 void run_on_threads(unsigned count, const std::function<void(unsigned)>& work, const std::function<void()>& wait) {
   const auto run = [](void* pointer) -> void* {
     const Thread& thread = *static_cast<Thread*>(pointer);
+    note_large_stack();
     (*thread.work)(thread.number);
     return nullptr;
   };
   pthread_attr_t attributes;
   ::pthread_attr_init(&attributes);
-  ::pthread_attr_setstacksize(&attributes, kThreadStack);
+  ::pthread_attr_setstacksize(&attributes, kLargeStack);
   std::vector<Thread> threads(count);
   unsigned started = 0;
   for (; started < count; ++started) {

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "tests/dxcompiler/client.h"
+#include "tests/harness/small_stack.h"
 
 namespace sheen::com::test {
 namespace {
@@ -98,6 +99,17 @@ TEST_F(Compiles, TakeAndGiveWideText) {
   EXPECT_NE(
       std::wstring_view(output<IDxcBlobWide>(result, OutputKind::Errors)->GetStringPointer()).find(L"error: wide"),
       std::wstring_view::npos);
+}
+
+TEST_F(Compiles, OnlySheenTakesDeepSourceOnASmallStack) {
+  std::string nest;
+  for (int i = 0; i < 1000; ++i) nest += "if (o[0]++) ";
+  CallersHandler handler({{L"./nest.h", nest}});
+  const std::string start = "RWBuffer<int> o; void main() {\n#include \"nest.h\"\n";
+  sheen::test::on_small_stack([&] {
+    EXPECT_EQ(status(compile(start + "; }", {L"-Tps_6_0", L"-spirv"}, &handler)), kOk);
+    EXPECT_TRUE(contains(errors(compile(start + "#include \"nest.h\"", {L"-Tps_6_0"}, &handler)), "nested more than"));
+  });
 }
 
 TEST_F(Compiles, IgnoreTheCallersRounding) {
