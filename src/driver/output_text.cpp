@@ -7,12 +7,39 @@
 namespace sheen::driver {
 namespace {
 
+// As Make, Ninja and CMake all read it. None has an escape for a line break or a last backslash, but to Make a `?`
+// matches one, and to the others it names a missing file, which only costs a rebuild.
 void append_make_path(std::string& text, std::string_view path) {
-  for (const char c : path) {
-    if (c == ' ' || c == '#') text += '\\';
+  size_t backslashes = 0;
+  for (size_t i = 0; i < path.size(); ++i) {
+    const char c = path[i];
+    const bool ends_drive = c == ':' && i == 1 && path.find_first_of("/\\") == 2;
+    if (c == ' ' || c == '#' || (c == ':' && !ends_drive)) text.append(backslashes + 1, '\\');
     if (c == '$') text += '$';
-    text += c;
+    const bool is_inexpressible = c == '\n' || c == '\r' || c == '\t' || (c == '\\' && i + 1 == path.size());
+    text += is_inexpressible ? '?' : c;
+    backslashes = c == '\\' ? backslashes + 1 : 0;
   }
+}
+
+// A C compiler still finds comments, directives, splices and raw strings in the text that `#if 0` skips. The listing's
+// own escapes keep the names in it from making any.
+void append_skipped_line(std::string& text, std::string_view line) {
+  const bool has_plain_names = !line.starts_with('!') && !line.starts_with('@');
+  for (size_t i = 0; i < line.size(); ++i) {
+    const char c = line[i];
+    const char before = i == 0 ? '\n' : line[i - 1];
+    const bool is_first = (c == '#' || c == '%') && line.find_first_not_of(" \t\v\f") == i;
+    const bool is_active = (c == '*' && before == '/') || (c == '"' && before == 'R' && has_plain_names) ||
+                           (c == '\\' && line.find_first_not_of(" \t", i + 1) == std::string_view::npos) || c == '\r' ||
+                           c == '\0' || (is_first && (c == '#' || line.substr(i).starts_with("%:")));
+    if (is_active) {
+      text += format("\\{:02X}", unsigned{static_cast<uint8_t>(c)});
+    } else {
+      text += c;
+    }
+  }
+  text += '\n';
 }
 
 }  // namespace
@@ -20,7 +47,15 @@ void append_make_path(std::string& text, std::string_view path) {
 std::string header_text(std::string_view variable, std::string_view object, std::string_view listing) {
   constexpr size_t kBytesPerLine = 16;
   constexpr std::string_view kDigits = "0123456789abcdef";
-  std::string text = listing.empty() ? "" : format("#if 0\n{}\n#endif\n\n", listing);
+  std::string text;
+  if (!listing.empty()) {
+    text = "#if 0\n";
+    for (size_t start = 0, end = 0; end != std::string_view::npos; start = end + 1) {
+      end = listing.find('\n', start);
+      append_skipped_line(text, listing.substr(start, end - start));
+    }
+    text += "#endif\n\n";
+  }
   text += format("const unsigned char {}[] = {{", variable);
   for (size_t i = 0; i < object.size(); ++i) {
     const auto byte = static_cast<uint8_t>(object[i]);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <climits>
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
@@ -77,11 +78,17 @@ FileStatus status(const std::string& path) {
 }
 
 std::string path_to_replace(const std::string& path) {
-  struct stat facts {};
-  if (::lstat(path.c_str(), &facts) != 0 || !S_ISLNK(facts.st_mode)) return path;
-  if (path.starts_with("/dev/") || path.starts_with("/proc/")) return {};  // Such as /dev/stdout.
-  const std::unique_ptr<char, void (*)(void*)> target(::realpath(path.c_str(), nullptr), std::free);
-  return target ? target.get() : "";
+  constexpr int kMostLinks = 40;
+  // Link by link, since the last may name a file that does not exist yet.
+  std::string place = path;
+  for (int links = 0; links < kMostLinks; ++links) {
+    char target[PATH_MAX];
+    const ssize_t length = ::readlink(place.c_str(), target, sizeof target);
+    if (length <= 0) return place;
+    if (place.starts_with("/dev/fd/") || place.starts_with("/proc/")) break;  // Where /dev/stdout leads.
+    place.replace(target[0] == '/' ? 0 : place.rfind('/') + 1, place.size(), target, length);
+  }
+  return {};
 }
 
 std::vector<std::string> entries_of(const std::string& directory) {

@@ -105,6 +105,13 @@ TEST_P(Reported, WritesCoverage) {
             "DA:3,4\nDA:4,4\nDA:5,4\nDA:6,8\nDA:7,4\nDA:8,4\nDA:10,4\nDA:11,0\nDA:12,4\nLF:9\nLH:8\nend_of_record\n");
 }
 
+TEST_P(Reported, KeepsAFileNameOnItsLineOfCoverage) {
+  write("p.yaml", format("{}{}", kCompute, kFourResults));
+  write("a\nDA:1,1.hlsl", kCountingDown);
+  EXPECT_TRUE(ends(sheen(format("run p.yaml 'a\nDA:1,1.hlsl' --device {} --coverage out.info", GetParam())), 0));
+  EXPECT_TRUE(read("out.info").starts_with("TN:\nSF:a?DA:1,1.hlsl\nFN:")) << read("out.info");
+}
+
 TEST_P(Reported, KeepsShaderTextAsTextInAProfile) {
   EXPECT_TRUE(ends(report(kCountingDown, "--profile out.html"), 0));
   const std::string page = read("out.html");

@@ -19,6 +19,13 @@ struct Tally {
   std::string text(std::string_view tag) const { return format("{0}F:{1}\n{0}H:{2}\n", tag, found, hit); }
 };
 
+// The format has no escapes, and a name that broke its line would make records of its own.
+std::string on_one_line(std::string name) {
+  std::ranges::replace_if(
+      name, [](char c) { return c == '\n' || c == '\r' || c == '\0'; }, '?');
+  return name;
+}
+
 std::string function_records(const Profile& profile, uint32_t file) {
   std::string places;
   std::string counts;
@@ -27,7 +34,7 @@ std::string function_records(const Profile& profile, uint32_t file) {
   for (const auto& [function, calls] : profile.calls) {
     if (function.first.file != file) continue;
     const uint32_t overload = ++overloads[function.second];  // A name must be unique in its file.
-    const std::string name = overload == 1 ? function.second : format("{}#{}", function.second, overload);
+    const std::string name = on_one_line(overload == 1 ? function.second : format("{}#{}", function.second, overload));
     places += format("FN:{},{}\n", function.first.number, name);
     counts += format("FNDA:{},{}\n", calls, name);
     tally.add(calls);
@@ -67,7 +74,7 @@ std::string line_records(const Profile& profile, uint32_t file) {
 std::string lcov_text(const Profile& profile) {
   std::string text;
   for (uint32_t file = 0; file < profile.listing.files().size(); ++file) {
-    text += format("TN:\nSF:{}\n{}{}{}end_of_record\n", profile.listing.files()[file].name,
+    text += format("TN:\nSF:{}\n{}{}{}end_of_record\n", on_one_line(profile.listing.files()[file].name),
                    function_records(profile, file), branch_records(profile, file), line_records(profile, file));
   }
   return text;
