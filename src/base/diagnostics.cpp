@@ -2,12 +2,9 @@
 
 #include <algorithm>
 
+#include "base/limits.h"
+
 namespace sheen {
-namespace {
-
-constexpr uint32_t kMostErrors = 50;
-
-}  // namespace
 
 uint32_t Diagnostics::copy_policy(uint32_t number) {
   policies_.push_back(policies_[number]);
@@ -24,11 +21,20 @@ Severity Diagnostics::severity_at(Warning kind, SourceLoc loc) const {
 
 void Diagnostics::report(Severity severity, SourceLoc loc, std::string message, std::optional<Warning> warning) {
   // Templates, inlining and unrolling meet one line many times.
-  last_was_shown_ =
-      std::ranges::none_of(list_, [&](const Diagnostic& old) { return old.loc == loc && old.message == message; });
-  if (last_was_shown_) list_.push_back({severity, loc, std::move(message), warning});
+  const uint64_t hash = hash_mix(std::hash<std::string>{}(message), loc.offset);
+  const auto is_same = [&](uint32_t old) { return list_[old - 1].loc == loc && list_[old - 1].message == message; };
+  last_was_shown_ = shown_.find(hash, is_same) == 0;
+  if (last_was_shown_ && severity == Severity::Warning && ++warning_count_ > limits::kWarnings) {
+    last_was_shown_ = false;
+    if (warning_count_ == limits::kWarnings + 1)
+      list_.push_back({Severity::Warning, {}, "too many warnings; the rest are not shown"});
+  }
+  if (last_was_shown_) {
+    list_.push_back({severity, loc, std::move(message), warning});
+    shown_.insert(hash, static_cast<uint32_t>(list_.size()));
+  }
   if (severity != Severity::Error) return;
-  if (++error_count_ >= kMostErrors) {
+  if (++error_count_ >= limits::kErrors) {
     list_.push_back({Severity::Error, {}, "too many errors; stopping here"});
     throw CompileAborted{};
   }

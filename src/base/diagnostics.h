@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/format.h"
+#include "base/hash_index.h"
 #include "base/source.h"
 
 namespace sheen {
@@ -121,7 +122,9 @@ class Diagnostics {
   std::vector<WarningPolicy> policies_{1};
   std::vector<Stretch> stretches_{{0, 0}};  // In order.
   std::vector<Diagnostic> list_;
+  HashIndex<uint32_t> shown_;  // Each is one more than its place in the list.
   uint32_t error_count_ = 0;
+  uint32_t warning_count_ = 0;
   bool last_was_shown_ = false;
 };
 

@@ -12,7 +12,6 @@ constexpr std::string_view kCaretColor = "1;32";
 constexpr std::string_view kSeverityColors[] = {"", "1;36", "1;35", "1;31"};
 // By DiagnosticStyle::Format: a file, a line and a column.
 constexpr std::string_view kPlacePatterns[] = {"{}:{}:{}:", "{}({},{}):", "{} +{}:{}:"};
-constexpr size_t kMostMacroNotes = 4;
 
 std::string paint(const DiagnosticStyle& style, std::string_view color, std::string_view text) {
   return style.has_color ? format("\x1b[{}m{}\x1b[0m", color, text) : std::string(text);
@@ -28,7 +27,8 @@ std::string excerpt(const DiagnosticStyle& style, const SourcePosition& position
     const bool continues_character = (c & 0xc0) == 0x80;
     if (!continues_character) indent += c == '\t' ? '\t' : ' ';
   }
-  return format("{}\n{}{}\n", position.line_text.substr(first, 2 * kContext), indent, paint(style, kCaretColor, "^"));
+  const std::string_view shown = position.line_text.substr(first, 2 * kContext);
+  return format("{}\n{}{}\n", shown.substr(0, shown.find('\r')), indent, paint(style, kCaretColor, "^"));
 }
 
 // The options that would change it.
@@ -50,7 +50,7 @@ std::string_view name_at(const SourceMap& sources, SourceLoc loc) {
 // `shown` is where the diagnostic's own first note points.
 void add_macro_notes(const SourceMap& sources, SourceLoc use, SourceLoc shown, std::vector<Diagnostic>& list) {
   const std::vector<SourceLoc> macros = sources.macros_used_at(use);
-  for (size_t i = 0; i < macros.size() && i < kMostMacroNotes; ++i) {
+  for (size_t i = 0; i < macros.size(); ++i) {
     if (macros[i] == shown) continue;
     list.push_back({Severity::Note, macros[i],
                     format(i == 0 ? "in the macro '{}'" : "which uses the macro '{}'", name_at(sources, macros[i]))});

@@ -1,6 +1,9 @@
 #include "base/source.h"
 
 #include <algorithm>
+#include <span>
+#include <unordered_set>
+#include <utility>
 
 namespace sheen {
 
@@ -20,11 +23,21 @@ void SourceMap::renumber(SourceLoc directive, uint32_t line, std::string_view fi
 }
 
 std::vector<SourceLoc> SourceMap::macros_used_at(SourceLoc use) const {
+  constexpr size_t kMostMacrosTold = 4;
+  const auto place = [](const MacroUse& known) { return known.use.offset; };
+  if (!use) return {};
+  if (std::exchange(sorted_macro_uses_, macro_uses_.size()) != macro_uses_.size() &&
+      !std::ranges::is_sorted(macro_uses_, {}, place)) {
+    std::stable_sort(macro_uses_.begin(), macro_uses_.end(),
+                     [&](const MacroUse& a, const MacroUse& b) { return place(a) < place(b); });
+  }
+  const auto first = std::ranges::lower_bound(macro_uses_, use.offset, {}, place);
+  const auto last = std::ranges::upper_bound(macro_uses_, use.offset, {}, place);
   std::vector<SourceLoc> definitions;
-  for (const MacroUse& known : macro_uses_) {
-    if (use && known.use == use && known.definition &&
-        std::ranges::find(definitions, known.definition) == definitions.end())
+  for (const MacroUse& known : std::span(first, last)) {
+    if (known.definition && std::ranges::find(definitions, known.definition) == definitions.end())
       definitions.push_back(known.definition);
+    if (definitions.size() == kMostMacrosTold) break;
   }
   return definitions;
 }
@@ -33,9 +46,11 @@ SourcePosition SourceMap::position(SourceLoc loc) const {
   if (!loc || files_.empty()) return {};
   const File& file = files_[file_index(loc)];
   const uint32_t line = line_index(file, loc);
-  const std::string_view rest = file.text.substr(file.line_starts[line]);
-  SourcePosition position{file.name, line + 1, loc.offset - file.start - file.line_starts[line] + 1,
-                          rest.substr(0, rest.find_first_of("\r\n"))};
+  const uint32_t start = file.line_starts[line];
+  const size_t end = line + 1 < file.line_starts.size() ? file.line_starts[line + 1] - 1 : file.text.size();
+  const std::string_view text = file.text.substr(start, end - start);
+  SourcePosition position{file.name, line + 1, loc.offset - file.start - start + 1,
+                          text.substr(0, text.find_last_not_of('\r') + 1)};
   const auto after = std::ranges::upper_bound(file.renumberings, line, {}, &Renumbering::first_line);
   if (after != file.renumberings.begin()) {
     position.file = after[-1].shown_file;
@@ -50,8 +65,9 @@ SourceLoc SourceMap::included_from(SourceLoc loc) const {
 
 std::vector<SourceText> SourceMap::texts() const {
   std::vector<SourceText> texts;
+  std::unordered_set<std::string_view> names;
   for (const File& file : files_) {
-    if (std::ranges::count(texts, file.name, &SourceText::name) == 0) texts.push_back({file.name, file.text});
+    if (names.insert(file.name).second) texts.push_back({file.name, file.text});
   }
   return texts;
 }

@@ -38,7 +38,7 @@ class SourceMap {
 
   // Tokens from a macro's body have the location of its use, and so do those of the macros that the body uses.
   void add_macro_use(SourceLoc use, SourceLoc definition) { macro_uses_.push_back({use, definition}); }
-  // Their definitions, outermost first.
+  // The definitions of the first few, outermost first.
   std::vector<SourceLoc> macros_used_at(SourceLoc use) const;
 
   SourcePosition position(SourceLoc loc) const;
@@ -69,7 +69,8 @@ class SourceMap {
   static uint32_t line_index(const File& file, SourceLoc loc);
 
   std::vector<File> files_;
-  std::vector<MacroUse> macro_uses_;
+  mutable std::vector<MacroUse> macro_uses_;
+  mutable size_t sorted_macro_uses_ = 0;  // They are sorted by place when somebody asks.
   uint32_t next_offset_ = 1;
   bool spaces_files_ = false;
 };

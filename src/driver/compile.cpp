@@ -124,6 +124,8 @@ class Compilation {
       }
     } catch (const CompileAborted&) {
       // The reason is among the diagnostics.
+    } catch (const ir::TooLarge& excess) {
+      diagnostics_.error(excess.loc, "{}", excess.message);
     } catch (const std::bad_alloc&) {
       diagnostics_.error({}, "out of memory");
     }

@@ -1,4 +1,5 @@
 // Reading sources from the disk, and writing outputs whole.
+#include <new>
 #include <utility>
 
 #include "base/format.h"
@@ -137,7 +138,12 @@ std::error_code DiskFiles::read(const std::string& path, File& file) {
   // A pipe has no size, so read until the end; a plain file takes one call.
   size_t size = 0;
   for (size_t room = status.size + File::kSpareCapacity; size < kLargestFile && status.size < kLargestFile;) {
-    file.bytes.resize(room);
+    try {
+      file.bytes.resize(room);
+    } catch (const std::bad_alloc&) {
+      file.bytes = {};
+      return std::make_error_code(std::errc::not_enough_memory);
+    }
     size_t count = 0;
     if (const std::error_code error = input.read(std::span(file.bytes).subspan(size), count)) return error;
     size += count;

@@ -9,6 +9,8 @@ namespace {
 
 // Unrolling frees arrays from memory, which can give another loop its bound.
 constexpr int kMostUnrollRounds = 8;
+// Each round may free only the next link of a chain, so without an end a long one would take quadratic time.
+constexpr int kMostFoldingRounds = 32;
 
 class Pipeline {
  public:
@@ -37,7 +39,9 @@ class Pipeline {
     const PassInfo& pass = *request.pass;
     if (!check_stages(pass, module_, diagnostics_)) return false;
     PassRun run{module_, options_, diagnostics_, request, progress_.report};
+    module_.labour.instructions = 0;
     pass.run(run);
+    module_.labour.instructions = 0;
     if (options_.observer != nullptr && !diagnostics_.has_errors()) options_.observer->after_pass(pass.name, module_);
     progress_.has_stopped = pass.name == options_.stop_after && ++runs_of_last_ == options_.stop_count;
     return run.has_changed;
@@ -120,7 +124,7 @@ class Pipeline {
   }
 
   void sweep_and_fold() {
-    while (changes("sweep")) run("simplify_regions");
+    for (int round = 0; changes("sweep") && round < kMostFoldingRounds; ++round) run("simplify_regions");
   }
 
   bool is_over() const { return progress_.has_stopped || diagnostics_.has_errors(); }

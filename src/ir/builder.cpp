@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "base/format.h"
+#include "base/limits.h"
 #include "ir/fold.h"
 
 namespace sheen::ir {
@@ -13,6 +15,9 @@ uint32_t hash_of(Op op, TypeId type, Values operands) {
   for (const ValueId operand : operands) hash = hash_mix(hash * 31, operand.index);
   return static_cast<uint32_t>(hash);
 }
+
+// A long list of operands costs as much as several instructions.
+uint64_t steps_for(Values operands) { return operands.size() < 4 ? 1 : operands.size() / 2; }
 
 // The compiler can follow every store to these spaces, and they give back exactly what was stored.
 bool is_plain_memory(Space space) { return space <= Space::Workgroup; }
@@ -27,15 +32,33 @@ Code Builder::finish(TypeId result) {
   assert(regions_.empty());
   return_value(result == kVoid ? ValueId{} : module_.undefined(result));
   if (!code_.notes.empty()) settle_notes(module_, code_);
+  module_.labour.instructions += code_.size();
   return std::move(code_);
 }
 
+void Builder::refuse(std::string_view pattern, uint32_t limit) const {
+  SourceLoc loc = module_.source_loc(location);
+  for (uint32_t i = code_.size(); i > 0 && !loc; --i) loc = module_.source_loc(code_[ValueId{i - 1}].location);
+  if (!loc && !module_.entry_points.empty()) loc = module_.entry_points[0].loc;
+  throw TooLarge(loc, format(pattern, limit));
+}
+
+void Builder::spend(uint64_t steps) {
+  if ((module_.labour.steps += steps) > limits::kBuilderSteps) [[unlikely]]
+    refuse("the shader is too large: inlining, unrolling and optimising it take more than {} steps",
+           limits::kBuilderSteps);
+}
+
 ValueId Builder::append(Op op, TypeId type, Values operands, InstructionFlags flags) {
+  spend(steps_for(operands));
+  if (module_.labour.instructions + code_.size() >= limits::kInstructions) [[unlikely]]
+    refuse("the shader is too large: it grows to more than {} instructions here", limits::kInstructions);
   return code_.instructions.add(
       {op, flags, type, location, static_cast<uint32_t>(operands.size()), code_.operands.copy(operands).data()});
 }
 
 ValueId Builder::emit(Op op, TypeId type, Values operands, InstructionFlags flags) {
+  spend(steps_for(operands));
   if (!is_reachable_) return module_.undefined(type);
   if (flags.has(InstructionFlag::Precise) && !is_precise) {
     is_precise = true;
@@ -182,6 +205,7 @@ ValueId Builder::call(FunctionId function, Values arguments) {
 ValueId Builder::parameter(TypeId type) { return append(Op::Parameter, type, {}); }
 
 void Builder::note(Note note) {
+  spend(1);
   note.before = ValueId{code_.size()};
   if (is_reachable_ && note.count != 0) code_.notes.push_back(note);
 }

@@ -45,6 +45,9 @@ class Builder {
   // An `if` becomes selects when its arms are arithmetic on at most this many components.
   uint32_t speculation_budget = 0;
 
+  // Counts work that makes no instruction, such as passing over dead code. Any call that builds may throw TooLarge.
+  void spend(uint64_t steps);
+
   // Any operation but a region's.
   ValueId emit(Op op, TypeId type, Values operands, InstructionFlags flags = {});
   ValueId emit(Op op, TypeId type, std::initializer_list<ValueId> operands) {
@@ -115,6 +118,7 @@ class Builder {
   };
   using Breaks = SmallVector<ValueId>;
 
+  [[noreturn]] void refuse(std::string_view pattern, uint32_t limit) const;
   ValueId append(Op op, TypeId type, Values operands, InstructionFlags flags = {});
   ValueId emit_load(const Instruction& load);
   ValueId emit_write(const Instruction& write);

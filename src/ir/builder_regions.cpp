@@ -1,6 +1,7 @@
 // The builder's control flow.
 #include <algorithm>
 
+#include "base/limits.h"
 #include "ir/builder.h"
 #include "ir/fold.h"
 
@@ -62,6 +63,8 @@ void Builder::learn(ValueId condition, bool truth) {
 }
 
 ValueId Builder::begin(Op op, Op built_as, Values operands, InstructionFlags hints) {
+  if (regions_.size() == limits::kRegionDepth)
+    refuse("branches, loops and inlined calls are nested more than {} deep", limits::kRegionDepth);
   const ValueId label = is_reachable_ ? append(built_as, kVoid, operands, hints) : ValueId{};
   regions_.push_back({.op = op, .label = label, .arm = label, .outer_facts = facts_.size()});
   return label ? label : module_.undefined(kVoid);

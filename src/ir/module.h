@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <new>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -88,6 +90,20 @@ enum class Form : uint8_t {
   VectorArithmetic  // Componentwise operations on vectors, and all matrix values.
 };
 
+// What builders have done to a module. base/limits.h bounds both.
+struct Labour {
+  uint64_t steps = 0;         // One for each instruction that was asked for, and one more if it was not folded away.
+  uint64_t instructions = 0;  // In the code that the current pass has finished.
+};
+
+// A builder has passed a limit. To a caller without the source, that is running out of memory.
+struct TooLarge : std::bad_alloc {
+  TooLarge(SourceLoc at, std::string why) : loc(at), message(std::move(why)) {}
+
+  SourceLoc loc;
+  std::string message;
+};
+
 class Module {
  public:
   Module();
@@ -140,6 +156,7 @@ class Module {
                     Form::VectorArithmetic};
 
   Origin origin;
+  Labour labour;
   Arena arena;  // Holds every name and span.
   Types types;
   Table<GlobalId, Global> globals;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "base/limits.h"
 #include "ir/rewriter.h"
 #include "passes/passes.h"
 
@@ -11,8 +12,7 @@ namespace {
 
 using namespace ir;
 
-constexpr uint32_t kLargestInlined = 1U << 24;
-constexpr uint32_t kDeepestCall = 1024;
+constexpr uint32_t kMostReserved = 1U << 16;
 
 class Inliner {
  public:
@@ -32,7 +32,7 @@ class Inliner {
     Table<FunctionId, uint8_t> is_root(module_.functions.size());
     for (const FunctionId root : roots) {
       Function& function = module_.functions[root];
-      Builder builder(module_, std::min(callees_[root].inlined_size, 1U << 16));
+      Builder builder(module_, std::min(callees_[root].inlined_size, kMostReserved));
       Rewriter rewriter(builder, function.code);
       copy_body(builder, rewriter, function.code, {});
       function.code = builder.finish(function.result);
@@ -47,7 +47,7 @@ class Inliner {
   enum class State : uint8_t { Unseen, Open, Ready };
   struct Callee {
     State state = State::Unseen;
-    uint32_t inlined_size = 0;  // Before folding.
+    uint32_t inlined_size = 0;  // Before folding, and as far as it is worth reserving.
   };
 
   FunctionId callee_of(const Instruction& call) const {
@@ -66,7 +66,7 @@ class Inliner {
           !(can_enter(callee, instruction, depth) && prepare(callee, depth + 1))) {
         return false;
       }
-      size = std::min(size + callees_[callee].inlined_size, kLargestInlined);
+      size = std::min(size + callees_[callee].inlined_size, kMostReserved);
     }
     callees_[id] = {State::Ready, size};
     return true;
@@ -77,7 +77,7 @@ class Inliner {
     std::string_view fault;
     if (callees_[callee].state == State::Open) fault = "'{}' calls itself, and shaders cannot recurse";
     if (function.code.size() == 0) fault = "'{}' is called but never defined";
-    if (depth == kDeepestCall) fault = "the call of '{}' is nested too deeply";
+    if (depth == limits::kCallDepth) fault = "the call of '{}' is nested too deeply";
     if (!fault.empty()) diagnostics_.error(module_.source_loc(call.location), fault, function.name);
     return fault.empty();
   }
@@ -101,10 +101,7 @@ class Inliner {
 
   ValueId inline_call(Builder& builder, FunctionId callee, Values operands) {
     const Function& function = module_.functions[callee];
-    if (++inlined_calls_ + builder.code().size() > kLargestInlined) {
-      diagnostics_.fatal(module_.source_loc(builder.location), "the shader is too large once '{}' is inlined",
-                         function.name);
-    }
+    builder.spend(function.code.size());
     Rewriter rewriter(builder, function.code);
     rewriter.set_call_site(builder.location);
     for (uint32_t i = 1; i < operands.size(); ++i) rewriter.set(ValueId{i - 1}, operands[i]);
@@ -116,7 +113,6 @@ class Inliner {
   Module& module_;
   Diagnostics& diagnostics_;
   Table<FunctionId, Callee> callees_;
-  uint32_t inlined_calls_ = 0;
 };
 
 }  // namespace

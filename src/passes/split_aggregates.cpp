@@ -235,10 +235,12 @@ class Splitter {
   }
 
   ValueId table_of(ValueId constant) {
-    for (const GlobalId id : module_.globals.ids()) {
-      const Global& global = module_.globals[id];
-      if (global.space == Space::Constant && global.initializer == constant) return module_.address(id);
+    const auto holds = [&](GlobalId id) { return module_.globals[id].initializer == constant; };
+    for (; tables_seen_.index < module_.globals.size(); ++tables_seen_.index) {
+      const Global& global = module_.globals[tables_seen_];
+      if (global.space == Space::Constant) tables_.insert(hash_mix(0, global.initializer.index), tables_seen_);
     }
+    if (const GlobalId known = tables_.find(hash_mix(0, constant.index), holds)) return module_.address(known);
     return module_.address(
         module_.globals.add({.name = module_.arena.copy_text(format("table.{}", module_.globals.size())),
                              .space = Space::Constant,
@@ -267,6 +269,8 @@ class Splitter {
   Rewriter rewriter_;
   const std::vector<Indexing> indexing_;
   std::vector<ValueId> addresses_;  // Where a source value can be loaded from.
+  HashIndex<GlobalId> tables_;      // By initialiser, among the globals before the next.
+  GlobalId tables_seen_{0};
 };
 
 bool has_aggregates(const Module& module, const Code& code) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "base/limits.h"
 #include "base/override.h"
 #include "ir/rewriter.h"
 #include "passes/handles.h"
@@ -15,7 +16,6 @@ namespace {
 using namespace ir;
 
 constexpr uint32_t kMostUndecidedIterations = 32;
-constexpr uint32_t kMostCopies = 1U << 21;  // Of instructions in one nest of loops, counting those that fold away.
 
 struct Loop {
   ValueId next_iteration;       // While it is being unrolled: the block that a `continue` leaves.
@@ -181,8 +181,9 @@ class Unroller {
     const ValueId exit = builder_.begin_block();
     rewriter_.set(loop, exit);
     ValueList carried(Values(rewriter_.operands(instruction)).subspan(1));
-    for (uint32_t count = 1; size_ - size_before <= most && copies_ < kMostCopies; ++count) {
+    for (uint32_t count = 1; size_ - size_before <= most && copies_ < limits::kUnrolledCopies; ++count) {
       copies_ += ends_[loop].index - loop.index;
+      builder_.spend(ends_[loop].index - loop.index);
       rewriter_.set_following(loop, carried);
       loops_[loop.index].next_iteration = builder_.begin_block();
       const bool is_last = test.branch && count == limit + (test.is_first ? 1 : 0);
@@ -199,7 +200,7 @@ class Unroller {
       is_doubtful_ |= dead_exits == 0;
       size_ += loops_[loop.index].size;
     }
-    if (copies_ >= kMostCopies) source_[loop].flags.add(InstructionFlag::Oversized);
+    if (copies_ >= limits::kUnrolledCopies) source_[loop].flags.add(InstructionFlag::Oversized);
     builder_.abandon(exit);
     unrolled_ = unrolled_before;
     size_ = size_before;
@@ -262,9 +263,9 @@ void check_unrolling(const Module& module, Severity severity, Diagnostics& diagn
       const bool is_oversized = instruction.flags.has(InstructionFlag::Oversized);
       const std::string_view message = is_oversized ? kOversized : kUnbounded;
       if (severity == Severity::Error) {
-        diagnostics.error(loc, message, kMostCopies);
+        diagnostics.error(loc, message, limits::kUnrolledCopies);
       } else {
-        diagnostics.warning(Warning::Late, loc, message, kMostCopies);
+        diagnostics.warning(Warning::Late, loc, message, limits::kUnrolledCopies);
       }
       if (is_oversized) return;  // The loops inside it would only say the same.
     }

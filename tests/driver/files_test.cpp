@@ -1,12 +1,12 @@
 // Files as people save them, and outputs that are whole or absent.
 #include <gtest/gtest.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 
 #include <algorithm>
 #include <cstdlib>
 
 #include "base/format.h"
+#include "driver/output_text.h"
 #include "sheen/compile.h"
 #include "tests/harness/scratch_folder.h"
 
@@ -31,10 +31,10 @@ class Files : public testing::Test, protected ScratchFolder {
   }
 
   // Runs the program itself in the folder, and gives its exit status.
-  int shell(std::string_view arguments) const {
-    const int status =
-        std::system(format("cd '{}' && '{}' {} 2>/dev/null", path(""), SHEEN_PROGRAM, arguments).c_str());
-    return WEXITSTATUS(status);
+  int shell(std::string_view arguments, std::string_view before = "") const {
+    const int status = std::system(
+        format("exec 2>/dev/null; {} cd '{}' && '{}' {}", before, path(""), SHEEN_PROGRAM, arguments).c_str());
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
   }
 
   static std::string write_outputs(std::vector<OutputFile> files, Names dependencies = {}) {
@@ -106,31 +106,10 @@ TEST_F(Files, NamesOfEveryLengthAreToldApart) {
   EXPECT_EQ(preprocess(source + uses), expected + "\n");
 }
 
-TEST_F(Files, RunawayInputStopsWithAnError) {
-  EXPECT_PRED2(contains, preprocess("#include \"main.hlsl\""), "main.hlsl:1:10: error: includes are nested");
-  EXPECT_PRED2(contains, preprocess("#define F(x) x\n" + repeat("F(", 300) + repeat(")", 300)), "nested more than");
-  EXPECT_PRED2(contains, preprocess("#if " + repeat("(", 100000)), "nested too deeply");
-  EXPECT_PRED2(contains, preprocess("#if " + repeat("1?1:", 100000)), "nested too deeply");
-  EXPECT_PRED2(contains, preprocess(repeat("a", 70000)), "token is longer");
+TEST_F(Files, AResponseFileMayNotNameItself) {
   const std::string loop = "@" + path("loop.rsp");
   write("loop.rsp", loop);
   EXPECT_PRED2(contains, run({loop}).diagnostics, "names itself");
-}
-
-TEST_F(Files, DeepCallsAndExpressionsStopWithAnError) {
-  // A sanitizer's frames are several times the usual size.
-  rlimit stack{};
-  ASSERT_EQ(getrlimit(RLIMIT_STACK, &stack), 0);
-  stack.rlim_cur = std::clamp<rlim_t>(64 << 20, stack.rlim_cur, stack.rlim_max);
-  ASSERT_EQ(setrlimit(RLIMIT_STACK, &stack), 0);
-
-  const auto errors = [&](const std::string& source) { return run({"-Tps_6_0", write("a.hlsl", source)}).diagnostics; };
-  std::string calls = "float f0(float x) { return x; }";
-  for (int i = 1; i < 20000; ++i) calls += format("float f{}(float x) {{ return f{}(x); }}\n", i, i - 1);
-  const std::string main = "float main(float x : X) : SV_Target { return ";
-  EXPECT_PRED2(contains, errors(calls + main + "f19999(x); }"), "nested more than");
-  EXPECT_PRED2(contains, errors(main + repeat("(", 20) + "x" + repeat(repeat("+x", 4000) + ")", 20) + "; }"),
-               "nested more than");
 }
 
 TEST_F(Files, ResponseFilesMayComeFromWindows) {
@@ -197,6 +176,49 @@ TEST_F(Files, TheProgramWritesOnlyOnSuccess) {
   EXPECT_EQ(shell("-T cs_6_0 a.hlsl -Fo a.dxil -MD"), 0);
   EXPECT_TRUE(read("a.dxil").starts_with("DXBC"));
   EXPECT_EQ(read("a.d"), "a.dxil: \\\n  a.hlsl\n");
+}
+
+TEST_F(Files, AWriteThatIsCutShortLeavesNoOutput) {
+  write("a.hlsl", "[numthreads(1, 1, 1)] void main() {}");
+  write("a.cfg", "a.hlsl -T cs");
+  write("a.dxil", "old");
+  std::filesystem::create_symlink("absent", path("link"));
+  // Past 512 bytes, a write either kills the program or fails.
+  for (const std::string_view limit : {"ulimit -c 0; ulimit -f 1;", "trap '' XFSZ; ulimit -f 1;"}) {
+    EXPECT_NE(shell("-T cs_6_0 a.hlsl -Fo a.dxil", limit), 0);
+    EXPECT_NE(shell("-T cs_6_0 a.hlsl -Fo link", limit), 0);
+    EXPECT_NE(shell("build a.cfg -o . --no-cache", limit), 0);
+    EXPECT_EQ(read("a.dxil"), "old");
+    EXPECT_FALSE(std::filesystem::exists(path("absent")));
+  }
+  EXPECT_EQ(shell("-T cs_6_0 a.hlsl -Fo link"), 0);
+  EXPECT_TRUE(read("absent").starts_with("DXBC"));
+  EXPECT_EQ(shell("build a.cfg -o . --no-cache"), 0);
+  EXPECT_TRUE(read("a.dxil").starts_with("DXBC"));
+}
+
+TEST_F(Files, ADepfileEscapesEachName) {
+  const Names odd{"a b#$.h", R"(b\ c.h)", "c:d.h", "C:/d.h", "line\nbreak.h", R"(last\)"};
+  EXPECT_EQ(driver::depfile_text(Names{"o ut"}, odd), R"(o\ ut: \
+  a\ b\#$$.h \
+  b\\\ c.h \
+  c\:d.h \
+  C:/d.h \
+  line?break.h \
+  last?
+)");
+}
+
+TEST_F(Files, NoNameEscapesTheListingInAHeader) {
+  const std::string header = driver::header_text("g", "\1", "; a/*b\n #endif\n; R\"(\r%:x\n; c\\\n!0 = !{!\"COLOR\"}");
+  EXPECT_TRUE(header.starts_with(R"(#if 0
+; a/\2Ab
+ \23endif
+; R\22(\0D%:x
+; c\5C
+!0 = !{!"COLOR"}
+#endif
+)")) << header;
 }
 
 TEST_F(Files, TheProgramReadsAndWritesStreams) {

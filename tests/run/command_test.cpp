@@ -132,6 +132,21 @@ DescriptorSets:
                    "'S' needs the Kind SamplerComparison"));
 }
 
+TEST_F(Command, RefusesADispatchThatNeedsTooMuchMemory) {
+  std::string buffers = "Buffers:\n";
+  for (int i = 0; i < 9; ++i) buffers += format("- {{Name: B{}, Format: UInt32, FillSize: {}}}\n", i, 1 << 30);
+  EXPECT_TRUE(ends(dispatch(buffers, kSquarer), 2, "p.yaml:11:3: error: 'B8' brings the buffers to more than"));
+  EXPECT_TRUE(ends(dispatch("Buffers: [{Name: B, Format: UInt32, FillSize: 65536, ArraySize: 65536}]", kSquarer), 2,
+                   ": error: 'B' takes more than 1073741824 bytes"));
+  const auto with = [&](std::string_view array) {
+    return dispatch(kSquares, format("{}\nRWStructuredBuffer<uint> o; [numthreads(64, 1, 1)] void main() {{ "
+                                     "a[o[0]] = 1; o[1] = a[o[2]]; }}",
+                                     array));
+  };
+  EXPECT_TRUE(ends(with("groupshared double a[1 << 26];"), 2, "s.hlsl:1:20: error: 'a' is too large for a kernel"));
+  EXPECT_TRUE(ends(with("static uint a[1 << 21];"), 2, ": error: a group's threads need more than 256 MB"));
+}
+
 TEST_F(Command, StopsAShaderThatNeverEnds) {
   const std::string_view shader = R"(RWStructuredBuffer<int> results : register(u0);
 [numthreads(1, 1, 1)] void main() { while (results[0] == 0) ++results[1]; })";

@@ -12,9 +12,16 @@
 #include "hlsl/check/templates.h"
 #include "hlsl/check/type_facts.h"
 #include "hlsl/check/vulkan.h"
+#include "hlsl/syntax/walk.h"
 
 namespace sheen::hlsl {
 namespace {
+
+// Each call shares the default's tree, but every later walk goes through it anew.
+void count_default(Context& context, const Expression& part, SourceLoc call) {
+  context.count_repeated(1, call);
+  for_each_operand(part, [&](const Expression& operand) { count_default(context, operand, call); });
+}
 
 using Candidates = SmallVector<Declaration*>;
 
@@ -191,6 +198,7 @@ Expression* build_call(Context& context, FunctionDeclaration& function, const Ca
     if (i < given.size()) warn_if_comma(context, given[i]);
     arguments[i] = i < given.size() ? pass_argument(context, given[i], parameter.type, direction_of(parameter))
                                     : parameter.initializer;
+    if (i >= given.size()) count_default(context, *arguments[i], callee.loc);
     check_coherence(context, parameter, arguments[i]);
     if (context.options.is_vulkan) check_vertex_argument(context, parameter, arguments[i]);
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/limits.h"
 #include "hlsl/check/builtins.h"
 #include "hlsl/check/vulkan.h"
 
@@ -38,6 +39,11 @@ void Context::report(SourceLoc loc, const std::string& message) {  // NOLINT(rea
     diagnostics.error(loc, "{}", message);
     note_instances();
   }
+}
+
+void Context::count_repeated(uint64_t tokens, SourceLoc loc) {
+  if ((repeated_tokens += tokens) > limits::kRepeatedTokens)
+    diagnostics.fatal(loc, "templates and default arguments expand to more than {} tokens", limits::kRepeatedTokens);
 }
 
 void Context::note_instances() const {

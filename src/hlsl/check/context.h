@@ -34,6 +34,8 @@ struct Context {
   Instantiator* instantiator = nullptr;
   HashIndex<struct TemplateInstance*> instances;
   std::vector<FunctionDeclaration*> wanted_bodies;  // Of templates: called, but not yet checked.
+  uint32_t instance_count = 0;
+  uint64_t repeated_tokens = 0;
 
   // Where the parser is. Instantiating a template saves and restores it.
   struct Position {
@@ -67,6 +69,8 @@ struct Context {
     if (!at.failures) diagnostics.note(loc, pattern, arguments...);
   }
   void report(SourceLoc loc, const std::string& message);
+  // Templates and default arguments can make a short source long.
+  void count_repeated(uint64_t tokens, SourceLoc loc);
   // In the body of a template, follows a diagnostic with the calls that led there.
   void note_instances() const;
   // For an expression whose fault was already reported.

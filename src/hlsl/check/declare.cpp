@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/limits.h"
 #include "hlsl/builtins/objects.h"
 #include "hlsl/check/access.h"
 #include "hlsl/check/builtins.h"
@@ -17,7 +18,25 @@
 namespace sheen::hlsl {
 namespace {
 
-constexpr uint64_t kMostLeaves = uint64_t{1} << 30;
+void check_type_depth(Context& context, uint32_t depth, SourceLoc loc) {
+  if (depth > limits::kTypeDepth)
+    context.diagnostics.fatal(loc, "arrays and structs are nested more than {} deep", limits::kTypeDepth);
+}
+
+// A struct that holds another twice doubles what every walk of its type must visit.
+Bulk bulk_of_fields(Context& context, std::span<VariableDeclaration* const> fields) {
+  Bulk whole{.depth = 1, .values = fields.empty() ? 1U : 0U};
+  for (const VariableDeclaration* field : fields) {
+    const Bulk part = bulk_of(field->type);
+    whole = {std::max(whole.depth, part.depth + 1), whole.fields + part.fields + 1, whole.values + part.values};
+    check_type_depth(context, whole.depth, field->loc);
+    if (whole.fields > limits::kFields)
+      context.diagnostics.fatal(field->loc, "a struct cannot hold more than {} fields, at any depth", limits::kFields);
+    if (whole.values > limits::kValues)
+      context.diagnostics.fatal(field->loc, "a struct cannot hold more than {} values", limits::kValues);
+  }
+  return whole;
+}
 
 bool is_tag(const Declaration& declaration) {
   return declaration.kind == DeclarationKind::Struct || declaration.kind == DeclarationKind::Enum;
@@ -119,8 +138,10 @@ const Type* make_array(Context& context, const Type* element, const Expression* 
   if (element->is(TypeKind::Void) || (element->is(TypeKind::Array) && element->count == 0)) {
     return context.error(loc, "an array cannot hold the incomplete type '{}'", describe(element))->type;
   }
-  if (static_cast<uint64_t>(count) > kMostLeaves / std::max<uint64_t>(leaf_count(element), 1)) {
-    return context.error(loc, "an array cannot hold more than {} values", kMostLeaves)->type;
+  const Bulk each = bulk_of(element);
+  check_type_depth(context, each.depth + 1, loc);
+  if (static_cast<uint64_t>(count) > limits::kValues / each.values) {
+    return context.error(loc, "an array cannot hold more than {} values", limits::kValues)->type;
   }
   return context.types.array(element, static_cast<uint32_t>(count));
 }
@@ -129,6 +150,9 @@ void require_complete(Context& context, Declaration& declaration) {
   const Type* type = declaration.type;
   if (type->kind <= TypeKind::Enum) return;
   complete_instance(context, type, declaration.loc);
+  // An array may have been made of a struct that had no fields yet.
+  if (type->is(TypeKind::Array) && bulk_of(type).values > limits::kValues)
+    context.diagnostics.fatal(declaration.loc, "an array cannot hold more than {} values", limits::kValues);
   if (is_complete(type->is(TypeKind::Array) ? type->element : type)) return;
   declaration.type =
       context.error(declaration.loc, "'{}' has the incomplete type '{}'", declaration.text(), describe(type))->type;
@@ -229,7 +253,10 @@ bool have_same_parameters(const FunctionDeclaration& a, const FunctionDeclaratio
 }
 
 FunctionDeclaration& declare_function(Context& context, FunctionDeclaration& function, bool is_qualified) {
+  uint32_t overloads = 0;
   for (const Binding* old = context.names.find_own(function.scope, function.name); old; old = old->overload) {
+    if (++overloads > limits::kOverloads)
+      context.diagnostics.fatal(function.loc, "'{}' has more than {} overloads", function.text(), limits::kOverloads);
     auto* earlier = as<FunctionDeclaration>(old->declaration);
     if (!earlier || !have_same_parameters(*earlier, function)) continue;
     if (function.scope->kind == ScopeKind::Struct && earlier->scope != function.scope) continue;  // A base's.
@@ -334,9 +361,10 @@ void complete_struct(Context& context, StructDeclaration& structure, std::span<V
     used_bits += field->bit_width;
     structure.fields[kept++] = field;
     structure.has_objects |= has_objects(field->type);
-    structure.leaf_count = std::min(structure.leaf_count + leaf_count(field->type), kMostLeaves);
+    structure.leaf_count += leaf_count(field->type);
   }
   structure.fields = structure.fields.first(kept);
+  structure.bulk = bulk_of_fields(context, structure.fields);
   structure.is_complete = true;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/limits.h"
 #include "base/override.h"
 #include "base/small_vector.h"
 #include "hlsl/builtins/objects.h"
@@ -15,13 +16,11 @@ namespace {
 
 using ArgumentList = SmallVector<TemplateArgument, 8>;
 
-constexpr uint32_t kDeepestInstantiation = 256;
-
 // Inside the template, with these arguments. Errors there are real unless `failures` counts them.
 Context::Position inside(Context& context, const TemplateDeclaration& generic, TemplateArguments arguments,
                          SourceLoc loc, uint32_t* failures = nullptr) {
-  if (context.at.instantiation_depth >= kDeepestInstantiation) {
-    context.diagnostics.fatal(loc, "templates are nested more than {} deep", kDeepestInstantiation);
+  if (context.at.instantiation_depth >= limits::kTemplateDepth) {
+    context.diagnostics.fatal(loc, "templates are nested more than {} deep", limits::kTemplateDepth);
   }
   return {.scope = bind_arguments(context, generic, arguments),
           .horizon = generic.horizon,
@@ -91,6 +90,8 @@ std::pair<TemplateInstance*, bool> find_instance(Context& context, TemplateDecla
     return old->generic == &generic && std::ranges::equal(old->arguments, arguments);
   });
   if (instance) return {instance, false};
+  if (++context.instance_count > limits::kTemplateInstances)
+    context.diagnostics.fatal(generic.loc, "templates have more than {} instances", limits::kTemplateInstances);
   instance =
       context.arena.make<TemplateInstance>(&generic, context.arena.copy(arguments), nullptr, generic.newest_instance);
   generic.newest_instance = instance;
@@ -125,6 +126,8 @@ TemplateInstance* struct_instance(Context& context, TemplateDeclaration& generic
     structure->is_class = generic.is_class;
     structure->template_arguments = instance->arguments;
     structure->spelling = context.arena.copy_text(spell(*instance));
+    constexpr size_t kBytesPerToken = 4;
+    context.count_repeated(structure->spelling.size() / kBytesPerToken, loc);  // A name can double at each level.
     instance->declaration = structure;
   }
   return instance;
@@ -333,8 +336,8 @@ void want_body(Context& context, FunctionDeclaration& function, SourceLoc loc) {
   function.first_caller = context.at.function;
   if (!function.pending) return;
   function.pending->depth = context.at.instantiation_depth + 1;
-  if (function.pending->depth >= kDeepestInstantiation) {
-    context.diagnostics.fatal(loc, "templates are nested more than {} deep", kDeepestInstantiation);
+  if (function.pending->depth >= limits::kTemplateDepth) {
+    context.diagnostics.fatal(loc, "templates are nested more than {} deep", limits::kTemplateDepth);
   }
   context.wanted_bodies.push_back(&function);
 }

@@ -41,6 +41,13 @@ uint64_t leaf_count(const Type* type) {
   }
 }
 
+Bulk bulk_of(const Type* type) {
+  if (type->is(TypeKind::Struct)) return type->structure().bulk;
+  if (!type->element) return {.values = type->is_numeric() ? type->components() : 1};
+  const Bulk inner = bulk_of(type->element);
+  return {inner.depth + 1, inner.fields, type->is(TypeKind::Array) ? std::max(type->count, 1U) * inner.values : 1};
+}
+
 const Type* leaf_holder(const Type* type, uint64_t leaf) {
   if (type->is(TypeKind::Array)) {
     return leaf_holder(type->element, leaf % std::max<uint64_t>(leaf_count(type->element), 1));

@@ -13,6 +13,7 @@ bool has_objects(const Type* type);
 bool is_complete(const Type* type);
 // How many scalars and objects it holds.
 uint64_t leaf_count(const Type* type);
+Bulk bulk_of(const Type* type);
 // The numeric, enum or object type that holds the leaf at that position.
 const Type* leaf_holder(const Type* type, uint64_t leaf);
 // What `sizeof` gives: the size in a structured buffer.

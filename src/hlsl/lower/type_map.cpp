@@ -1,5 +1,6 @@
 #include "hlsl/lower/type_map.h"
 
+#include "base/limits.h"
 #include "hlsl/builtins/objects.h"
 #include "hlsl/check/type_facts.h"
 #include "hlsl/lower/inline_spirv.h"
@@ -126,8 +127,8 @@ ir::TypeId TypeMap::object(const Type* type) {
 }
 
 void require_expandable(Diagnostics& diagnostics, SourceLoc loc, const Type* type) {
-  constexpr uint64_t kMostLeaves = 1 << 20;
-  if (leaf_count(type) > kMostLeaves) diagnostics.fatal(loc, "this has more than {} scalars or objects", kMostLeaves);
+  if (bulk_of(type).values > limits::kExpandedValues)
+    diagnostics.fatal(loc, "this has more than {} scalars or objects", limits::kExpandedValues);
 }
 
 std::string_view field_name(const VariableDeclaration& field) {

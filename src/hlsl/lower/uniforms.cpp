@@ -2,6 +2,7 @@
 #include <array>
 #include <string>
 
+#include "base/limits.h"
 #include "hlsl/builtins/objects.h"
 #include "hlsl/check/type_facts.h"
 #include "hlsl/lower/globals.h"
@@ -106,7 +107,10 @@ class Uniforms {
                                  variable->text());
       }
       if (!variable->buffer && is_block_member(*variable)) loose_.push_back(variable);
+      if (variable->buffer) buffered_.push_back(variable);
     }
+    // Only nested buffers mix their members.
+    if (!std::ranges::is_sorted(buffered_, {}, buffer_index)) std::ranges::stable_sort(buffered_, {}, buffer_index);
   }
 
   // `$Globals` is first; resources inside structs and cbuffers follow the rest, and texture buffers are last.
@@ -141,6 +145,8 @@ class Uniforms {
     return find_attribute(variable.annotations->attributes, kind);
   }
 
+  static uint32_t buffer_index(const VariableDeclaration* member) { return member->buffer->index; }
+
   static bool is_texture_buffer(const Declaration& global) {
     if (const auto* buffer = as<BufferDeclaration>(&global)) return buffer->is_texture_buffer;
     const Type* type = global.type->innermost();
@@ -160,6 +166,8 @@ class Uniforms {
   }
 
   ir::GlobalId add(std::string_view name, TypeId type, SourceLoc loc, const ir::Binding& binding) {
+    if (++resource_count_ > limits::kResources)
+      shader_.diagnostics.fatal(loc, "the source declares more than {} resources", limits::kResources);
     return module_.globals.add({.name = module_.arena.copy_text(name),
                                 .space = ir::Space::Resource,
                                 .type = type,
@@ -203,9 +211,9 @@ class Uniforms {
 
   void declare_buffer(const BufferDeclaration& buffer) {
     Variables members;
-    for (const Declaration* global : std::span(shader_.program.globals).subspan(buffer.index + 1)) {
-      const auto* variable = as<VariableDeclaration>(global);
-      if (!variable || variable->buffer != &buffer) continue;
+    const auto first = std::ranges::lower_bound(buffered_, buffer.index, {}, buffer_index);
+    const auto last = std::ranges::upper_bound(buffered_, buffer.index, {}, buffer_index);
+    for (const VariableDeclaration* variable : std::span(first, last)) {
       if (shader_.options.is_vulkan) declare_inner_resources(*variable);
       if (is_block_member(*variable)) members.push_back(variable);
     }
@@ -303,6 +311,8 @@ class Uniforms {
   }
 
   Shader& shader_;
+  std::vector<const VariableDeclaration*> buffered_;  // By buffer.
+  uint32_t resource_count_ = 0;
   ir::Module& module_ = shader_.module;
   Variables loose_;  // The members of `$Globals`.
 };

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/limits.h"
 #include "base/override.h"
 #include "hlsl/builtins/intrinsics.h"
 #include "hlsl/syntax/scope.h"
@@ -9,8 +10,6 @@
 
 namespace sheen::hlsl::lowering {
 namespace {
-
-constexpr uint32_t kDeepestWalk = 5120;
 
 template <class Predicate>
 bool contains(const Expression& expression, Predicate holds) {
@@ -93,7 +92,8 @@ class Analysis {
  private:
   // The parser bounds one nest and one chain. This bounds their sum along a path of calls, for every later walk.
   Override<uint32_t> descend(SourceLoc loc) {
-    if (depth_ == kDeepestWalk) diagnostics_.fatal(loc, "calls and expressions are nested more than {} deep", depth_);
+    if (depth_ == limits::kExpressionDepth)
+      diagnostics_.fatal(loc, "calls and expressions are nested more than {} deep", depth_);
     return {depth_, depth_ + 1};
   }
 

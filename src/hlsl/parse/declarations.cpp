@@ -79,6 +79,7 @@ void Parser::check_bare_type(const Specifiers& specifiers, Site site) {
 void Parser::parse_namespace() {
   cursor_.advance();
   const Override outside{context_.at.scope, context_.at.scope};
+  const Override levels{depth_, depth_};  // Each name of `a::b` is one.
   do {
     const SourceLoc start = loc();
     Identifier* name = at(TokenKind::LeftBrace) ? nullptr : expect_name("a namespace's name");
@@ -92,6 +93,7 @@ void Parser::parse_namespace() {
       if (!name) context_.names.use_namespace(context_.at.scope, space->members);
     }
     context_.at.scope = space->members;
+    if (at(TokenKind::ColonColon)) check_depth(++depth_);
   } while (accept(TokenKind::ColonColon));
   expect(TokenKind::LeftBrace);
   parse_global_declarations();

@@ -2,6 +2,7 @@
 #include <array>
 #include <limits>
 
+#include "base/limits.h"
 #include "hlsl/check/access.h"
 #include "hlsl/check/calls.h"
 #include "hlsl/check/constants.h"
@@ -63,23 +64,24 @@ constexpr auto kInfixes = [] {
 
 Infix infix_of(TokenKind kind) { return kInfixes[static_cast<size_t>(kind)]; }
 
-// A chain such as `a + b + c` nests to the left, where the parser's own depth does not count it.
-constexpr uint32_t kLongestChain = 4096;
-
-void count_link(Context& context, uint32_t& links, SourceLoc loc) {
-  if (++links > kLongestChain)
-    context.diagnostics.fatal(loc, "an expression chains more than {} operators", kLongestChain);
-}
-
 }  // namespace
 
+// A chain such as `a + b + c` nests to the left, where the parser's own depth does not count it.
+void Parser::count_link(SourceLoc at) {
+  if (++chained_ > limits::kExpressionDepth)
+    context_.diagnostics.fatal(at, "an expression chains more than {} operators", limits::kExpressionDepth);
+}
+
 Expression* Parser::parse_expression() {
+  const uint32_t beside = std::exchange(chained_, 0);
   Expression* left = parse_assignment();
-  for (uint32_t links = 0; at(TokenKind::Comma);) {
+  while (at(TokenKind::Comma)) {
     const SourceLoc comma = take();
-    count_link(context_, links, comma);
-    left = check_binary(context_, BinaryOperator::Comma, left, parse_assignment(), comma);
+    Expression* right = parse_assignment();
+    count_link(comma);
+    left = check_binary(context_, BinaryOperator::Comma, left, right, comma);
   }
+  chained_ = std::max(chained_, beside);
   return left;
 }
 
@@ -107,20 +109,22 @@ Expression* Parser::parse_conditional() {
 }
 
 Expression* Parser::parse_binary(uint32_t least_precedence) {
+  const uint32_t beside = std::exchange(chained_, 0);
   Expression* left = parse_unary();
   BinaryOperator top = BinaryOperator::None;
-  for (uint32_t links = 0;;) {
+  for (;;) {
     const Infix infix = infix_of(kind());
     if (infix.precedence < least_precedence) break;
     if (nesting_.in_template_arguments && (at(TokenKind::Greater) || at(TokenKind::GreaterGreater))) break;
     const bool is_macros = is_from_macro();
     const SourceLoc op = take();
-    count_link(context_, links, op);
     Expression* right = parse_binary(infix.precedence + 1U);
+    count_link(op);
     const OperatorNest nest{infix.op, std::exchange(top, infix.op), top_operator_, is_macros, op};
     if (may_mislead(nest)) warn_of_precedence(context_, nest, left, right);
     left = check_binary(context_, infix.op, left, right, op);
   }
+  chained_ = std::max(chained_, beside);
   top_operator_ = top;
   return left;
 }
@@ -186,7 +190,7 @@ Expression* Parser::parse_sizeof() {
 }
 
 Expression* Parser::parse_postfix(Expression* operand) {
-  for (uint32_t links = 0;; count_link(context_, links, loc())) {
+  for (;; count_link(loc())) {
     switch (kind()) {
       case TokenKind::Dot:
         cursor_.advance();

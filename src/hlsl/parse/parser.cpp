@@ -6,12 +6,11 @@
 namespace sheen::hlsl {
 namespace {
 
-constexpr uint32_t kDeepestNesting = 1024;
-
 constexpr std::pair<std::string_view, Keyword> kKeywords[] = {
 #define MODIFIER(id, spelling, is_reserved) {spelling, Keyword::id},
 #define KEYWORD(id, spelling) {spelling, Keyword::id},
 #define RESERVED(spelling) {spelling, Keyword::Reserved},
+#include "base/limits.h"
 #include "hlsl/syntax/keywords.def"
     {"Technique", Keyword::Technique},
     {"technique10", Keyword::Technique},
@@ -85,9 +84,13 @@ void Parser::fail_expecting(std::string_view what) {
   fail(loc(), format("expected {}, not {}'{}'", what, is_free(keyword()) ? "" : "the keyword ", found));
 }
 
+void Parser::check_depth(uint32_t depth) const {
+  if (depth > limits::kNesting)
+    context_.diagnostics.fatal(loc(), "the source is nested more than {} deep", limits::kNesting);
+}
+
 Override<uint32_t> Parser::descend() {
-  if (depth_ >= kDeepestNesting)
-    context_.diagnostics.fatal(loc(), "the source is nested more than {} deep", kDeepestNesting);
+  check_depth(depth_ + 1);
   return {depth_, depth_ + 1};
 }
 

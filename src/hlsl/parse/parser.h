@@ -142,6 +142,7 @@ class Parser final : private Instantiator {
   void report_missing(TokenKind wanted);
   [[noreturn]] void fail(SourceLoc at, const std::string& message);
   [[noreturn]] void fail_expecting(std::string_view what);
+  void check_depth(uint32_t depth) const;
   // Counts one more level of recursion, for as long as the result lives.
   Override<uint32_t> descend();
   void skip_brackets();
@@ -190,6 +191,7 @@ class Parser final : private Instantiator {
   void skip_effect_objects();
 
   // expressions.cpp
+  void count_link(SourceLoc at);
   Expression* parse_expression();
   Expression* parse_assignment();
   Expression* parse_conditional();
@@ -301,6 +303,7 @@ class Parser final : private Instantiator {
   Cursor cursor_;
   Nesting nesting_;
   uint32_t depth_ = 0;
+  uint32_t chained_ = 0;  // The most operators above one operand, in the expression so far.
   BinaryOperator top_operator_ = BinaryOperator::None;  // Of what `parse_binary` last gave, unless it is in brackets.
   std::vector<DeferredBody> deferred_;
   std::vector<MemberDefinition> member_definitions_;

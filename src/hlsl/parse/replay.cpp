@@ -10,6 +10,7 @@ void Parser::replay(const Token* tokens, Parse parse) {
   const Cursor::Replay source{cursor_, tokens};
   const Override nesting{nesting_, {.bodies_are_pending = true}};
   recovering(parse);
+  context_.count_repeated(cursor_.mark(), tokens->loc);
 }
 
 // At the end of the source, when every specialisation has been seen.

@@ -2,10 +2,10 @@
 
 #include <charconv>
 
+#include "base/limits.h"
+
 namespace sheen::hlsl {
 namespace {
-
-constexpr uint32_t kDeepestNesting = 256;
 
 struct Value {
   uint64_t bits = 0;
@@ -139,7 +139,7 @@ class Evaluator {
   }
 
   Value unary(bool is_live) {
-    if (depth_ > kDeepestNesting) return fail(token_.loc, "the condition is nested too deeply");
+    if (depth_ > limits::kConditionDepth) return fail(token_.loc, "the condition is nested too deeply");
     const Token first = token_;
     if (first.kind == TokenKind::Identifier) return name();
     advance();

@@ -3,16 +3,12 @@
 #include <algorithm>
 #include <charconv>
 
+#include "base/limits.h"
 #include "hlsl/preprocess/condition.h"
 #include "hlsl/preprocess/scan_cache.h"
 
 namespace sheen::hlsl {
 namespace {
-
-constexpr size_t kDeepestInclude = 200;
-// Locations have 32 bits. Each inclusion also counts for its bookkeeping, so that empty files cannot multiply forever.
-constexpr size_t kMostText = size_t{1} << 30;
-constexpr size_t kTextPerInclusion = 4096;
 
 // The macro in `!defined NAME` or `!defined(NAME)`, or null.
 Identifier* macro_tested_absent(Tokens line) {
@@ -68,12 +64,16 @@ void Directives::run_prologue(std::string_view name, std::string_view text) {
 
 void Directives::enter(const FoundFile& found, SourceLoc included_from) {
   const std::string_view text = found.file->text;
-  if (outer_.size() == kDeepestInclude) {
+  if (outer_.size() == limits::kIncludeDepth) {
     diagnostics_.fatal(included_from, "includes are nested more than {} deep; does '{}' include itself?",
-                       kDeepestInclude, found.path);
+                       limits::kIncludeDepth, found.path);
   }
-  text_entered_ += text.size() + kTextPerInclusion;
-  if (text_entered_ > kMostText) diagnostics_.fatal(included_from, "the source and its includes exceed 1 GiB");
+  text_entered_ += text.size();
+  if (text_entered_ > limits::kSourceBytes) {
+    constexpr size_t kExcerpt = 80;
+    diagnostics_.fatal(included_from ? included_from : context_.sources.add_file(found.path, text.substr(0, kExcerpt)),
+                       "the source and its includes exceed {} MiB", limits::kSourceBytes >> 20);
+  }
   if (!include_stack_.empty()) {
     current_.scanner = scanner_;
     outer_.push_back(current_);
@@ -225,6 +225,8 @@ bool Directives::evaluate(Tokens line) {
 }
 
 void Directives::include(const Token& name) {
+  if (++include_count_ > limits::kIncludes)
+    diagnostics_.fatal(name.loc, "files are included more than {} times", limits::kIncludes);
   TokenList operand;
   if (const std::optional<Token> header = scanner_.header_name()) {
     operand.push_back(*header);

@@ -76,6 +76,7 @@ class Directives final : public FileTokens {
   std::vector<const FoundFile*> include_stack_;
   std::vector<Conditional> conditionals_;
   size_t text_entered_ = 0;
+  uint32_t include_count_ = 0;
 };
 
 }  // namespace sheen::hlsl

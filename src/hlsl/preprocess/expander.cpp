@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "base/limits.h"
+
 namespace sheen::hlsl {
 namespace {
 
-constexpr uint32_t kDeepestArguments = 256;
-constexpr size_t kMostWorkForOneUse = size_t{1} << 22;
 constexpr TokenFlags kSpacing{TokenFlag::StartsLine, TokenFlag::FollowsSpace};
 
 bool names_macro(const Token& token) { return token.kind == TokenKind::Identifier && token.identifier->macro; }
@@ -82,7 +82,7 @@ bool Expander::try_expand(const Token& token) {
   if (macro.kind >= MacroKind::Pragma) return false;
   if (active_.empty() && substitution_depth_ == 0) {
     outermost_use_ = token;
-    work_ = 0;
+    most_work_ = std::min<size_t>(work_ + limits::kTokensOfOneMacroUse, limits::kTokensOfAllMacroUses);
   }
 
   TokenList result;
@@ -138,6 +138,7 @@ bool Expander::read_arguments(const Token& name, const Macro& macro, Arguments& 
   next_unexpanded();
   for (uint32_t depth = 0;;) {
     Token token = next_unexpanded();
+    spend(1);
     if (token.kind == TokenKind::End) {
       context_.diagnostics.error(name.loc, "the arguments of macro '{}' have no closing ')'", name.text());
       return false;
@@ -167,8 +168,8 @@ bool Expander::read_arguments(const Token& name, const Macro& macro, Arguments& 
 }
 
 void Expander::substitute(const Token& name, Macro& macro, Arguments& arguments, TokenList& result) {
-  if (++substitution_depth_ > kDeepestArguments) {
-    context_.diagnostics.fatal(name.loc, "macro arguments are nested more than {} deep", kDeepestArguments);
+  if (++substitution_depth_ > limits::kMacroArgumentDepth) {
+    context_.diagnostics.fatal(name.loc, "macro arguments are nested more than {} deep", limits::kMacroArgumentDepth);
   }
   bool follows_paste = false;
   bool has_left_operand = false;
@@ -197,7 +198,7 @@ void Expander::substitute(const Token& name, Macro& macro, Arguments& arguments,
       result.append(tokens);
       copy_spacing({.flags = std::exchange(spacing, {})}, result[result.size() - tokens.size()]);
     }
-    spend(tokens.size());
+    spend(std::max<size_t>(tokens.size(), 1));
     follows_paste = part.pastes_next;
   }
   --substitution_depth_;
@@ -206,6 +207,7 @@ void Expander::substitute(const Token& name, Macro& macro, Arguments& arguments,
 Token Expander::stringify(Tokens tokens, SourceLoc loc) {
   std::string literal = "\"";
   for (const Token& token : tokens) {
+    if (literal.size() > limits::kTokenBytes) break;  // Which is an error below.
     if (&token != tokens.data() && token.flags.has(TokenFlag::FollowsSpace)) literal += ' ';
     if (token.kind == TokenKind::String || token.kind == TokenKind::Character) {
       append_escaped(literal, token.text());
@@ -257,7 +259,8 @@ Token Expander::has_feature(const Token& use) {
 }
 
 Token Expander::make_literal(TokenKind kind, std::string_view text, SourceLoc loc) {
-  if (text.size() > UINT16_MAX) context_.diagnostics.fatal(loc, "this makes a string of over {} bytes", UINT16_MAX);
+  if (text.size() > limits::kTokenBytes)
+    context_.diagnostics.fatal(loc, "this makes a string of over {} bytes", limits::kTokenBytes);
   spend(text.size());
   Token token{kind, {}, static_cast<uint16_t>(text.size()), loc};
   token.characters = context_.arena.copy_text(text).data();
@@ -268,10 +271,13 @@ void Expander::push(Tokens tokens) { stack_.insert(stack_.end(), tokens.rbegin()
 
 void Expander::spend(size_t work) {
   work_ += work;
-  if (work_ > kMostWorkForOneUse) {
-    context_.diagnostics.fatal(outermost_use_.loc, "expanding '{}' takes more than {} tokens", outermost_use_.text(),
-                               kMostWorkForOneUse);
+  if (work_ <= most_work_) return;
+  if (work_ > limits::kTokensOfAllMacroUses) {
+    context_.diagnostics.fatal(outermost_use_.loc, "expanding the source's macros takes more than {} tokens",
+                               limits::kTokensOfAllMacroUses);
   }
+  context_.diagnostics.fatal(outermost_use_.loc, "expanding '{}' takes more than {} tokens", outermost_use_.text(),
+                             limits::kTokensOfOneMacroUse);
 }
 
 }  // namespace sheen::hlsl

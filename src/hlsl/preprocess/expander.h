@@ -75,7 +75,8 @@ class Expander {
   uint32_t counter_ = 0;
   uint32_t substitution_depth_ = 0;
   Token outermost_use_;
-  size_t work_ = 0;  // Tokens and characters made since then.
+  size_t work_ = 0;       // Tokens and characters that were taken or made.
+  size_t most_work_ = 0;  // Until that use ends.
 };
 
 }  // namespace sheen::hlsl

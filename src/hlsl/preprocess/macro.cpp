@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/limits.h"
+
 namespace sheen::hlsl {
 namespace {
 
@@ -39,6 +41,8 @@ bool read_parameters(ScanContext& context, Scanner& scanner, Macro& macro) {
     } else if (std::ranges::find(names, token.identifier) != names.end()) {
       context.diagnostics.error(token.loc, "the macro already has a parameter named '{}'", token.text());
       return false;
+    } else if (names.size() == limits::kMacroParameters) {
+      context.diagnostics.fatal(token.loc, "a macro has at most {} parameters", limits::kMacroParameters);
     } else {
       names.push_back(token.identifier);
       token = scanner.next_in_line();

@@ -1,5 +1,6 @@
 #include "hlsl/preprocess/preprocessor.h"
 
+#include "base/limits.h"
 #include "hlsl/preprocess/directives.h"
 #include "hlsl/preprocess/predefined.h"
 #include "hlsl/preprocess/scan_cache.h"
@@ -30,6 +31,7 @@ struct Preprocessor::State {
   SourceFiles files;
   Directives directives;
   SourceLoc waiting_directive;  // Its `#` ended the last batch.
+  size_t token_count = 0;
 };
 
 Token* Preprocessor::State::fill(Token* const begin, Token* const end) {
@@ -84,6 +86,8 @@ void Preprocessor::open(std::string_view main_path) {
 
 size_t Preprocessor::read(std::span<Token> tokens) {
   const size_t count = state_->fill(tokens.data(), tokens.data() + tokens.size()) - tokens.data();
+  if ((state_->token_count += count) > limits::kTokens)
+    state_->context.diagnostics.fatal(tokens[0].loc, "the source has more than {} tokens", limits::kTokens);
   if (const TokenFlags packing = state_->directives.matrix_packing(); !packing.empty()) {
     for (Token& token : tokens.first(count)) token.flags.add(packing);
   }

@@ -5,6 +5,7 @@
 #include <array>
 #include <iterator>
 
+#include "base/limits.h"
 #include "hlsl/preprocess/byte_block.h"
 #include "hlsl/preprocess/identifiers.h"
 
@@ -227,8 +228,8 @@ template <bool kWithinLine>
   token.flags = flags;
   token.loc = loc_of(at);
   token.length = static_cast<uint16_t>(end - at);
-  if (end - at > UINT16_MAX) [[unlikely]] {
-    context_->diagnostics.fatal(token.loc, "this token is longer than {} bytes", UINT16_MAX);
+  if (end - at > limits::kTokenBytes) [[unlikely]] {
+    context_->diagnostics.fatal(token.loc, "this token is longer than {} bytes", limits::kTokenBytes);
   }
   return *end == '\\' ? scan_spliced(at, end, token) : end;
 }
@@ -306,7 +307,11 @@ Token Scanner::next_in_line() {
 }
 
 void Scanner::read_line(TokenList& tokens) {
-  for (Token token = next_in_line(); token.kind != TokenKind::End; token = next_in_line()) tokens.push_back(token);
+  for (Token token = next_in_line(); token.kind != TokenKind::End; token = next_in_line()) {
+    if (tokens.size() == limits::kDirectiveTokens)
+      context_->diagnostics.fatal(token.loc, "this directive has more than {} tokens", limits::kDirectiveTokens);
+    tokens.push_back(token);
+  }
 }
 
 std::string_view Scanner::skip_line() {
@@ -333,7 +338,7 @@ std::optional<Token> Scanner::header_name() {
   const char* at = skip_all<' ', '\t'>(cursor_);
   if (*at != '"' && *at != '<') return std::nullopt;
   const char* last = *at == '"' ? find_first<'"', '\n', '\r'>(at + 1) : find_first<'>', '\n', '\r'>(at + 1);
-  if (*last == '\0' || is_newline(*last) || last - at >= UINT16_MAX) return std::nullopt;
+  if (*last == '\0' || is_newline(*last) || last - at >= limits::kTokenBytes) return std::nullopt;
   cursor_ = last + 1;
   Token token{TokenKind::String, {}, static_cast<uint16_t>(cursor_ - at), loc_of(at)};
   token.characters = at;

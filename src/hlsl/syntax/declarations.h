@@ -169,6 +169,13 @@ struct FunctionDeclaration : Declaration {
   TemplateArguments template_arguments;
 };
 
+// How much there is of a type, by the measures that base/limits.h bounds.
+struct Bulk {
+  uint32_t depth = 0;
+  uint32_t fields = 0;  // At any depth, counting an array's element once.
+  uint64_t values = 1;  // Scalars, objects and empty structs.
+};
+
 struct StructDeclaration : Declaration {
   static constexpr DeclarationKind kKind = DeclarationKind::Struct;
   uint32_t index = 0;  // Dense, below Program::struct_count.
@@ -179,8 +186,9 @@ struct StructDeclaration : Declaration {
   bool is_payload = false;      // `[raypayload]`
   bool tracks_sharing = false;  // `[NodeTrackRWInputSharing]`
   std::optional<ir::SubobjectKind> subobject;
-  bool has_objects = false;                // At any depth.
-  uint64_t leaf_count = 0;                 // Of scalars and objects, at any depth.
+  bool has_objects = false;  // At any depth.
+  uint64_t leaf_count = 0;   // Of scalars and objects, at any depth.
+  Bulk bulk;
   std::span<VariableDeclaration*> fields;  // Base classes first.
   Scope* members = nullptr;
   struct TemplateDeclaration* generic = nullptr;  // What it is an instance of.

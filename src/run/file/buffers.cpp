@@ -1,19 +1,20 @@
 #include <bit>
+#include <new>
 
+#include "base/limits.h"
 #include "run/file/sections.h"
 #include "run/png.h"
 
 namespace sheen::run::file {
 namespace {
 
-constexpr uint32_t kLargestBuffer = 1U << 30;  // With all its elements.
 constexpr uint32_t kLongestArray = 1U << 16;
 constexpr uint32_t kLongestSide = 1U << 14;
 constexpr uint32_t kMostLayers = 2048;
 
 Extent read_extent(const Node& node) {
   node.allow_keys({"Width", "Height", "Depth", "Layers", "MipLevels"});
-  Extent extent{node["Width"].integer(1, kLargestBuffer)};
+  Extent extent{node["Width"].integer(1, limits::kBufferBytes)};
   node.read("Height", extent.height, 1, kLongestSide);
   node.read("Depth", extent.depth, 1, kMostLayers);
   node.read("Layers", extent.layers, 1, extent.depth == 1 ? kMostLayers : 1);
@@ -42,14 +43,20 @@ Bytes load_file(const Node& node, Buffer& buffer) {
   return texels;
 }
 
-void fill(const Node& node, Buffer& buffer, uint32_t count) {
+// Of each element.
+uint64_t fill_size(const Node& node, const Buffer& buffer, uint32_t count) {
   const std::optional<Node> size_node = node.find("FillSize");
   if (!size_node && !buffer.extent) node.fail("'{}' needs Data, File, FillSize or OutputProps", buffer.name);
   const uint64_t size =
-      size_node ? size_node->integer(1, kLargestBuffer) : buffer.extent->texel_count() * buffer.texel_size();
-  if (size > kLargestBuffer / count) node.fail("'{}' takes more than {} bytes", buffer.name, kLargestBuffer);
+      size_node ? size_node->integer(1, limits::kBufferBytes) : buffer.extent->texel_count() * buffer.texel_size();
+  if (size > limits::kBufferBytes / count)
+    node.fail("'{}' takes more than {} bytes", buffer.name, limits::kBufferBytes);
   if (size % buffer.format.size != 0) size_node->fail("{} bytes are no whole number of {}", size, buffer.format.name);
+  return size;
+}
 
+void fill(const Node& node, Buffer& buffer, uint32_t count) {
+  const uint64_t size = fill_size(node, buffer, count);
   Bytes bytes(size);
   if (const std::optional<Node> value = node.find("FillValue")) {
     const uint64_t bits = value->channel(buffer.format);
@@ -80,9 +87,8 @@ void read_counters(const Node& node, Buffer& buffer, uint32_t count) {
   buffer.counters.resize(count);
 }
 
-}  // namespace
-
-Buffer read_buffer(const Node& node) {
+// All but the contents.
+Buffer read_form(const Node& node) {
   node.allow_keys({"Name", "Format", "Channels", "Stride", "ArraySize", "Data", "File", "FillSize", "FillValue",
                    "OutputProps", "Counter", "Counters"});
   Buffer buffer{node["Name"].as_name(), node["Format"].row_of(kFormats)};
@@ -90,10 +96,37 @@ Buffer read_buffer(const Node& node) {
   node.read("Stride", buffer.stride);
   if (buffer.stride != 0 && buffer.channels != 1) node.refuse({"Stride"}, "cannot be given with several Channels");
   if (const std::optional<Node> extent = node.find("OutputProps")) buffer.extent = read_extent(*extent);
+  return buffer;
+}
 
+uint32_t read_count(const Node& node) {
   uint32_t count = 1;
   node.read("ArraySize", count, 1, kLongestArray);
-  read_contents(node, buffer, count);
+  return count;
+}
+
+}  // namespace
+
+void check_filled_memory(std::span<const Node> buffers) {
+  uint64_t total = 0;
+  for (const Node& node : buffers) {
+    const Buffer form = read_form(node);
+    if (node.find("Data") || node.find("File")) continue;
+    total += fill_size(node, form, read_count(node)) * read_count(node);
+    if (total > limits::kFilledBytes)
+      node.fail("'{}' brings the buffers to more than {} bytes", form.name, limits::kFilledBytes);
+  }
+}
+
+Buffer read_buffer(const Node& node) {
+  Buffer buffer = read_form(node);
+  const uint32_t count = read_count(node);
+  try {
+    read_contents(node, buffer, count);
+  } catch (const std::bad_alloc&) {
+    buffer.elements.clear();
+    node.fail("there is not enough memory for '{}'", buffer.name);
+  }
   read_counters(node, buffer, count);
 
   if (buffer.extent && buffer.extent->texel_count() * buffer.texel_size() != buffer.size()) {

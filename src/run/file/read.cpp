@@ -127,7 +127,9 @@ Pipeline read_root(const Node& root) {
                    "DispatchParameters", "Bindings", "Results"});
   Pipeline pipeline;
   read_stages(root["Shaders"], pipeline);
-  for (const Node& node : root.items_of("Buffers")) add_named(pipeline.buffers, read_buffer(node), node);
+  const std::vector<Node> buffers = root.items_of("Buffers");
+  check_filled_memory(buffers);
+  for (const Node& node : buffers) add_named(pipeline.buffers, read_buffer(node), node);
   for (const Node& node : root.items_of("Samplers")) add_named(pipeline.samplers, read_sampler(node), node);
   if (const std::optional<Node> node = root.find("AccelerationStructures")) {
     read_acceleration_structures(*node, pipeline);

@@ -17,6 +17,8 @@ using ir::Op;
 using ir::ValueId;
 using enum spv::Op;
 
+constexpr uint32_t kDeepestConstruct = 1023;  // One of SPIR-V's universal limits.
+
 struct Exit {
   ValueId label;
   bool is_continue = false;
@@ -54,6 +56,7 @@ struct Construct {
   Op kind;        // If, Switch or Loop.
   ValueId label;  // The region whose end the merge block is, if any.
   Construct* outer = nullptr;
+  uint32_t depth = 0;
   Target merge;
 
   // A loop's.
@@ -271,7 +274,12 @@ class ControlFlowWriter {
                            [&](ValueId result, uint32_t i) { writer_.define(result, jump.values[i].id); });
   }
 
-  void open(Construct& construct) {
+  void open(Construct& construct, ValueId at) {
+    construct.depth = innermost_->depth + 1;
+    if (construct.depth > kDeepestConstruct) {
+      context_.diagnostics.fatal(module_.source_loc(code_[at].location),
+                                 "SPIR-V cannot nest branches and loops more than {} deep", kDeepestConstruct);
+    }
     construct.outer = std::exchange(innermost_, &construct);
     construct.merge.label = out_.new_id();
   }
@@ -315,7 +323,7 @@ class ControlFlowWriter {
   ValueId wrap(ValueId label, WriteInside write_inside) {
     leave_header();
     Construct construct{Op::Switch, label};
-    open(construct);
+    open(construct, label);
     const Word inside = out_.new_id();
     out_.code.add(OpSelectionMerge, {construct.merge.label, spv::SelectionControlMask::MaskNone});
     out_.code.add(OpSwitch, {out_.u32(0), inside});
@@ -349,7 +357,7 @@ class ControlFlowWriter {
 
     leave_header();
     Construct construct{Op::If, ended};
-    open(construct);
+    open(construct, label);
     std::array<Word, 2> targets{};
     for (uint32_t i = 0; i < 2; ++i) {
       const std::optional<Jump> exit = construct.merge.edges.empty() ? lone_jump(arms[i]) : std::nullopt;
@@ -391,7 +399,7 @@ class ControlFlowWriter {
     OperandList operands{bits == 16 ? writer_.value(it[0]) : writer_.any_sign(it[0]), 0};
     leave_header();
     Construct construct{Op::Switch, owner(label)};
-    open(construct);
+    open(construct, label);
 
     struct Arm {
       ValueId start;
@@ -428,7 +436,7 @@ class ControlFlowWriter {
     const Word entry = writer_.block();
     add_branch(OpBranch, {loop.header});
     begin_block(loop.header);
-    open(loop);
+    open(loop, label);
     loop.continuing.label = out_.new_id();
 
     // The back edge is filled in when it is known.

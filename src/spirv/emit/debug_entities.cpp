@@ -29,7 +29,11 @@ DebugEntities::DebugEntities(const Context& context, Assembler& out, TypeWriter&
       out_(out),
       void_(types.of(ir::kVoid)),
       layout_(module_.types),
-      variables_(module_.debug_variables.size()) {
+      variables_(module_.debug_variables.size()),
+      parameters_(module_.debug_scopes.size()) {
+  for (const ir::DebugVariable& variable : module_.debug_variables) {
+    if (variable.scope && variable.parameter != 0) parameters_[variable.scope].push_back(variable.type);
+  }
   if (is_non_semantic()) out_.features.require(Extension::NonSemanticInfo, "-fspv-debug=vulkan");
   if (is_rich()) out_.import(set_, is_non_semantic() ? "NonSemantic.Shader.DebugInfo.100" : "OpenCL.DebugInfo.100");
   if (options_.has_files) {
@@ -38,7 +42,7 @@ DebugEntities::DebugEntities(const Context& context, Assembler& out, TypeWriter&
   if (options_.has_tool && !is_non_semantic() && context.has(Environment::Vulkan11)) record_tool();
   if (!is_rich()) return;
   constexpr uint32_t kDwarfVersion = 4;
-  unit_ = add(DebugOp::CompilationUnit, {number(1), number(kDwarfVersion), files_[0].source,
+  unit_ = add(DebugOp::CompilationUnit, {number(1), number(kDwarfVersion), files_[Id<File>{0}].source,
                                          number(static_cast<uint32_t>(spv::SourceLanguage::HLSL))});
 }
 
@@ -65,7 +69,9 @@ const DebugEntities::File& DebugEntities::add_file(std::string_view name, std::s
   if (!is_non_semantic()) add_source(file.string, text);
   for (size_t start = 0; is_non_semantic() && start < text.size(); start += file.line_lengths.back() + 1)
     file.line_lengths.push_back(static_cast<uint32_t>(std::min(text.find('\n', start), text.size()) - start));
-  return files_.emplace_back(std::move(file));
+  const Id<File> id = files_.add(std::move(file));
+  file_index_.insert(std::hash<std::string_view>{}(name), id);
+  return files_[id];
 }
 
 void DebugEntities::add_source(Word name, std::string_view text) {
@@ -99,9 +105,10 @@ void DebugEntities::record_tool() {
 
 DebugEntities::Position DebugEntities::position(SourceLoc loc) {
   const SourcePosition at = provenance_.sources.position(loc);
-  if (at.line == 0) return {files_[0].string, files_[0].source};
-  const auto known = std::ranges::find(files_, at.file, &File::name);
-  const File& file = known != files_.end() ? *known : add_file(at.file, "");
+  if (at.line == 0) return {files_[Id<File>{0}].string, files_[Id<File>{0}].source};
+  const Id<File> known =
+      file_index_.find(std::hash<std::string_view>{}(at.file), [&](Id<File> id) { return files_[id].name == at.file; });
+  const File& file = known ? files_[known] : add_file(at.file, "");
   if (file.line_lengths.empty()) return {file.string, file.source, at.line, at.column};
   // The validator holds a position to the text, from which #line can take it away.
   const uint32_t line = std::min(at.line, static_cast<uint32_t>(file.line_lengths.size()));
@@ -202,9 +209,8 @@ Word DebugEntities::scope(ir::ScopeId id, Word function) {
 Word DebugEntities::function(ir::ScopeId id, const Position& at, Word definition) {
   const ir::DebugScope& source = module_.debug_scopes[id];
   OperandList signature{number(kPublic), type(source.result)};
-  for (const ir::DebugVariable& variable : module_.debug_variables) {
-    if (variable.scope == id && variable.parameter != 0) signature.push_back(type(variable.type));
-  }
+  parameters_.resize(module_.debug_scopes.size());  // An entry point may have been given a scope since.
+  for (const ir::TypeId parameter : parameters_[id]) signature.push_back(type(parameter));
   OperandList operands{text(source.name), add(DebugOp::TypeFunction, signature),
                        at.source,         number(at.line),
                        number(at.column), unit_,

@@ -101,12 +101,14 @@ class DebugEntities {
   Word set_ = 0;
   Word unit_ = 0;
   ir::BitLayout layout_;
-  std::vector<File> files_;
+  Table<Id<File>, File> files_;
+  HashIndex<Id<File>> file_index_;
   Table<Id<Text>, Text> texts_;
   HashIndex<Id<Text>> text_index_;
   std::vector<Word> types_;
   std::vector<Word> scopes_;
   Table<ir::VariableId, Word> variables_;
+  Table<ir::ScopeId, std::vector<ir::TypeId>> parameters_;
 };
 
 }  // namespace sheen::spirv

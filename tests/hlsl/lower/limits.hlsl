@@ -4,4 +4,4 @@
 RayQuery<0> query;
 #endif
 
-float main(uint i : I) : SV_Target { return ((float[100000000])i)[i]; }
+float main(uint i : I) : SV_Target { return ((float[10000000])i)[i]; }
