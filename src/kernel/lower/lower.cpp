@@ -181,8 +181,9 @@ class FunctionLowering {
 
   // Arithmetic.
 
-  ValueId flush(ValueId value) {
-    const bool is_needed = context_.options.denormals != Denormals::Preserve && !context_.program.flushes_denormals;
+  ValueId flush(ValueId value, bool trusts_mode = true) {
+    const bool is_needed =
+        context_.options.denormals != Denormals::Preserve && !(context_.program.flushes_denormals && trusts_mode);
     if (!is_needed || builder_.type_of(value) != kF32) return value;
     const ValueId is_tiny = builder_.compare(Op::FLt, builder_.unary(Op::FAbs, value), module_.real(kF32, FLT_MIN));
     const ValueId sign = with(Op::And, builder_.emit(Op::Bitcast, kU32, {value}), 1U << 31);
@@ -195,8 +196,10 @@ class FunctionLowering {
         options.denormals != Denormals::Preserve) {
       if (const ValueId result = approximate(builder_, op, operands[0])) return flush(result);
     }
-    for (ValueId& operand : operands) operand = flush(operand);
-    return flush(builder_.emit(op, type, operands));
+    // An OpenCL runtime's functions may work on the bits, which no mode touches.
+    const bool trusts_mode = context_.program.platform == Platform::Cpu || op < Op::Rsqrt || op > Op::Tanh;
+    for (ValueId& operand : operands) operand = flush(operand, trusts_mode);
+    return flush(builder_.emit(op, type, operands), trusts_mode);
   }
 
   // It is decided here, so that it does not depend on how the code is run.

@@ -27,7 +27,7 @@ const Meaning* find(const Row<Meaning> (&rows)[kSize], Op op) {
 }
 
 constexpr Row<spv::Op> kLogical[] = {{Op::And, OpLogicalAnd}, {Op::Or, OpLogicalOr},    {Op::Xor, OpLogicalNotEqual},
-                                     {Op::Not, OpLogicalNot}, {Op::Eq, OpLogicalEqual}, {Op::Ne, OpLogicalNotEqual}};
+                                     {Op::Eq, OpLogicalEqual}, {Op::Ne, OpLogicalNotEqual}};
 constexpr Row<spv::Op> kDirect[] = {
     {Op::Add, OpIAdd},
     {Op::Sub, OpISub},
@@ -88,6 +88,8 @@ class Arithmetic {
     const bool is_logical = operand_ == truths_;
     const Word a = operands[0].bits;
     const Word b = operands.size() > 1 ? operands[1].bits : 0;
+    // Intel's reader gives up on OpLogicalNot, without a word.
+    if (op == Op::Not && is_logical) return binary(OpLogicalNotEqual, a, number(1));
     if (const auto* code = find(kLogical, op); code && is_logical) return function_.apply(*code, result_, operands);
     if (const auto* code = find(kDirect, op)) return function_.apply(*code, result_, operands);
     if (const auto* code = find(kConversions, op))

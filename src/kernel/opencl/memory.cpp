@@ -108,14 +108,18 @@ Word FunctionWriter::access(ValueId id, const Instruction& it) {
   const uint32_t bytes = dxil::bytes_of(whole.scalar);
   const Word first = (*this)[it[MemoryOperand::Offset]];
   const Word limit = (*this)[it[MemoryOperand::Limit]];
-  // The bytes from the first component to the limit.
-  const Word room =
-      limit == 0 ? 0 : apply(OpISub, ir::kU32, {limit, compute(Op::UMin, ir::kU32, ir::kU32, {first, limit})});
+  // Unless the offset is known to be small, a sum might wrap round, so it is taken from the limit instead.
+  const std::optional<uint64_t> known = module.bits(it[MemoryOperand::Offset]);
+  const bool is_small = known && *known <= Descriptor::kMaxSize;
+  const uint32_t start = is_small ? static_cast<uint32_t>(*known) : 0;
+  const Word room = limit == 0 || is_small
+                        ? limit
+                        : apply(OpISub, ir::kU32, {limit, compute(Op::UMin, ir::kU32, ir::kU32, {first, limit})});
   SmallVector<Word> parts;
   for (uint32_t i = 0; i < whole.count; ++i) {
     Word guard = (*this)[it[MemoryOperand::Mask]];
     if (limit != 0) {
-      const Word fits = apply(OpULessThanEqual, ir::kBool, {out.u32((i + 1) * bytes), room});
+      const Word fits = apply(OpULessThanEqual, ir::kBool, {out.u32(start + (i + 1) * bytes), room});
       guard = it[MemoryOperand::Mask] == module.boolean(true) ? fits : apply(OpLogicalAnd, ir::kBool, {guard, fits});
     }
     parts.push_back(when(guard, written ? ir::kVoid : scalar, [&] {

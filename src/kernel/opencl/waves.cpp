@@ -123,7 +123,7 @@ Word FunctionWriter::within_quads(const Instruction& it) {
     default: {
       // A ballot leaves out idle lanes, whose values a shuffle would give.
       const bool is_any = it.op == Op::QuadAny;
-      const Word votes = ballot(is_any ? value : apply(OpLogicalNot, kBool, {value}));
+      const Word votes = ballot(is_any ? value : compute(Op::Not, kBool, kBool, {value}));
       const Word corner = apply(OpBitwiseAnd, kU32, {lane_index(), out.u32(0 - kQuadSize)});
       const Word word = apply(OpVectorExtractDynamic, kU32, {votes, apply(OpUDiv, kU32, {corner, out.u32(32)})});
       const Word quad = apply(OpBitwiseAnd, kU32, {compute(Op::UShr, kU32, kU32, {word, corner}), out.u32(0xf)});

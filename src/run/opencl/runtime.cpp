@@ -3,6 +3,7 @@
 #include <CL/cl_ext.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <thread>
 
 #include "base/format.h"
@@ -54,6 +55,8 @@ std::string_view shortcoming(cl_device_id device) {
 }
 
 cl_device_id choose_device(Diagnostics& diagnostics) {
+  // Otherwise PoCL 7.1 may put off a load until after a barrier, or a loop, that lets its memory change.
+  setenv("POCL_PREGION_VALUE_REMAT", "0", 0);
   std::vector<cl_device_id> devices = all_devices();
   std::stable_partition(devices.begin(), devices.end(), [](cl_device_id it) {
     return (number<cl_bitfield>(it, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0;
