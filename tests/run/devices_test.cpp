@@ -1,4 +1,4 @@
-// Resources mean the same on both devices.
+// Resources mean the same on every device.
 #include "tests/run/program.h"
 
 namespace sheen::test {
@@ -9,6 +9,13 @@ using Floats = std::vector<float>;
 class Device : public Program, public ::testing::WithParamInterface<const char*> {
  protected:
   static bool is_vulkan() { return GetParam() == std::string_view("vulkan"); }
+
+  // Nothing is built for a shader whose resource is unbound, so this is quick.
+  void SetUp() override {
+    if (GetParam() != std::string_view("opencl")) return;
+    const Exit exit = dispatch("", "RWBuffer<int> b; [numthreads(1, 1, 1)] void main() { b[0] = 1; }", "--device opencl");
+    if (lacks_opencl(exit)) GTEST_SKIP() << exit.messages;
+  }
 
   // The shader fills `Out`, at register u0, with `count` floats.
   Exit compute(std::string_view buffers, std::string_view resources, std::string_view shader, size_t count,
@@ -30,7 +37,7 @@ class Device : public Program, public ::testing::WithParamInterface<const char*>
   }
 };
 
-INSTANTIATE_TEST_SUITE_P(, Device, ::testing::Values("cpu", "vulkan"),
+INSTANTIATE_TEST_SUITE_P(, Device, ::testing::Values("cpu", "opencl", "vulkan"),
                          [](const auto& it) { return std::string(it.param); });
 
 TEST_P(Device, RefusesTexelsOfAnotherKindOfNumber) {

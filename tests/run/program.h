@@ -47,6 +47,10 @@ class Program : public ::testing::Test, protected ScratchFolder {
     return list;
   }
 
+  static bool lacks_opencl(const Exit& exit) {
+    return ends(exit, 2, "there is no OpenCL device") && std::getenv("SHEEN_TEST_OPENCL") == nullptr;
+  }
+
   static ::testing::AssertionResult ends(const Exit& exit, int status, std::string_view message = "") {
     if (exit.status == status && exit.messages.find(message) != std::string::npos) return ::testing::AssertionSuccess();
     return ::testing::AssertionFailure() << "expected status " << status << " and \"" << message << "\", but got "

@@ -19,7 +19,10 @@ class OpenClJob final : public KernelJob {
   driver::Target target() const override { return driver::Target::OpenCl; }
 
   void execute() override {
-    if (block_ == nullptr) block_ = upload_arguments();
+    if (!words_.empty()) {
+      runtime_.build(std::exchange(words_, {}), name_, program_.flushes_denormals ? "-cl-denorms-are-zero" : "");
+      block_ = upload_arguments();
+    }
     const std::array<uint32_t, 3>& groups = pipeline_.groups;
     if (!runtime_.launch(block_, {groups[0], groups[1], groups[2]}, kernel::opencl::work_items(program_),
                          options_.timeout)) {
@@ -49,8 +52,8 @@ class OpenClJob final : public KernelJob {
                         runtime_.most_local_bytes());
     }
     kernel::opencl::Dialect plain;
-    runtime_.build(kernel::opencl::write(module, program_, plain, diagnostics), std::string(entry.name),
-                   program_.flushes_denormals ? "-cl-denorms-are-zero" : "");
+    words_ = kernel::opencl::write(module, program_, plain, diagnostics);
+    name_ = entry.name;
     return program_.bindings;
   }
 
@@ -100,6 +103,8 @@ class OpenClJob final : public KernelJob {
 
   Runtime runtime_;
   kernel::Program program_;
+  std::vector<uint32_t> words_;  // Until they are built, which is slow, and so waits until all is bound.
+  std::string name_;
   std::map<void*, Descriptor> copies_;
   const void* block_ = nullptr;
 };
