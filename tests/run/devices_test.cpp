@@ -13,7 +13,8 @@ class Device : public Program, public ::testing::WithParamInterface<const char*>
   // Nothing is built for a shader whose resource is unbound, so this is quick.
   void SetUp() override {
     if (GetParam() != std::string_view("opencl")) return;
-    const Exit exit = dispatch("", "RWBuffer<int> b; [numthreads(1, 1, 1)] void main() { b[0] = 1; }", "--device opencl");
+    const Exit exit =
+        dispatch("", "RWBuffer<int> b; [numthreads(1, 1, 1)] void main() { b[0] = 1; }", "--device opencl");
     if (lacks_opencl(exit)) GTEST_SKIP() << exit.messages;
   }
 

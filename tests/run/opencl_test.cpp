@@ -12,7 +12,8 @@ class OpenCl : public Program {
  protected:
   // `i` holds some hard numbers and `o` starts as zeros. There are two groups.
   Exit start(std::string_view shader, std::string_view options) const {
-    return dispatch(R"(Buffers:
+    return dispatch(
+        R"(Buffers:
 - {Name: In, Format: Hex32, Data: [0, 1, 0xffffffff, 0x80000000, 0x7fc00000, 0xff800000, 0x4f000000, 0xc0200000]}
 - {Name: Out, Format: Hex32, FillSize: 8192}
 DescriptorSets:
@@ -21,8 +22,8 @@ DescriptorSets:
   - {Name: Out, Kind: RWStructuredBuffer, DirectXBinding: {Register: 0}}
 DispatchParameters: {DispatchGroupCount: [1, 2, 1]}
 )",
-                    format("ByteAddressBuffer i[2] : register(t0);\nRWStructuredBuffer<uint> o : register(u0);\n{}", shader),
-                    format("-enable-16bit-types --save Out=out.bin {}", options));
+        format("ByteAddressBuffer i[2] : register(t0);\nRWStructuredBuffer<uint> o : register(u0);\n{}", shader),
+        format("-enable-16bit-types --save Out=out.bin {}", options));
   }
 
   void expect_as_on_cpu(std::string_view shader, std::initializer_list<std::string_view> variants) const {
@@ -105,8 +106,9 @@ TEST_F(OpenCl, Prints) {
 }
 
 TEST_F(OpenCl, GivesUpOnAShaderThatNeverEnds) {
-  const Exit exit = start("[numthreads(1, 1, 1)] void main() { for (uint old = 0; old != 1;) InterlockedOr(o[0], 2, old); }",
-                          "--device opencl --timeout 0.2");
+  const Exit exit =
+      start("[numthreads(1, 1, 1)] void main() { for (uint old = 0; old != 1;) InterlockedOr(o[0], 2, old); }",
+            "--device opencl --timeout 0.2");
   if (lacks_opencl(exit)) GTEST_SKIP() << exit.messages;
   EXPECT_TRUE(ends(exit, 2, "still running after 0.2 s"));
 }

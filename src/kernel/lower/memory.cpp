@@ -44,7 +44,11 @@ uint32_t GlobalStorage::offset_of(BindingKind heap) const {
   return static_cast<uint32_t>(found - program_.bindings.begin()) * kDescriptorSize;
 }
 
-uint32_t GlobalStorage::slot_count() const { return std::max(std::bit_ceil(program_.thread_count()), kQuadSize); }
+// The CPU's packets shrink to fit a small group, but OpenCL's are whole waves.
+uint32_t GlobalStorage::slot_count() const {
+  const uint32_t least = program_.platform == Platform::Cpu ? kQuadSize : program_.wave_size;
+  return std::max(std::bit_ceil(program_.thread_count()), least);
+}
 
 uint32_t GlobalStorage::reserve(const Global& global, uint32_t& size) {
   const uint32_t bytes = layouts.natural.size(global.type);

@@ -26,8 +26,11 @@ const Meaning* find(const Row<Meaning> (&rows)[kSize], Op op) {
   return row == std::end(rows) ? nullptr : &row->meaning;
 }
 
-constexpr Row<spv::Op> kLogical[] = {{Op::And, OpLogicalAnd}, {Op::Or, OpLogicalOr},    {Op::Xor, OpLogicalNotEqual},
-                                     {Op::Eq, OpLogicalEqual}, {Op::Ne, OpLogicalNotEqual}};
+constexpr Row<spv::Op> kLogical[] = {{Op::And, OpLogicalAnd},
+                                     {Op::Or, OpLogicalOr},
+                                     {Op::Xor, OpLogicalNotEqual},
+                                     {Op::Eq, OpLogicalEqual},
+                                     {Op::Ne, OpLogicalNotEqual}};
 constexpr Row<spv::Op> kDirect[] = {
     {Op::Add, OpIAdd},
     {Op::Sub, OpISub},
@@ -125,13 +128,13 @@ class Arithmetic {
       case Op::FToS:
       case Op::FToU: return to_integer(a, op == Op::FToS);
       case Op::F32ToF16: {
-        const Word half = function_.apply(OpFConvert, of(Scalar::F16), {a});
+        const Word half = convert(OpFConvert, a, operand_, of(Scalar::F16));
         return function_.apply(OpUConvert, result_, {function_.apply(OpBitcast, of(Scalar::U16), {half})});
       }
       default: {
         assert(op == Op::F16ToF32);
         const Word bits = convert(OpUConvert, a, operand_, of(Scalar::U16));
-        return function_.apply(OpFConvert, result_, {function_.apply(OpBitcast, of(Scalar::F16), {bits})});
+        return convert(OpFConvert, function_.apply(OpBitcast, of(Scalar::F16), {bits}), of(Scalar::F16), result_);
       }
     }
   }
@@ -146,7 +149,16 @@ class Arithmetic {
   Word select(Word truth, Word a, Word b) { return function_.apply(OpSelect, result_, {truth, a, b}); }
 
   Word convert(spv::Op op, Word value, TypeId from, TypeId to) {
-    return out_.type_of(from) == out_.type_of(to) ? value : function_.apply(op, to, {value});
+    if (out_.type_of(from) == out_.type_of(to)) return value;
+    const bool is_missing = op != OpBitcast && (is_half(from) || is_half(to)) && !out_.dialect.has_any_vector_length();
+    if (!is_missing || types_[to].count == 1) return function_.apply(op, to, {value});
+    // A runtime converts vectors in its library, which may have nothing for halves.
+    SmallVector<Word, 16> parts;
+    for (uint32_t i = 0; i < types_[to].count; ++i) {
+      const Word part = function_.apply(OpCompositeExtract, types_[from].element, {value, i});
+      parts.push_back(function_.apply(op, types_[to].element, {part}));
+    }
+    return function_.construct(to, parts);
   }
 
   Word from_truth(Op op, Word truth) {

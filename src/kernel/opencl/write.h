@@ -30,7 +30,7 @@ class Dialect {
     return {};
   }
   virtual void add_function(ModuleWriter& /*out*/, Word /*function*/, bool /*is_kernel*/) {}
-  // Otherwise a vector has at most 16 components. It must then declare what allows more.
+  // Otherwise vectors are OpenCL C's, with at most 16 components. It must declare what allows more.
   virtual bool has_any_vector_length() const { return false; }
 };
 

@@ -60,7 +60,8 @@ TEST(OpenClReflection, RefusesADescriptionThatIsDamagedOrGone) {
   const std::string module = kernel_of(kSource);
   const size_t mark = module.find("sheen.reflection.1 ");
   ASSERT_NE(mark, std::string::npos);
-  EXPECT_NE(reflect(std::string(module).replace(mark, 1, "S")).diagnostics.find("has no description"), std::string::npos);
+  EXPECT_NE(reflect(std::string(module).replace(mark, 1, "S")).diagnostics.find("has no description"),
+            std::string::npos);
   size_t refusals = 0;
   for (size_t i = mark; module[i] != 0; ++i) {
     const ReflectResult result = reflect(std::string(module).replace(i, 1, "9"));
