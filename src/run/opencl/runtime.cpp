@@ -3,6 +3,7 @@
 #include <CL/cl_ext.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <cstdlib>
 #include <thread>
 
@@ -160,7 +161,8 @@ bool Runtime::launch(const void* arguments, std::array<size_t, 3> groups, size_t
     is_running_ = state != CL_COMPLETE;
     if (is_running_ && std::chrono::steady_clock::now() - start > timeout) return false;
   }
-  check(clFinish(queue_.get()), "clFinish");  // What the kernel printed comes out.
+  check(clFinish(queue_.get()), "clFinish");
+  std::fflush(stdout);  // What the kernel printed.
   return true;
 }
 
