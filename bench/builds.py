@@ -7,12 +7,14 @@ docs/performance.md has the method.
 import argparse
 import json
 import os
+import re
 import shutil
 import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,6 +27,16 @@ ONE_CORE = "sheen build, one core"
 TWO_CORES = "sheen build, two cores"
 TWO_BUILDS = "two one-core builds at once"
 REBUILD = "rebuild, nothing changed"
+
+# Instructions in a listing of DXIL or of SPIR-V.
+COUNTED = {
+    "texture accesses":
+        r"call .*@dx\.op\.(sample|texture)|OpImage(Sparse)?(Sample|Fetch|Gather|DrefGather|Read|Write)",
+    "DXIL buffer accesses": r"call .*@dx\.op\.(buffer|rawBuffer)(Load|Store)",
+    "DXIL constant rows read": r"call .*@dx\.op\.cbufferLoad",
+    "SPIR-V loads and stores": r"Op(Load|Store) ",
+    "local variables in memory": r"= alloca |OpVariable \S+ Function",
+}
 
 
 @dataclass(frozen=True)
@@ -57,17 +69,13 @@ def measure(folder: Path, *commands: Command) -> Cost:
                 max(u.ru_maxrss for u in usages))
 
 
-def take_turns(races: dict[str, Callable[[], Cost]], runs: int) -> dict[str, Cost]:
-    rounds = [{name: race() for name, race in races.items()} for _ in range(runs)]
-    return {name: median([costs[name] for costs in rounds]) for name in races}
-
-
 class Project:
     def __init__(self, sheen: Path, config: Path, scratch: Path) -> None:
         self.sheen, self.config, self.scratch = sheen, config, scratch
         self.cores = sorted(os.sched_getaffinity(0))[:2]
         self.warm: Command = [sheen, "build", config, "-o", scratch / "warm", "--cache-dir", scratch / "cache"]
         measure(config.parent, self.warm)
+        self.counts: dict[str, Counter[str]] = {DXC: Counter(), SINGLE: Counter()}
         self.jobs = json.loads((scratch / "warm/manifest.json").read_text())["permutations"]
 
     def cold(self, cores: Sequence[int]) -> Command:
@@ -76,14 +84,19 @@ class Project:
         return ["taskset", "-c", ",".join(map(str, cores)), self.sheen, "build", self.config, "-o", out,
                 "--no-cache"]
 
-    def race_builds(self, runs: int) -> dict[str, Cost]:
+    def race_builds(self) -> dict[str, Cost]:
         folder, (first, second) = self.config.parent, self.cores
-        return take_turns({
-            ONE_CORE: lambda: measure(folder, self.cold([first])),
-            TWO_CORES: lambda: measure(folder, self.cold(self.cores)),
-            TWO_BUILDS: lambda: measure(folder, self.cold([first]), self.cold([second])),
-            REBUILD: lambda: measure(folder, self.warm),
-        }, runs)
+        return {
+            ONE_CORE: measure(folder, self.cold([first])),
+            TWO_CORES: measure(folder, self.cold(self.cores)),
+            TWO_BUILDS: measure(folder, self.cold([first]), self.cold([second])),
+            REBUILD: measure(folder, self.warm),
+        }
+
+    def count(self, compiler: str, shader: Path, target: str) -> None:
+        lister: Command = ["spirv-dis", "--raw-id"] if target == "spirv" else [self.sheen, "-dumpbin"]
+        listing = subprocess.check_output([*lister, shader], text=True)
+        self.counts[compiler].update({name: len(re.findall(pattern, listing)) for name, pattern in COUNTED.items()})
 
     def race_singles(self, dxc: Path) -> dict[str, list[Cost]]:
         folder, out = self.config.parent, self.scratch / "single"
@@ -94,16 +107,20 @@ class Project:
                                                stderr=subprocess.DEVNULL).splitlines()
             if out.read_bytes() != (self.scratch / "warm" / job["files"][0]).read_bytes():
                 raise SystemExit(f"the build and a single compile differ: {arguments}")
-            costs[DXC].append(measure(folder, [dxc, *arguments, "-Fo", out]))
-            costs[SINGLE].append(measure(folder, [self.sheen, *arguments, "-Fo", out]))
+            for name, compiler in ((DXC, dxc), (SINGLE, self.sheen)):
+                costs[name].append(measure(folder, [compiler, *arguments, "-Fo", out]))
+                self.count(name, out, job["target"])
             costs[FLOOR].append(measure(folder, ["cat", job["source"], *includes]))
         return costs
 
 
 def report(project: Project, dxc: Path | None, runs: int) -> dict[str, Cost]:
     print(f"{project.config.name}: {len(project.jobs)} permutations")
+    rounds = [project.race_builds() for _ in range(runs // 2)]
     singles = project.race_singles(dxc) if dxc else {}
-    costs = {name: total(each) for name, each in singles.items()} | project.race_builds(runs)
+    rounds += [project.race_builds() for _ in range(runs - runs // 2)]
+    costs = {name: total(each) for name, each in singles.items()}
+    costs |= {name: median([each[name] for each in rounds]) for name in rounds[0]}
     for name, cost in costs.items():
         ratio = f"{costs[DXC].cpu / cost.cpu:8.1f}x" if dxc else ""
         each = 1000 * cost.cpu / len(project.jobs)
@@ -113,6 +130,8 @@ def report(project: Project, dxc: Path | None, runs: int) -> dict[str, Cost]:
     if dxc:
         least = min(theirs.cpu / ours.cpu for theirs, ours in zip(singles[DXC], singles[SINGLE]))
         print(f"  the least ratio for one process is {least:.1f}x; every output equals the build's")
+    for name, theirs in (+project.counts[DXC]).items():
+        print(f"  {name}: {project.counts[SINGLE][name]} against dxc's {theirs}")
     one = costs[ONE_CORE].wall
     print(f"  two cores are {one / costs[TWO_CORES].wall:.2f} times as fast as one, and two separate builds "
           f"{2 * one / costs[TWO_BUILDS].wall:.2f}")

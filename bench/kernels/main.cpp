@@ -133,8 +133,9 @@ struct Contender {
 
 class Race {
  public:
-  Race(void* ispc, uint32_t threads, run::Session& session)
-      : ispc_(ispc), options_{.thread_count = threads}, session_(session) {}
+  // `dxc_folder` has DXC's SPIR-V of each kernel, or is empty.
+  Race(void* ispc, std::string dxc_folder, uint32_t threads, run::Session& session)
+      : ispc_(ispc), dxc_folder_(std::move(dxc_folder)), options_{.thread_count = threads}, session_(session) {}
 
   void run(std::span<char*> only) {
     print("{} thread(s); wall time, then CPU time, in ms\n", options_.thread_count);
@@ -166,9 +167,14 @@ class Race {
     const run::Shader spirv{path, "main", {"-T", "cs_6_6", "-spirv", "-fspv-target-env=vulkan1.3", path}};
     void* peer = dlsym(ispc_, std::string(workload.name).c_str());
     if (peer == nullptr) session_.diagnostics.fatal({}, "the ISPC library has no '{}'", workload.name);
-    std::array<Contender, 3> all{{{"Sheen", make_pipeline(inputs_, workload)},
-                                  {"lavapipe", make_pipeline(inputs_, workload)},
-                                  {"ISPC", make_pipeline(inputs_, workload)}}};
+    std::array<Contender, 4> field{{{"Sheen", make_pipeline(inputs_, workload)},
+                                    {"lavapipe", make_pipeline(inputs_, workload)},
+                                    {"ISPC", make_pipeline(inputs_, workload)},
+                                    {"DXC on lavapipe", make_pipeline(inputs_, workload)}}};
+    const std::span<Contender> all = std::span(field).first(dxc_folder_.empty() ? 3 : 4);
+    const std::string dxc_path = format("{}/{}.spv", dxc_folder_, workload.name);
+    const run::Shader dxc{dxc_path, "main", {dxc_path}};
+    if (!dxc_folder_.empty()) all[3].job = run::prepare_on_vulkan(all[3].pipeline, {&dxc, 1}, options_, session_);
     all[0].job = run::prepare_on_cpu(all[0].pipeline, {&native, 1}, options_, session_);
     all[1].job = run::prepare_on_vulkan(all[1].pipeline, {&spirv, 1}, options_, session_);
     all[2].job = std::make_unique<IspcJob>(peer, all[2].pipeline, inputs_, options_.thread_count);
@@ -181,12 +187,13 @@ class Race {
 
     const Time start = time_start(path, "always", session_);
     print("{:<15}{:>7.1f}{:>7.1f}", workload.name, start.wall, start.cpu);
-    for (const Contender& contender : all) print("{:>8.2f}{:>8.2f}", contender.time.wall, contender.time.cpu);
+    for (const Contender& contender : all.first(3)) print("{:>8.2f}{:>8.2f}", contender.time.wall, contender.time.cpu);
     for (size_t i = 0; i < log_sums_.size(); ++i) {
       const Time ratio{all[i + 1].time.wall / all[0].time.wall, all[i + 1].time.cpu / all[0].time.cpu};
       print("{:>8.2f}{:>8.2f}", ratio.wall, ratio.cpu);
       log_sums_[i] = {log_sums_[i].wall + std::log(ratio.wall), log_sums_[i].cpu + std::log(ratio.cpu)};
     }
+    if (!dxc_folder_.empty()) print("   DXC's SPIR-V takes {:.2f} times as long as ours", all[3].time.cpu / all[1].time.cpu);
     print("\n");
     ++count_;
   }
@@ -200,6 +207,7 @@ class Race {
   }
 
   void* ispc_;
+  std::string dxc_folder_;
   run::DeviceOptions options_;
   run::Session& session_;
   Inputs inputs_;
@@ -221,8 +229,9 @@ int main(int argc, char** argv) {
   setenv("LP_NUM_THREADS", argv[2], 1);
   DiskFiles files;
   run::Session session(files);
+  const char* dxc_folder = std::getenv("SHEEN_DXC_SPIRV");
   try {
-    bench::Race(ispc, threads, session).run({argv + 3, argv + argc});
+    bench::Race(ispc, dxc_folder ? dxc_folder : "", threads, session).run({argv + 3, argv + argc});
   } catch (const CompileAborted&) {
     std::fputs((session.compiler_messages + session.diagnostics.render(session.sources)).c_str(), stderr);
     return 1;

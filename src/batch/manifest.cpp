@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <map>
 #include <set>
 
 #include "batch/config.h"
@@ -18,26 +19,78 @@ constexpr const char* kManifestName = "manifest.json";
 
 using JsonWriter = rapidjson::Writer<rapidjson::StringBuffer>;
 
+std::string_view text_in(const rapidjson::Value& object, const char* name) {
+  return object.IsObject() && object.HasMember(name) && object[name].IsString() ? object[name].GetString() : "";
+}
+
+std::string read_whole(const std::string& path) {
+  File file;
+  if (const std::error_code error = DiskFiles().read(path, file))
+    refuse(0, "cannot read '{}': {}", path, error.message());
+  return std::move(file.bytes);
+}
+
+rapidjson::Value::ConstArray list_in(const rapidjson::Value& object, const char* name, const std::string& directory) {
+  if (!object.IsObject() || !object.HasMember(name) || !object[name].IsArray())
+    refuse(0, "'{}{}' is not the manifest of a build, and is left as it is", directory, kManifestName);
+  return object[name].GetArray();
+}
+
+rapidjson::Document parse_manifest(const std::string& text) {
+  rapidjson::Document document;
+  document.Parse<rapidjson::kParseIterativeFlag>(text.c_str());
+  return document;
+}
+
 // A line for each permutation, which suits diff and grep.
-class ManifestText {
+class Manifest {
  public:
+  // A config and a target. A build replaces only the groups that it has, so several can share a directory.
+  using Group = std::pair<std::string, std::string>;
+
   template <class Write>
-  void add(Write write) {
+  void add(Group group, Write write) {
     rapidjson::StringBuffer buffer;
     JsonWriter writer(buffer);
     write(writer);
-    text_.append(text_.ends_with('[') ? "\n" : ",\n").append(buffer.GetString(), buffer.GetSize());
+    groups_[std::move(group)].append(",\n").append(buffer.GetString(), buffer.GetSize());
+  }
+  void copy(const rapidjson::Value& permutation) {
+    add(group_of(permutation), [&](JsonWriter& json) { permutation.Accept(json); });
   }
 
   void save(const Settings& settings) {
+    std::string whole = text(settings);
+    if (File old; !DiskFiles().read(settings.output + kManifestName, old)) {
+      if (old.bytes == whole) return;
+      const rapidjson::Document document = parse_manifest(old.bytes);
+      Manifest others;
+      for (const rapidjson::Value& permutation : list_in(document, "permutations", settings.output)) {
+        const Group group = group_of(permutation);
+        if (settings.batch_count == 1 && !group.first.empty() && !groups_.contains(group)) others.copy(permutation);
+      }
+      groups_.merge(others.groups_);
+      whole = text(settings);
+    }
     std::vector<OutputFile> files;
-    files.push_back({kManifestName, std::move(text_ += "\n]}\n")});
+    files.push_back({kManifestName, std::move(whole)});
     const std::string problem = update_files(settings.output, std::move(files), {settings.config});
     if (!problem.empty()) refuse(0, "{}", problem);
   }
 
  private:
-  std::string text_ = R"({"version":1,"permutations":[)";
+  static Group group_of(const rapidjson::Value& permutation) {
+    return {std::string(text_in(permutation, "config")), std::string(text_in(permutation, "target"))};
+  }
+
+  std::string text(const Settings& settings) const {
+    std::string text =
+        format(R"({{"version":1,"batch":"{}/{}","permutations":[)", settings.batch, settings.batch_count);
+    for (const auto& [group, lines] : groups_) text.append(lines, text.ends_with('[') ? 1 : 0);
+    return text += "\n]}\n";
+  }
+
+  std::map<Group, std::string> groups_;  // Each line starts with its comma.
 };
 
 void write_text(JsonWriter& json, std::string_view text) {
@@ -62,8 +115,9 @@ void write_list(JsonWriter& json, const char* name, const List& list) {
   json.EndArray();
 }
 
-void write_permutation(JsonWriter& json, const Job& job, const Outcome& outcome) {
+void write_permutation(JsonWriter& json, std::string_view config, const Job& job, const Outcome& outcome) {
   json.StartObject();
+  write_member(json, "config", config);
   write_member(json, "source", job.source);
   write_member(json, "entry", job.entry_point);
   write_member(json, "profile", job.profile);
@@ -81,47 +135,51 @@ void write_permutation(JsonWriter& json, const Job& job, const Outcome& outcome)
   json.EndObject();
 }
 
-std::string read_batch_file(const std::string& path) {
-  File file;
-  if (const std::error_code error = DiskFiles().read(path, file))
-    refuse(0, "cannot read '{}': {}", path, error.message());
-  return std::move(file.bytes);
-}
-
-rapidjson::Value::ConstArray list_in(const rapidjson::Value& object, const char* name, const std::string& batch) {
-  if (!object.IsObject() || !object.HasMember(name) || !object[name].IsArray())
-    refuse(0, "'{}{}' is not the manifest of a build", batch, kManifestName);
-  return object[name].GetArray();
-}
-
 }  // namespace
 
 void write_manifest(std::span<const Job> jobs, std::span<const Outcome> outcomes, const Settings& settings) {
-  ManifestText manifest;
-  for (size_t i = 0; i < jobs.size(); ++i)
-    manifest.add([&](JsonWriter& json) { write_permutation(json, jobs[i], outcomes[i]); });
+  const std::string config = settings.config.substr(settings.root().size());
+  Manifest manifest;
+  for (size_t i = 0; i < jobs.size(); ++i) {
+    manifest.add({config, std::string(jobs[i].target())},
+                 [&](JsonWriter& json) { write_permutation(json, config, jobs[i], outcomes[i]); });
+  }
   manifest.save(settings);
 }
 
 void gather_batches(const Settings& settings) {
-  ManifestText manifest;
+  std::map<std::string, std::pair<std::string, rapidjson::Document>, std::less<>> batches;  // By their shares.
+  for (const std::string& directory : settings.gathered) {
+    rapidjson::Document document = parse_manifest(read_whole(directory + kManifestName));
+    list_in(document, "permutations", directory);
+    std::string share(text_in(document, "batch"));
+    batches.try_emplace(std::move(share), directory, std::move(document));
+  }
+  const auto share = [&](size_t i) { return format("{}/{}", i + 1, settings.gathered.size()); };
+  for (size_t i = 0; i < settings.gathered.size(); ++i) {
+    if (!batches.contains(share(i))) refuse(0, "none of these is batch {}; gather every batch, once", share(i));
+  }
+
+  Manifest manifest;
   std::set<std::string> copied;
-  for (const std::string& batch : settings.gathered) {
-    rapidjson::Document document;
-    document.Parse<rapidjson::kParseIterativeFlag>(read_batch_file(batch + kManifestName).c_str());
-    for (const rapidjson::Value& permutation : list_in(document, "permutations", batch)) {
-      for (const rapidjson::Value& file : list_in(permutation, "files", batch)) {
+  bool succeeded = true;
+  for (size_t i = 0; i < settings.gathered.size(); ++i) {
+    const auto& [directory, document] = batches.at(share(i));
+    for (const rapidjson::Value& permutation : list_in(document, "permutations", directory)) {
+      const rapidjson::Value::ConstArray files = list_in(permutation, "files", directory);
+      succeeded &= !files.Empty();
+      for (const rapidjson::Value& file : files) {
         const std::string path = file.IsString() ? with_forward_slashes(file.GetString()) : "";
-        if (is_absolute(path) || ('/' + path).find("/../") != path.npos)
-          refuse(0, "cannot gather '{}', which is outside '{}'", path, batch);
+        if (leads_outside(path)) refuse(0, "cannot gather '{}', which is outside '{}'", path, directory);
         if (!copied.insert(path).second) continue;
-        const std::string problem = update_files(settings.output, {{path, read_batch_file(batch + path)}}, {});
+        const std::string problem = update_files(settings.output, {{path, read_whole(directory + path)}}, {});
         if (!problem.empty()) refuse(0, "{}", problem);
       }
-      manifest.add([&](JsonWriter& json) { permutation.Accept(json); });
+      manifest.copy(permutation);
     }
   }
   manifest.save(settings);
+  if (!succeeded) refuse(0, "some permutations failed in their batches; '{}{}' names them", settings.output, kManifestName);
 }
 
 }  // namespace sheen::batch

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cctype>
-#include <map>
 #include <set>
 #include <utility>
 
@@ -16,7 +15,7 @@ namespace sheen::batch {
 namespace {
 
 // With 32 bits, as ShaderMake has, two of 10,000 permutations would share a name once in a hundred builds.
-std::string name_tag(std::string_view text) { return format("_{:016X}", digest_of(text).low); }
+std::string name_tag(Digest digest) { return format("_{:016X}", digest.low); }
 
 // The source's path without its extension, and with nothing that could lead out of the output directory.
 std::string stem_of(std::string_view source, bool keeps_directories) {
@@ -44,14 +43,15 @@ std::string name_of(std::string_view source, const Request& request) {
   std::ranges::sort(defines);
   std::string joined;
   for (const std::string& define : defines) joined += define + ' ';
-  return name + name_tag(joined);
+  return name + name_tag(digest_of(joined));
 }
 
 void pack(Job& job, std::initializer_list<std::string_view> words) {
   for (const std::string_view word : words) job.packed_arguments.append(word) += '\0';
 }
 
-Job make_job(uint32_t line, const std::string& source, const Request& request, bool is_spirv) {
+Job make_job(uint32_t line, Words words, const Request& request, bool is_spirv) {
+  const std::string source = with_forward_slashes(words[0]);
   Job job{line,
           is_spirv,
           request.names_variable,
@@ -60,6 +60,9 @@ Job make_job(uint32_t line, const std::string& source, const Request& request, b
           request.entry_point.empty() ? "main" : request.entry_point,
           request.defines,
           name_of(source, request)};
+  if (leads_outside(job.name)) refuse(line, "the output '{}' would be outside the output directory", job.name);
+  job.words = digest_of(source);
+  for (const std::string& word : words.subspan(1)) job.words = job.words.then(word);
   if (job.profile.find('_') == std::string::npos) job.profile += '_' + request.shader_model;
   pack(job, {"-T", job.profile});
   if (!request.entry_point.empty()) pack(job, {"-E", request.entry_point});
@@ -79,9 +82,8 @@ void add_jobs(const ConfigLine& line, const Request& common, const Settings& set
     Request request = common;
     request.add(Words(words).subspan(1), line.number);
     if (request.profile.empty()) refuse(line.number, "'{}' has no profile; name one with -T, as in -T ps", words[0]);
-    const std::string source = with_forward_slashes(words[0]);
-    if (settings.writes_dxil && !request.asks_for_spirv) jobs.push_back(make_job(line.number, source, request, false));
-    if (settings.writes_spirv || request.asks_for_spirv) jobs.push_back(make_job(line.number, source, request, true));
+    if (settings.writes_dxil && !request.asks_for_spirv) jobs.push_back(make_job(line.number, words, request, false));
+    if (settings.writes_spirv || request.asks_for_spirv) jobs.push_back(make_job(line.number, words, request, true));
   }
   std::stable_partition(jobs.begin() + first, jobs.end(), [](const Job& job) { return !job.is_spirv; });
 }
@@ -93,15 +95,15 @@ Digest place_of(const Job& job) {
   return digest_of(place);
 }
 
-// Drops a job that repeats another. Jobs that differ but have one name, as under `-T {vs,ps}`, each get a tag.
+// Drops a job that repeats another. Of jobs that differ but have one name, as under `-T {vs,ps}`, the first keeps it,
+// so that adding a line leaves no old shader under a name that a program loads.
 void separate_names(std::vector<Job>& jobs) {
   std::set<Digest> seen;
   std::erase_if(jobs,
                 [&](const Job& job) { return !seen.insert(digest_of(job.name).then(job.packed_arguments)).second; });
-  std::map<Digest, uint32_t> users;
-  for (const Job& job : jobs) ++users[place_of(job)];
+  std::set<Digest> taken;
   for (Job& job : jobs) {
-    if (users[place_of(job)] > 1) job.name += name_tag(job.name + job.packed_arguments);
+    while (!taken.insert(place_of(job)).second) job.name += name_tag(job.words);
   }
 }
 

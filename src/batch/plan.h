@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/digest.h"
 #include "batch/settings.h"
 
 namespace sheen::batch {
@@ -23,6 +24,7 @@ struct Job {
   std::vector<std::string> defines;  // Those of its line.
   std::string name;                  // Of its outputs, within their directory and without an extension.
   std::string packed_arguments;      // A null character ends each.
+  Digest words;                      // Of its own line, and not the command line.
 
   std::string_view target() const { return is_spirv ? "spirv" : "dxil"; }
   // Of the single compile that gives the same bytes, in the config's directory.

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "batch/config.h"
+#include "driver/arguments.h"
 #include "driver/option_table.h"
-#include "driver/words.h"
 
 namespace sheen::batch {
 namespace {
@@ -33,27 +33,18 @@ constexpr LineOption kLineOptions[] = {
     {kSpirvOptions, kSpirvOptions, false},
 };
 
-const driver::OptionInfo* find_compiler_option(std::string_view word) {
-  if (!word.starts_with('-') && !word.starts_with('/')) return nullptr;
-  const std::string_view wanted = word.substr(1, word.find('=') - 1);
-  for (const driver::OptionInfo& option : driver::option_table()) {
-    for (std::string_view names = option.names; !names.empty();) {
-      if (driver::take_word(names) == wanted) return &option;
-    }
-  }
-  return nullptr;
-}
-
 const std::string& take_value(Words& rest, std::string_view option, uint32_t line) {
   if (rest.empty()) refuse(line, "expected a value after {}", option);
   return std::exchange(rest, rest.subspan(1))[0];
 }
 
-// Permutations would overwrite each other's.
-void refuse_named_output(const driver::OptionInfo& option, const Flag& flag, uint32_t line) {
-  const std::string_view name = option.first_name();
-  if (option.group == driver::OptionGroup::Output && name != "Vn" && name != "encoding")
-    refuse(line, "{} is for a single compile; a build names its own outputs", flag.words[0]);
+// A build decides what each compile writes, and where.
+void refuse_output_option(const driver::OptionMatch& match, const Flag& flag, uint32_t line) {
+  const std::string_view name = match.option->first_name();
+  const bool is_output = match.option->group == driver::OptionGroup::Output && name != "Vn" && name != "encoding";
+  if (is_output || name == "-stop-after" || name == "-emit-ir")
+    refuse(line, "-{} is for a single compile; a build names its own outputs", match.name);
+  if (name == "-target") refuse(line, "in a build, -p or -spirv chooses the target");
   if (name == "Fd" && !flag.words.back().ends_with('/') && !flag.words.back().ends_with('\\'))
     refuse(line, "in a build, -Fd takes a directory, as in -Fd pdb/");
 }
@@ -72,17 +63,20 @@ Flag take_flag(Words& rest, uint32_t line) {
       return {{name, word.substr(option.long_name.size() + 1)}};
     if (option.can_join && word.starts_with(name)) return {{name, word.substr(name.size())}};
   }
-  const driver::OptionInfo* option = find_compiler_option(word);
-  if (!option && !word.starts_with('-') && !word.starts_with('/') && !word.starts_with('@'))
+  if (word.starts_with('@')) refuse(line, "a response file such as '{}' belongs on the command line", word);
+  if (!word.starts_with('-') && !word.starts_with('/'))
     refuse(line, "expected an option, not '{}'; a value with spaces needs \"quotes\"", word);
+  const driver::OptionMatch match = driver::find_option(std::string_view(word).substr(1));
   Flag flag{{word}};
-  if (!option) return flag;  // The compile says what it is.
-  const bool takes_next = option->values.starts_with('=') && word.find('=') == word.npos;
-  const auto count = option->values.starts_with(' ') ? std::ranges::count(option->values, ' ') : takes_next ? 1 : 0;
-  for (ptrdiff_t i = 0; i < count; ++i) flag.words.push_back(take_value(rest, word, line));
-  refuse_named_output(*option, flag, line);
-  const std::string_view name = option->first_name();
-  flag.is_for_spirv = name.starts_with("fvk-") || name.starts_with("fspv-");
+  if (!match.option) {
+    if (word.starts_with("--")) refuse(line, "unknown option '{}'; a build takes dxc's, not all of ShaderMake's", word);
+    return flag;  // The compile says what it is.
+  }
+  for (size_t count = match.values_to_follow(); count != 0; --count) flag.words.push_back(take_value(rest, word, line));
+  refuse_output_option(match, flag, line);
+  flag.name = match.option->first_name();
+  flag.suits_dxil = !flag.name.starts_with("fvk-") && !flag.name.starts_with("fspv-");
+  flag.suits_spirv = match.option->group != driver::OptionGroup::Dxil && flag.name != "Fd";
   return flag;
 }
 
@@ -101,7 +95,7 @@ void Request::add(Words words, uint32_t line) {
       subdirectory = value;
     } else if (name == "-s") {
       suffix = value;
-    } else if (name == "-spirv" || name == "/spirv") {
+    } else if (flag.name == "spirv") {
       asks_for_spirv = true;
     } else if (name == "-X") {
       add(split_words(value, line), line);
@@ -112,9 +106,9 @@ void Request::add(Words words, uint32_t line) {
     } else {
       if (name == "-O") flag.words = {name + value};
       if (name == "-D") defines.push_back(value);
-      names_variable |= name == "-Vn";
-      append(spirv_flags, flag.words);
-      if (!flag.is_for_spirv) append(dxil_flags, flag.words);
+      names_variable |= flag.name == "Vn";
+      if (flag.suits_spirv) append(spirv_flags, flag.words);
+      if (flag.suits_dxil) append(dxil_flags, flag.words);
     }
   }
 }

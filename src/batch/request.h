@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace sheen::batch {
@@ -12,7 +13,9 @@ using Words = std::span<const std::string>;
 
 struct Flag {
   std::vector<std::string> words;  // The option and its values. One that a build reads has its short name, apart.
-  bool is_for_spirv = false;
+  std::string_view name;           // In the compiler's table, unless the build reads it.
+  bool suits_dxil = true;
+  bool suits_spirv = true;
 };
 
 // Removes one option from the front of `rest`.

@@ -105,6 +105,8 @@ std::string seen_from_root(const std::string& directory, const std::string& root
   const std::string target = os::real_path(directory);
   const std::string start = os::real_path(root + '.');
   if (is_absolute(directory) || target.empty() || start.empty()) return directory;
+  if (const std::string other = os::real_path(root + directory); !other.empty() && other != target)
+    refuse(0, "-I {} could be '{}' or, beside the config, '{}'; give the whole path", directory, target, other);
   const std::string to = as_directory(target);
   const std::string from = as_directory(start);
   const size_t alike = std::ranges::mismatch(from, to).in1 - from.begin();
@@ -182,5 +184,7 @@ std::string with_forward_slashes(std::string_view path) {
   std::ranges::replace(plain, '\\', '/');
   return plain;
 }
+
+bool leads_outside(const std::string& path) { return is_absolute(path) || ('/' + path).find("/../") != path.npos; }
 
 }  // namespace sheen::batch

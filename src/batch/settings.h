@@ -39,5 +39,7 @@ Settings parse_settings(std::span<const std::string_view> arguments);
 std::string build_help_text();
 
 std::string with_forward_slashes(std::string_view path);
+// Whether a path with forward slashes may name something that is not under the directory that it starts from.
+bool leads_outside(const std::string& path);
 
 }  // namespace sheen::batch

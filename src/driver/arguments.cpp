@@ -47,33 +47,12 @@ constexpr Conflict kConflicts[] = {
     {"fvk-bind-register", "fvk-u-shift"},
 };
 
-struct Match {
-  const OptionInfo* option = nullptr;
-  std::string_view name;
-  std::string_view joined;  // What follows the name.
-};
-
 bool takes_equal_sign(const OptionInfo& option) {
   return option.values.starts_with('=') || option.values.starts_with("[=");
 }
 
 size_t value_count(const OptionInfo& option) {
   return option.values.starts_with(' ') ? std::ranges::count(option.values, ' ') : !option.values.empty();
-}
-
-// The option with the longest name that `text`, an argument without its prefix, can be.
-Match find_option(std::string_view text) {
-  Match best;
-  for (const OptionInfo& option : option_table()) {
-    for (std::string_view names = option.names; !names.empty();) {
-      const std::string_view name = take_word(names);
-      if (name.size() <= best.name.size() || !text.starts_with(name)) continue;
-      const std::string_view joined = text.substr(name.size());
-      const bool can_join = takes_equal_sign(option) ? joined.starts_with('=') : !option.values.empty();
-      if (joined.empty() || can_join) best = {&option, name, joined};
-    }
-  }
-  return best;
 }
 
 std::string_view trim(std::string_view text) {
@@ -140,7 +119,7 @@ class ArgumentParser {
     if (argument.empty()) return;
     if (read_pass(argument) || (is_opt_ && read_opt_option(argument))) return;
     const bool has_prefix = argument[0] == '-' || argument[0] == '/';
-    const Match match = has_prefix ? find_option(std::string_view(argument).substr(1)) : Match{};
+    const OptionMatch match = has_prefix ? find_option(std::string_view(argument).substr(1)) : OptionMatch{};
     if (match.option && !is_absolute_path(argument, match)) return read_option(match);
     (argument[0] == '-' ? unknown_ : inputs_).push_back(argument);
   }
@@ -200,7 +179,7 @@ class ArgumentParser {
   }
 
   // `/Data/a.hlsl` could be `/D ata/a.hlsl`. It is not if the file exists, or if no such name could be meant.
-  bool is_absolute_path(const std::string& argument, const Match& match) {
+  bool is_absolute_path(const std::string& argument, const OptionMatch& match) {
     if (argument[0] != '/' || match.joined.find_first_of("/.") == std::string_view::npos) return false;
     const bool takes_path = match.option->values == " FILE" || match.option->values == " DIRECTORY";
     if (!takes_path && match.joined.find('/') < match.joined.find('=')) return true;
@@ -208,7 +187,7 @@ class ArgumentParser {
     return !invocation_.has_source && !files_.read(argument, file);
   }
 
-  void read_option(const Match& match) {
+  void read_option(const OptionMatch& match) {
     const OptionInfo& option = *match.option;
     const size_t count = value_count(option);
     SmallVector<std::string_view, 4> values;
@@ -230,7 +209,7 @@ class ArgumentParser {
     if (option.apply && !option.apply(options_, values)) report_bad_values(match, values);
   }
 
-  void record(const Match& match, OptionValues values) {
+  void record(const OptionMatch& match, OptionValues values) {
     const OptionInfo& option = *match.option;
     if (option.group == OptionGroup::Developer) return;  // They change no output, so debug information omits them.
     if (option.group != OptionGroup::Output) {
@@ -248,7 +227,7 @@ class ArgumentParser {
       options_.given.push_back({std::string(i == 0 ? match.name : ""), std::string(values[i])});
   }
 
-  void report_bad_values(const Match& match, OptionValues values) {
+  void report_bad_values(const OptionMatch& match, OptionValues values) {
     std::string written;
     for (const std::string_view value : values) written.append(written.empty() ? "" : " ").append(value);
     diagnostics_.error({}, "-{} cannot take '{}'", match.name, written);
@@ -380,6 +359,28 @@ class ArgumentParser {
 };
 
 }  // namespace
+
+OptionMatch find_option(std::string_view text) {
+  OptionMatch best;
+  for (const OptionInfo& option : option_table()) {
+    for (std::string_view names = option.names; !names.empty();) {
+      const std::string_view name = take_word(names);
+      if (name.size() <= best.name.size() || !text.starts_with(name)) continue;
+      const std::string_view joined = text.substr(name.size());
+      const bool can_join = takes_equal_sign(option) ? joined.starts_with('=') : !option.values.empty();
+      if (joined.empty() || can_join) best = {&option, name, joined};
+    }
+  }
+  return best;
+}
+
+size_t OptionMatch::values_to_follow() const {
+  const size_t count = value_count(*option);
+  if (takes_equal_sign(*option)) return joined.empty() && !option->values.starts_with('[') ? count : 0;
+  size_t given = 0;
+  for (std::string_view rest = trim(joined); !rest.empty() && given < count; rest = trim(rest), ++given) take_word(rest);
+  return count - given;
+}
 
 Options parse_arguments(std::span<const std::string> arguments, FileSource& files, Diagnostics& diagnostics,
                         Invocation invocation) {

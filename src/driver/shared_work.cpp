@@ -13,6 +13,7 @@ namespace {
 constexpr size_t kMostObjectBytes = 8 << 20;
 constexpr size_t kMostShadersSeen = 1 << 14;
 constexpr uint32_t kMostMisses = 8;
+constexpr uint32_t kRetryPeriod = 7;  // After that. A prime, so that it does not keep step with a config's sets.
 
 // These reach the checker and the writers only through the tokens and the module, or not at all.
 constexpr std::string_view kUnkeyedOptions[] = {"D", "I", "E", "Fo", "Fh", "Vn"};
@@ -76,7 +77,7 @@ std::string SharedWork::object_of(const ir::Module& module, const Options& optio
     const Digest options_key = key_of(options);
     if (misses_.size() == kMostShadersSeen) misses_.clear();
     uint32_t& misses = misses_[options_key.then(options.input).then(options.entry_point)];
-    if (misses != 0 && misses <= kMostMisses) {
+    if (misses != 0 && (misses <= kMostMisses || misses % kRetryPeriod == 0)) {
       // The text form is complete. A library's writer also tells functions apart by where they stand.
       module_key = options_key.then(ir::print(module, {.locations = module.profile.stage == ir::Stage::Library}));
       found = objects_.find(*module_key);

@@ -99,10 +99,44 @@ TEST_F(Build, NeitherDirectoryNorThreadsShow) {
 
 TEST_F(Build, GatheredBatchesAreOneBuild) {
   ASSERT_EQ(shell("for k in 1 2 3; do $sheen build src/shaders.cfg -o b$k --batch $k/3; done;"
-                  "$sheen build -o out --gather b1 --gather b2 --gather b3"),
+                  "$sheen build -o out --gather b2 --gather b1 --gather b3"),
             0)
       << read("log");
   expect_right_outputs();
+  EXPECT_EQ(shell("$sheen build -o part --gather b1 --gather b2 --gather b2"), 1);
+  EXPECT_EQ(read("log"), "error: none of these is batch 3/3; gather every batch, once\n");
+  EXPECT_EQ(shell("$sheen build src/shaders.cfg -o b3 --batch 3/3 -E none; "
+                  "$sheen build -o out --gather b1 --gather b2 --gather b3"),
+            1);
+  EXPECT_NE(read("log").find("some permutations failed in their batches"), std::string::npos) << read("log");
+}
+
+TEST_F(Build, ConfigsAndTargetsShareAManifest) {
+  write("src/more.cfg", "a.hlsl -T ps -I include -D A=2\n");
+  ASSERT_EQ(shell("for flags in 'shaders.cfg -p spirv' more.cfg shaders.cfg shaders.cfg; do "
+                  "$sheen build src/$flags -o out || exit; done"),
+            0);
+  EXPECT_EQ(occurrences(read("out/manifest.json"), R"("config":"shaders.cfg")"), 8U);
+  EXPECT_EQ(occurrences(read("out/manifest.json"), R"("config":"more.cfg")"), 1U);
+}
+
+TEST_F(Build, AnotherProgramsManifestIsKept) {
+  fs::create_directories(path("out"));
+  write("out/manifest.json", R"({"name": "my app"})");
+  EXPECT_EQ(build(), "error: 'out/manifest.json' is not the manifest of a build, and is left as it is\n");
+  EXPECT_EQ(read("out/manifest.json"), R"({"name": "my app"})");
+}
+
+TEST_F(Build, AnIncludeDirectoryThatCouldBeTwoIsRefused) {
+  fs::create_directories(path("include"));
+  EXPECT_TRUE(build("-I include").starts_with("error: -I include could be ")) << read("log");
+}
+
+TEST_F(Build, ProgramsThatRepeatLateAreStillShared) {
+  write("src/a.hlsl", "float main() : SV_Target { float unused = B; return A; }\n");
+  write("src/shaders.cfg", "a.hlsl -T ps -D B={0,1,2} -D A={0,1,2,3,4,5,6,7,8,9}\n");
+  ASSERT_EQ(build("-j1 --no-cache"), "30 compiled, 0 from the cache, 0 failed");
+  EXPECT_NE(read("log").find("Shared: "), std::string::npos) << read("log");
 }
 
 TEST_F(Build, ACommonErrorIsPrintedOnceAndTheRestAreBuilt) {

@@ -50,6 +50,8 @@ TEST(Plan, EachTargetGetsItsOwnFlags) {
                      {"-p", "dxil,spirv", "-fvk-t-shift", "10", "0"}),
             (Lines{"-T ps_6_5 -Qstrip_reflect -Vd a.hlsl", "-T ps_6_5 -spirv -fvk-t-shift 10 0 a.hlsl",
                    "-T ps_6_5 -spirv -fvk-t-shift 10 0 b.hlsl"}));
+  EXPECT_EQ(commands("a.hlsl -T ps -Qstrip_reflect -Zi -Fdpdb/ -fvk-b-shift1 all", {"-p", "dxil,spirv"}),
+            (Lines{"-T ps_6_5 -Qstrip_reflect -Zi -Fdpdb/ a.hlsl", "-T ps_6_5 -spirv -Zi -fvk-b-shift1 all a.hlsl"}));
   EXPECT_EQ(commands("a.hlsl -T ps", {"-spirv"}), Lines{"-T ps_6_5 -spirv a.hlsl"});
 }
 
@@ -79,6 +81,13 @@ TEST(Plan, FaultsNameTheirLines) {
       {"-T ps a", "1: a line starts with its source file"},
       {"a b -T ps", "1: expected an option, not 'b'; a value with spaces needs \"quotes\""},
       {"a -T ps -Fo x", "1: -Fo is for a single compile; a build names its own outputs"},
+      {"a -T ps -Fcx.txt", "1: -Fc is for a single compile; a build names its own outputs"},
+      {"a -T ps --emit-ir", "1: --emit-ir is for a single compile; a build names its own outputs"},
+      {"a -T ps -Zi -Fdx.pdb", "1: in a build, -Fd takes a directory, as in -Fd pdb/"},
+      {"a -T ps --target spirv", "1: in a build, -p or -spirv chooses the target"},
+      {"a -T ps @more", "1: a response file such as '@more' belongs on the command line"},
+      {"a -T ps --tRegShift 0", "1: unknown option '--tRegShift'; a build takes dxc's, not all of ShaderMake's"},
+      {"a -T ps -o ../b", "1: the output '../b/a' would be outside the output directory"},
       {"#ifdef A\n", "1: this conditional has no #endif"},
       {"#endif", "1: #endif without #if"},
       {"#include \"b\"", "1: unknown directive '#include'; a comment starts with //"},
@@ -106,6 +115,12 @@ TEST(Plan, NoTwoJobsShareAName) {
   std::set<std::string> names;
   for (const batch::Job& job : plan("a.{hlsl,fx} -T {vs,ps} -D A={0,1}")) names.insert(job.name);
   EXPECT_EQ(names.size(), 8U);
+}
+
+TEST(Plan, NeitherALaterLineNorTheCommandLineRenamesAnOutput) {
+  const std::string_view config = "a -T ps\na -T ps -m 6_6";
+  EXPECT_EQ(plan(config)[0].name, "a");
+  EXPECT_EQ(plan(config)[1].name, plan(config, {"-I", "/checkout/include"})[1].name);
 }
 
 TEST(Plan, BatchesDivideTheJobs) {
