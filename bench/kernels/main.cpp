@@ -193,7 +193,8 @@ class Race {
       print("{:>8.2f}{:>8.2f}", ratio.wall, ratio.cpu);
       log_sums_[i] = {log_sums_[i].wall + std::log(ratio.wall), log_sums_[i].cpu + std::log(ratio.cpu)};
     }
-    if (!dxc_folder_.empty()) print("   DXC's SPIR-V takes {:.2f} times as long as ours", all[3].time.cpu / all[1].time.cpu);
+    if (!dxc_folder_.empty())
+      print("   DXC's SPIR-V takes {:.2f} times as long as ours", all[3].time.cpu / all[1].time.cpu);
     print("\n");
     ++count_;
   }

@@ -179,7 +179,8 @@ void gather_batches(const Settings& settings) {
     }
   }
   manifest.save(settings);
-  if (!succeeded) refuse(0, "some permutations failed in their batches; '{}{}' names them", settings.output, kManifestName);
+  if (!succeeded)
+    refuse(0, "some permutations failed in their batches; '{}{}' names them", settings.output, kManifestName);
 }
 
 }  // namespace sheen::batch

@@ -378,7 +378,8 @@ size_t OptionMatch::values_to_follow() const {
   const size_t count = value_count(*option);
   if (takes_equal_sign(*option)) return joined.empty() && !option->values.starts_with('[') ? count : 0;
   size_t given = 0;
-  for (std::string_view rest = trim(joined); !rest.empty() && given < count; rest = trim(rest), ++given) take_word(rest);
+  for (std::string_view rest = trim(joined); !rest.empty() && given < count; rest = trim(rest), ++given)
+    take_word(rest);
   return count - given;
 }
 
