@@ -1,6 +1,7 @@
 #include "compare/judge.h"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 #include "compare/gaps.h"
@@ -46,10 +47,10 @@ class Judge {
   Judgement run() {
     for (uint32_t i = 0; i < (is_replaying() ? 1 : effort_.seeds) && steps_ < 2 * effort_.steps; ++i) {
       World world(is_replaying() ? effort_.only_seed : next_seed(i));
-      const size_t reached = count_reached();
+      const size_t known = count_outcomes();
       const uint32_t ended = ended_seeds_;
       if (std::optional<Judgement> difference = try_seed(world)) return *difference;
-      if (count_reached() > reached && ended_seeds_ > ended) pioneers_.push_back(world.seed());
+      if (count_outcomes() > known && ended_seeds_ > ended) pioneers_.push_back(world.seed());
     }
     return conclude();
   }
@@ -59,9 +60,15 @@ class Judge {
   bool either(bool Program::*fact) const { return machines_[0].program().*fact || machines_[1].program().*fact; }
 
   bool is_replaying() const { return !effort_.only_seed.empty(); }
-  size_t count_reached() const { return std::ranges::count(machines_[0].reached(), 1); }
+  size_t count_outcomes() const {
+    size_t count = 0;
+    for (const Machine& machine : machines_) {
+      for (const uint8_t outcomes : machine.outcomes()) count += std::popcount(outcomes);
+    }
+    return count;
+  }
 
-  // Every second one is bred from a seed that reached new code, and mostly from a late one.
+  // Every second one is bred from a seed that did something new, and mostly from a late one.
   Seed next_seed(uint32_t number) const {
     if (number % 2 == 0 || pioneers_.size() < 2) return {number};
     const double age = fraction_of(scramble(number, 0));
@@ -194,7 +201,7 @@ class Judge {
     for (size_t i = 0; i < steps.size(); ++i) {
       if (steps[i].op == ir::Op::Nop || info(steps[i].op).effect == ir::Effect::Control) continue;
       ++all;
-      reached += machines_[side].reached()[i];
+      reached += machines_[side].outcomes()[i] != 0 ? 1 : 0;
     }
     return all == 0 ? 100 : static_cast<uint32_t>(100 * reached / all);
   }

@@ -7,6 +7,26 @@ namespace sheen::compare {
 
 using ir::Op;
 
+namespace {
+
+// Arithmetic can choose as a branch does, and what it has never chosen is as untried as code that has not run.
+uint32_t way_taken(const Step& step, const ir::Numbers& operands, uint64_t result) {
+  if (step.result.scalar == ir::Scalar::Bool) return result & 1;
+  switch (step.op) {
+    case Op::Select: return operands[1].bits == operands[2].bits ? 2 : operands[0].bits & 1;
+    case Op::Saturate: return operands[0].real <= 0 ? 0 : operands[0].real < 1 ? 1 : 2;
+    case Op::FMin:
+    case Op::FMax:
+    case Op::SMin:
+    case Op::SMax:
+    case Op::UMin:
+    case Op::UMax: return result == operands[0].bits ? 0 : 1;
+    default: return result == 0 ? 0 : 1;  // A zero hides the faults of what it multiplies.
+  }
+}
+
+}  // namespace
+
 std::array<uint32_t, 3> Launch::group_thread_id(uint32_t thread, const std::array<uint32_t, 3>& size) const {
   const uint32_t z = thread / (size[0] * size[1]);
   thread %= size[0] * size[1];
@@ -106,7 +126,7 @@ void Machine::run_to_barrier(Wave wave) {
 void Machine::run_alone(Thread& thread) {
   while (!thread.is_done && run_.has_ended) {
     const Step& step = program_.steps[thread.next];
-    is_reached_[thread.next] = 1;
+    outcomes_[thread.next] |= 1;
     if (step.waits) return;
     take_step(thread);
     if (step.is_arithmetic) {
@@ -155,13 +175,15 @@ uint32_t Machine::chosen_case(Thread& thread, const Step& step) const {
   return otherwise;
 }
 
-void Machine::run_arithmetic(Thread& thread, const Step& step) const {
+void Machine::run_arithmetic(Thread& thread, const Step& step) {
   ir::Numbers numbers;
   for (uint32_t i = 0; i < step.result.count; ++i) {
     for (size_t j = 0; j < step.operands.size(); ++j)
       numbers[j] = thread.number(step.operands[j], step.operands[j].count == 1 ? 0 : i);
     thread.at(step.result, i) = calculate(step.op, step.result.scalar, numbers, variation_of(step));
   }
+  if (variation_.freedom == Freedom::None)
+    outcomes_[step.position] |= 2U << way_taken(step, numbers, thread[step.result]);
 }
 
 uint64_t Machine::combine(Op op, const Step& step, uint64_t a, uint64_t b) const {

@@ -44,7 +44,7 @@ struct Run {
 
 class Machine {
  public:
-  explicit Machine(const Program& program) : program_(program), is_reached_(program.steps.size()) {}
+  explicit Machine(const Program& program) : program_(program), outcomes_(program.steps.size()) {}
 
   // Whatever `can_calculate` does not.
   static bool can_run(ir::Op op);
@@ -54,8 +54,8 @@ class Machine {
           std::optional<uint32_t> watched = {});
 
   const Program& program() const { return program_; }
-  // By step, in all runs so far.
-  const std::vector<uint8_t>& reached() const { return is_reached_; }
+  // By step, in all runs so far: zero if it never ran, and else a bit for each way that it has come out.
+  const std::vector<uint8_t>& outcomes() const { return outcomes_; }
 
  private:
   static constexpr uint64_t kUnset = 0xbad0'5e70'0000'0000;  // A cell that no thread has set.
@@ -100,7 +100,7 @@ class Machine {
   void take_step(Thread& thread);
   void jump(Thread& thread, const Step& step);
   uint32_t chosen_case(Thread& thread, const Step& step) const;
-  void run_arithmetic(Thread& thread, const Step& step) const;
+  void run_arithmetic(Thread& thread, const Step& step);
   void run_other(Thread& thread, const Step& step);
   Variation variation_of(const Step& step) const { return step.is_precise ? Variation{} : variation_; }
   uint64_t combine(ir::Op op, const Step& step, uint64_t a, uint64_t b) const;
@@ -134,7 +134,7 @@ class Machine {
   void run_in_wave(Wave wave, const Lanes& lanes, Thread& thread, const Step& step) const;
 
   const Program& program_;
-  std::vector<uint8_t> is_reached_;
+  std::vector<uint8_t> outcomes_;
   std::vector<Thread> threads_;
   std::vector<uint64_t> tables_;
   std::vector<uint64_t> shared_;

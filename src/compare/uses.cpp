@@ -1,5 +1,6 @@
 // What a plausible value is depends on what the code does with it: DXIL reads a float, a count and flags alike.
 #include <algorithm>
+#include <cmath>
 
 #include "compare/program.h"
 
@@ -10,6 +11,16 @@ using namespace ir;
 
 constexpr int32_t kLarge = 50;  // Beyond most coordinates, yet a loop can count to it.
 constexpr int32_t kLargestTested = 1024;
+
+uint64_t mode_bit(uint32_t value) { return value != 0 && value < 64 ? uint64_t{1} << value : 0; }
+
+// A threshold that made-up floats would seldom pass unless they were wished to. Zero for any other.
+int32_t beyond_usual(float threshold) {
+  constexpr float kUsual = 16;
+  constexpr float kFarthest = 0x1p20F;
+  const bool is_beyond = (threshold >= kUsual || threshold <= -2) && std::fabs(threshold) < kFarthest;
+  return is_beyond ? static_cast<int32_t>(threshold) : 0;
+}
 
 class UseTracer {
  public:
@@ -41,7 +52,7 @@ class UseTracer {
   void raise(uint32_t index, Wish wish) {
     Wish& old = program_.wishes[index];
     has_changed_ |= wish.use > old.use;
-    old = {std::max(old.use, wish.use), old.tested != 0 ? old.tested : wish.tested};
+    old = {std::max(old.use, wish.use), old.tested != 0 ? old.tested : wish.tested, old.modes | wish.modes};
   }
 
   void raise(const Operand& value, Wish wish) {
@@ -53,13 +64,18 @@ class UseTracer {
     const Wish result = wish_for(step.result);
     const uint32_t other = step.operands.size() == 2 ? constants_[step.operands[1 - which].first] : 0;
     const auto constant = static_cast<int32_t>(other);
+    const float real = step.operands[which].scalar == Scalar::F32 ? std::bit_cast<float>(other) : 0;
     const Use packed = result.use == Use::Count ? Use::Fields : std::max(result.use, Use::Bits);
     switch (step.op) {
       case Op::Bitcast:
         if (step.result.scalar == Scalar::F16) return {Use::Halves};
-        return {step.result.scalar == Scalar::F32 ? Use::Real : result.use, result.tested};
+        return {step.result.scalar == Scalar::F32 ? Use::Real : result.use, result.tested, result.modes};
       case Op::FLt:
-      case Op::FLe: return {Use::Any, other != 0 ? 0 : which == 0 ? -kLarge : kLarge};
+      case Op::FLe: return {Use::Any, other != 0 ? beyond_usual(real) : which == 0 ? -kLarge : kLarge};
+      case Op::FMin:
+      case Op::FMax: return {Use::Count, beyond_usual(real)};
+      case Op::FAdd: return {Use::Count, beyond_usual(-real)};
+      case Op::FSub: return {Use::Count, beyond_usual(real)};
       case Op::F16ToF32: return {Use::Halves};
       case Op::MakeDouble: return {which == 0 ? Use::Bits : Use::DoubleHigh};
       case Op::Select: return which == 0 ? Wish{Use::Any} : result;
@@ -67,14 +83,15 @@ class UseTracer {
       case Op::UShr:
       case Op::SShr: return {which == 0 && other >= 8 ? packed : std::max(result.use, Use::Count)};
       case Op::Eq:
-      case Op::Ne: return {Use::Any, constant};
+      case Op::Ne: return {Use::Any, constant, mode_bit(other)};
       case Op::SLt:
       case Op::SLe:
       case Op::ULt:
       case Op::ULe:
         if (step.op == Op::SLt && which == 0 && other == 0) return {Use::Count, -1};
         if (other == 0) return {Use::Count, which == 0 ? 0 : kLarge};
-        return {Use::Count, constant >= -1 && constant <= kLargestTested ? constant : 0};
+        return {Use::Count, constant >= -1 && constant <= kLargestTested ? constant : 0,
+                mode_bit(other - 1) | mode_bit(other) | mode_bit(other + 1)};
       case Op::FirstBitLow:
       case Op::UFirstBitHigh:
       case Op::CountBits: return {Use::Bits};
@@ -96,6 +113,15 @@ class UseTracer {
     }
   }
 
+  void wish_for_cases(const Step& choice) {
+    for (uint32_t arm = choice.target; arm != 0; arm = program_.steps[arm].target) {
+      for (const Operand& label : program_.steps[arm].operands) {
+        const uint32_t value = constants_[label.first];
+        raise(choice.operands[0], {Use::Count, static_cast<int32_t>(value), mode_bit(value)});
+      }
+    }
+  }
+
   void visit(const Step& step) {
     if (!is_needed(step)) return;
     if (step.op == Op::Construct || step.op == Op::Break || step.op == Op::Continue || step.op == Op::Loop) {
@@ -109,6 +135,7 @@ class UseTracer {
       const Operand& whole = step.operands[0];
       return raise(whole.first + constants_[step.operands[1].first] % whole.count, wish_for(step.result));
     }
+    if (step.op == Op::Switch) wish_for_cases(step);
     for (uint32_t i = 0; i < step.operands.size(); ++i) raise(step.operands[i], operand_wish(step, i));
   }
 

@@ -1,6 +1,7 @@
 #include "compare/world.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 namespace sheen::compare {
@@ -15,7 +16,7 @@ class Maker {
     const uint64_t other = scramble(random, 1);
     if (wish.tested != 0 && other % 8 < (habit(Use::None, 3) == 0 ? 7 : 1)) {
       if (wish.use == Use::Real) return real_bits(ir::Scalar::F32, wish.tested * (1 + fraction_of(random)));
-      if (wish.use <= Use::Fields) return static_cast<uint32_t>(wish.tested);
+      if (wish.use <= Use::Fields) return wish.modes > 1 ? one_of(wish, random) : static_cast<uint32_t>(wish.tested);
     }
     switch (wish.use) {
       case Use::Real: return real_bits(ir::Scalar::F32, real(random));
@@ -28,6 +29,13 @@ class Maker {
   }
 
  private:
+  static uint32_t one_of(Wish wish, uint64_t random) {
+    // One choice more than there are modes, for a tested value that is not small.
+    for (uint64_t skipped = random % (std::popcount(wish.modes) + 1); skipped != 0; --skipped)
+      wish.modes &= wish.modes - 1;
+    return wish.modes != 0 ? std::countr_zero(wish.modes) : wish.tested;
+  }
+
   uint32_t habit(Use matter, uint32_t count) const { return scramble(number_, static_cast<uint64_t>(matter)) % count; }
 
   double real(uint64_t random) const {

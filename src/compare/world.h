@@ -27,6 +27,7 @@ enum class Use : uint8_t {
 struct Wish {
   Use use = Use::None;
   int32_t tested = 0;  // Unless zero, a value that would decide a comparison.
+  uint64_t modes = 0;  // A bit for each small integer that would decide one, since a mode is tested for many.
 };
 
 // The first number makes every input, and each later one remakes some. It is written as in `7.12.40`.

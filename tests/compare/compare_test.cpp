@@ -45,6 +45,20 @@ TEST_F(Compare, AllowsReassociationUnlessPrecise) {
   EXPECT_TRUE(says(compute("floats[i] = x * 0.3", "floats[i] = x * 0.3001"), kDifferent));
 }
 
+TEST_F(Compare, CrossesFarThresholds) {
+  EXPECT_TRUE(
+      says(compute("floats[i] = saturate(floats[i] - 1000)", "floats[i] = saturate(floats[i] - 1500)"), kDifferent));
+  EXPECT_TRUE(says(compute("floats[i] = min(floats[i], 4000)", "floats[i] = min(floats[i], 6000)"), kDifferent));
+  EXPECT_TRUE(says(compute("words[i] = floats[i] < -300", "words[i] = floats[i] < -450"), kDifferent));
+}
+
+TEST_F(Compare, TriesEachMode) {
+  constexpr std::string_view kModes = R"([numthreads(8, 1, 1)] void main(uint i : SV_GroupIndex) {
+  switch (words[i]) { case 45: floats[i] = x; break; case 52: floats[i] = X; break; case 61: floats[i] = z; break; }
+})";
+  EXPECT_TRUE(says(builds("cs", kModes, "y", "-y"), kDifferent));
+}
+
 TEST_F(Compare, NamesTheOutputAndItsInputs) {
   const Exit exit = compute("floats[i] = rows[2].y - x", "floats[i] = x - rows[2].y");
   EXPECT_TRUE(says(exit, kDifferent, "different: floats[0] byte 0 is "));
