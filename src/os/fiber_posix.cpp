@@ -17,7 +17,6 @@ extern "C" {
 #endif
 
 namespace sheen::os {
-namespace {
 
 constexpr size_t kStackGuard = 1 << 16;
 
@@ -25,6 +24,16 @@ struct UnmapStack {
   void operator()(char* guard) const { ::munmap(guard, kStackGuard + kLargeStack); }
 };
 using StackMemory = std::unique_ptr<char, UnmapStack>;
+
+// The fiber or its caller.
+struct FiberSide {
+  ucontext_t context;
+  const void* bottom = nullptr;
+  size_t size = 0;
+  void* sanitizer_frames = nullptr;
+};
+
+namespace {
 
 // A new stack costs a fault for each page that is touched, so a thread keeps its last.
 thread_local StackMemory spare_stack;
@@ -38,30 +47,22 @@ StackMemory take_stack() {
   return memory;
 }
 
-// The fiber or its caller.
-struct Side {
-  ucontext_t context;
-  const void* bottom = nullptr;
-  size_t size = 0;
-  void* sanitizer_frames = nullptr;
-};
-
 // `from` is null if it will never go on.
-void announce_departure([[maybe_unused]] Side* from, [[maybe_unused]] const Side& to) {
+void announce_departure([[maybe_unused]] FiberSide* from, [[maybe_unused]] const FiberSide& to) {
 #ifdef __ELF__
   if (__sanitizer_start_switch_fiber)
     __sanitizer_start_switch_fiber(from ? &from->sanitizer_frames : nullptr, to.bottom, to.size);
 #endif
 }
 
-void announce_arrival([[maybe_unused]] Side& from, [[maybe_unused]] const Side& to) {
+void announce_arrival([[maybe_unused]] FiberSide& from, [[maybe_unused]] const FiberSide& to) {
 #ifdef __ELF__
   if (__sanitizer_finish_switch_fiber) __sanitizer_finish_switch_fiber(to.sanitizer_frames, &from.bottom, &from.size);
 #endif
 }
 
 // swapcontext would do, but AddressSanitizer prints a warning in any program that calls it.
-void switch_sides(Side& from, Side& to) {
+void switch_sides(FiberSide& from, FiberSide& to) {
   volatile bool has_left = false;
   ::getcontext(&from.context);
   if (has_left) return announce_arrival(to, from);
@@ -86,12 +87,12 @@ struct Fiber::State {
 
   Task body;
   StackMemory stack = take_stack();
-  Side caller;
-  Side own;
+  FiberSide caller;
+  FiberSide own;
 };
 
 Fiber::Fiber(Task body) : state_(std::make_unique<State>(std::move(body))) {
-  Side& own = state_->own;
+  FiberSide& own = state_->own;
   ::getcontext(&own.context);
   own.bottom = own.context.uc_stack.ss_sp = state_->stack.get() + kStackGuard;
   own.size = own.context.uc_stack.ss_size = kLargeStack;
