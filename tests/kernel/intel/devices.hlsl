@@ -1,0 +1,32 @@
+// RUN: -T cs_6_6 --target intel
+// RUN: -T cs_6_6 --target intel --device lnl
+// RUN: -T cs_6_6 --target intel --device dg2 --hardware-rays
+// RUN: -T cs_6_6 --target intel --device pvc --hardware-rays --simd 16
+// RUN: -T cs_6_6 --target intel --device dg2 -E doubles
+// RUN: -T cs_6_6 --target intel --device tgllp --simd 8 -E doubles
+// RUN: -T cs_6_6 --target intel --device pvc --wave-size 8
+// RUN: -T cs_6_6 --target intel --device dg2 --wave-size 64
+// RUN: -T cs_6_6 --target intel --device dg2 --simd 8
+// RUN: -T cs_6_6 --target intel --device dg2 -E much_memory -no-warnings
+// RUN: -T cs_6_6 --target intel --device pvc --simd 16 -E wide_atomic
+
+RWStructuredBuffer<float> data;
+groupshared float row[20000];
+groupshared uint64_t total;
+
+[numthreads(1024, 1, 1)] void main(uint i : SV_GroupIndex) { data[i] = WaveActiveSum(data[i]); }
+
+[numthreads(8, 1, 1)] void doubles(uint i : SV_GroupIndex) {
+  double wide = data[i];
+  data[i] = (float)(wide * wide + 0.1L);
+}
+
+[numthreads(8, 1, 1)] void much_memory(uint i : SV_GroupIndex) {
+  row[i] = data[i];
+  data[i] = row[(uint)data[0]];
+}
+
+[numthreads(8, 1, 1)] void wide_atomic(uint i : SV_GroupIndex) {
+  InterlockedAdd(total, i);
+  data[i] = (float)total;
+}
