@@ -24,7 +24,7 @@ std::string compiler_options(const Program& program, bool is_library) {
 Binary compile(ir::Module& module, const kernel::Options& options, const opencl::Options& gpu, bool wants_assembly,
                Diagnostics& diagnostics) {
   const Device& device = choose_device(gpu, diagnostics);
-  const Program program = opencl::prepare(module, options, gpu.simd, diagnostics);
+  const Program program = (gpu.simd == 0 ? opencl::prepare : prepare_vectors)(module, options, gpu.simd, diagnostics);
   check_features(device, module, program, diagnostics);
 
   RayDialect threads;

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "kernel/opencl/write.h"
-#include "kernel/ops.h"
 
 namespace sheen::kernel::intel {
 namespace {
@@ -14,19 +13,11 @@ constexpr std::string_view kDeviceNames = "tgllp, dg2 or pvc";
 constexpr uint32_t kWidestWave = 32;
 constexpr uint32_t kMostHardwareThreads = 64;  // In a group.
 
-void check_operations(const Device& device, const ir::Module& module, const Program& program,
-                      Diagnostics& diagnostics) {
+void refuse_doubles(const Device& device, const ir::Module& module, Diagnostics& diagnostics) {
   for (const ir::Function& function : module.functions) {
     for (const ir::Instruction& it : function.code.instructions) {
-      if (info(it.op).effect == ir::Effect::Control) continue;
-      const ir::Type type = module.types[it.type];
-      if (!type.is_numeric()) continue;
-      if (type.scalar == ir::Scalar::F64 && !device.has_doubles)
+      if (info(it.op).effect != ir::Effect::Control && module.types[it.type].scalar == ir::Scalar::F64)
         diagnostics.fatal(module.source_loc(it.location), "{} has no doubles", device.name);
-      const bool is_shared_atomic =
-          kernel_op(module, it) == KernelOp::Atomic && immediate(module, it[MemoryOperand::IsPrivate]) != 0;
-      if (is_shared_atomic && info(type.scalar).bits == 64 && program.lanes > 1)
-        diagnostics.fatal(module.source_loc(it.location), "--simd has no 64-bit atomics on groupshared memory");
     }
   }
 }
@@ -47,7 +38,7 @@ const Device& choose_device(const opencl::Options& options, Diagnostics& diagnos
 
 void check_features(const Device& device, const ir::Module& prepared, const Program& program,
                     Diagnostics& diagnostics) {
-  check_operations(device, prepared, program, diagnostics);
+  if (!device.has_doubles) refuse_doubles(device, prepared, diagnostics);
   const SourceLoc loc = prepared.entry_points[0].loc;
   const bool uses_waves = opencl::uses_sub_groups(program) && program.cooperating_lanes == program.wave_size;
   if (uses_waves && (program.wave_size < device.narrowest_wave || program.wave_size > kWidestWave)) {

@@ -1,5 +1,5 @@
 // A packet's code for Intel's vector compiler, in which a work-item is a whole hardware thread. Its parts are in
-// vectors.cpp, vector_memory.cpp and vector_maths.cpp.
+// vectors.cpp, vector_memory.cpp, vector_locks.cpp and vector_maths.cpp.
 #pragma once
 
 #include <string_view>
@@ -11,6 +11,9 @@ namespace sheen::kernel::intel {
 
 using opencl::FunctionWriter;
 using opencl::Word;
+
+// As opencl::prepare does.
+Program prepare_vectors(ir::Module& module, const kernel::Options& options, uint32_t lanes, Diagnostics& diagnostics);
 
 struct Typed {
   Word id = 0;

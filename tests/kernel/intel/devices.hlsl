@@ -8,11 +8,9 @@
 // RUN: -T cs_6_6 --target intel --device dg2 --wave-size 64
 // RUN: -T cs_6_6 --target intel --device dg2 --simd 8
 // RUN: -T cs_6_6 --target intel --device dg2 -E much_memory -no-warnings
-// RUN: -T cs_6_6 --target intel --device pvc --simd 16 -E wide_atomic
 
 RWStructuredBuffer<float> data;
 groupshared float row[20000];
-groupshared uint64_t total;
 
 [numthreads(1024, 1, 1)] void main(uint i : SV_GroupIndex) { data[i] = WaveActiveSum(data[i]); }
 
@@ -24,9 +22,4 @@ groupshared uint64_t total;
 [numthreads(8, 1, 1)] void much_memory(uint i : SV_GroupIndex) {
   row[i] = data[i];
   data[i] = row[(uint)data[0]];
-}
-
-[numthreads(8, 1, 1)] void wide_atomic(uint i : SV_GroupIndex) {
-  InterlockedAdd(total, i);
-  data[i] = (float)total;
 }

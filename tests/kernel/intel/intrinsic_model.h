@@ -23,7 +23,7 @@ class IntrinsicModel final : public kernel::intel::VectorDialect, public driver:
 
   driver::Target target() const override { return driver::Target::Intel; }
   driver::KernelFiles finish(ir::Module& module, const driver::Options& options, Diagnostics& diagnostics) override {
-    const kernel::Program program = kernel::opencl::prepare(module, options.cpu, options.gpu.simd, diagnostics);
+    const kernel::Program program = kernel::intel::prepare_vectors(module, options.cpu, options.gpu.simd, diagnostics);
     words = kernel::opencl::write(module, program, *this, diagnostics);
     return {};
   }

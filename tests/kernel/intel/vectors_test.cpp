@@ -32,6 +32,8 @@ static const uint kPrimes[] = {2, 3, 5, 7, 11};
   if (t == 19) longs[49] = bytes.Load<uint64_t>(4) + bytes.Load<uint16_t>(6);
   InterlockedMin(counters[t % 3], 5 - (int)t);
   InterlockedAdd(counters[3], t);
+  InterlockedAdd(longs[40 + t % 2], wide);
+  InterlockedCompareStore(longs[42], t % 2, 7ull << 32);
   InterlockedCompareStore(counters[4 + t % 2], t % 2, 9);
   AllMemoryBarrierWithGroupSync();
   if (t % 3 != 0) bytes.Store<uint16_t>(600 + 2 * far, shorts[t]);
