@@ -1,7 +1,5 @@
 #include "kernel/intel/ocloc.h"
 
-#include <algorithm>
-
 #include "kernel/intel/zebin.h"
 #include "os/os.h"
 #include "os/process.h"
@@ -10,6 +8,7 @@ namespace sheen::kernel::intel {
 namespace {
 
 constexpr size_t kLongestLog = 2000;
+constexpr std::string_view kLibraryKernel = "Intel_Symbol_Table_Void_Program";  // Its section has the exports.
 
 class Ocloc {
  public:
@@ -85,13 +84,13 @@ class Ocloc {
     for (const std::string_view name : binary.undefined_symbols()) fail(format("left '{}' undefined", name));
   }
 
-  // The compiler dumps each of its attempts, as X.asm and X.dat. We want those whose code it kept.
+  // The compiler dumps each of its attempts, as X.asm and X.dat. We want the one whose code it kept.
   std::string assembly_of(const Zebin& binary) {
-    std::vector<std::string> names = os::entries_of(scratch_.path());
-    std::ranges::sort(names);
-    for (const std::string& name : names) {
+    const std::string_view kept = binary.code_of(build_.kernel.empty() ? kLibraryKernel : build_.kernel);
+    for (const std::string& name : os::entries_of(scratch_.path())) {
       if (!name.ends_with(".asm")) continue;
-      if (binary.holds_code(read(name.substr(0, name.rfind('.')) + ".dat"))) return read(name);
+      const std::string code = read(name.substr(0, name.rfind('.')) + ".dat");
+      if (!code.empty() && kept.starts_with(code)) return read(name);
     }
     fail("wrote no assembly");
   }

@@ -31,8 +31,11 @@ class RayCall {
     if (name_ == "intel_ray_query_init") return initialise();
     if (function_.module.types[it_.type].kind == ir::TypeKind::Vector) return get_floats();
     pass_query();
-    for (const ir::ValueId value : arguments_) pass(function_[value], out_.type_of(function_.type(value)));
-    if (name_.ends_with("_override")) pass_copy(floats(2));  // A box has no barycentrics.
+    for (const ir::ValueId value : arguments_) {
+      const ir::TypeId type = function_.type(value);
+      const uint32_t count = function_.module.types[type].count;
+      count == 1 ? pass(function_[value], out_.type_of(type)) : store(pass_copy(floats(count)), value, {});
+    }
     const Word result = call(name_, out_.type_of(it_.type));
     return it_.type == ir::kVoid ? 0 : result;
   }
@@ -48,10 +51,18 @@ class RayCall {
 
   Word floats(uint32_t count) { return out_.type(OpTypeStruct, spirv::OperandList(count, out_.type_of(ir::kF32))); }
 
-  Word member(Word variable, ir::TypeId type, std::initializer_list<uint32_t> path) {
+  Word member(Word variable, ir::TypeId type, const SmallVector<uint32_t>& path) {
     spirv::OperandList operands{out_.pointer_to(StorageClass::Function, out_.type_of(type)), variable};
     for (const uint32_t index : path) operands.push_back(out_.u32(index));
     return function_.emit(OpInBoundsAccessChain, operands);
+  }
+
+  // A vector fills a struct of floats.
+  void store(Word variable, ir::ValueId value, SmallVector<uint32_t> path) {
+    const ir::Type type = function_.module.types[function_.type(value)];
+    if (type.count > 1) path.push_back(0);
+    for (uint32_t i = 0; i < type.count; ++i, ++path.back())
+      out_.code.add(OpStore, {member(variable, ir::scalar_type(type.scalar), path), function_.component(value, i)});
   }
 
   void pass(Word value, Word type) {
@@ -59,10 +70,9 @@ class RayCall {
     types_.push_back(type);
   }
   void pass_query() { pass(function_.emit(OpLoad, {query_type_, query_}), query_type_); }
-  // Gives a variable that is cleared, for the caller to fill.
+  // Gives a variable for one side to fill.
   Word pass_copy(Word type) {
     const Word copy = function_.variable(type);
-    out_.code.add(OpStore, {copy, out_.constant(OpConstantNull, {type})});
     pass(copy, out_.pointer_to(StorageClass::Function, type));
     return copy;
   }
@@ -95,20 +105,14 @@ class RayCall {
     const Word real = out_.type_of(ir::kF32);
     const Word word = out_.type_of(ir::kU32);
     const Word ray = pass_copy(out_.type(OpTypeStruct, {floats(3), floats(3), real, real, word, word}));
-    for (uint32_t field = 0; field + 1 < arguments_.size(); ++field) {
-      const ir::ValueId value = arguments_[field + 1];
-      const ir::Type type = function_.module.types[function_.type(value)];
-      for (uint32_t i = 0; i < type.count; ++i) {
-        const Word place =
-            type.count == 1 ? member(ray, function_.type(value), {field}) : member(ray, ir::kF32, {field, i});
-        out_.code.add(OpStore, {place, function_.component(value, i)});
-      }
-    }
+    for (uint32_t field = 0; field + 1 < arguments_.size(); ++field) store(ray, arguments_[field + 1], {field});
     static_assert(offsetof(Descriptor, data) == 0);
     const Word scene =
         pointer_to_opaque(StorageClass::CrossWorkgroup, "struct.intel_raytracing_acceleration_structure_opaque_t");
     pass(function_.emit(OpConvertUToPtr, {scene, read(argument(0))}), scene);
     out_.code.add(OpStore, {query_, call(name_, query_type_)});
+    // ocloc 22.43 decides whether there is private memory before it puts the query there, and crashes if it had none.
+    out_.code.add(OpStore, {function_.variable(word), out_.u32(0), spv::MemoryAccessMask::Volatile});
     return 0;
   }
 

@@ -119,11 +119,6 @@ std::string_view Zebin::section(std::string_view name) const {
   return found == sections_.end() ? std::string_view() : found->contents;
 }
 
-bool Zebin::holds_code(std::string_view code) const {
-  const auto holds = [&](const Section& it) { return it.name.starts_with(".text") && it.contents.starts_with(code); };
-  return !code.empty() && std::ranges::any_of(sections_, holds);
-}
-
 bool Zebin::defines(std::string_view symbol) const {
   return std::ranges::any_of(symbols_, [&](const Symbol& it) { return it.is_defined && it.name == symbol; });
 }

@@ -19,8 +19,6 @@ class Zebin {
   // Empty if there is none.
   std::string_view section(std::string_view name) const;
   std::string_view code_of(std::string_view kernel) const { return section(".text." + std::string(kernel)); }
-  // Whether a code section begins with these bytes.
-  bool holds_code(std::string_view code) const;
   bool defines(std::string_view symbol) const;
   // Apart from those that the driver defines.
   std::vector<std::string_view> undefined_symbols() const;

@@ -7,8 +7,7 @@ void intel_ray_query_init(ByteAddressBuffer scene, float3 origin, float3 directi
                           uint flags);
 void intel_ray_query_start_traversal();
 void intel_ray_query_sync();
-void intel_ray_query_commit_potential_hit();
-void intel_ray_query_commit_potential_hit_override(float t);
+void intel_ray_query_commit_potential_hit_override(float t, float2 barycentrics);
 bool intel_is_traversal_done();
 bool intel_has_committed_hit();
 uint intel_get_hit_candidate(uint hit);
@@ -34,7 +33,7 @@ static const uint kProceduralCandidate = 1;
 static const uint kIntelRayFlags = 0x3ff;  // They are HLSL's.
 
 // What the next Proceed begins with.
-enum Step { kFinished, kStart, kResume, kCommitTriangle, kCommitProcedural };
+enum Step { kFinished, kStart, kResume, kCommit };
 
 struct Hit {
   uint status;
@@ -90,11 +89,11 @@ Hit read_hit(uint which, uint of_triangle, uint of_box) {
 }
 
 // The hardware learns of it at the next traversal, but the shader sees it at once.
-void commit(inout Query query, Step step, uint status, float t) {
+void commit(inout Query query, uint status, float t) {
   query.committed = query.candidate;
   query.committed.status = status;
   query.committed.t = t;
-  if (query.step != kFinished) query.step = step;
+  if (query.step != kFinished) query.step = kCommit;
   if (query.flags & RAY_FLAG_ACCEPT_FIRST_HIT_AND_END_SEARCH) query.step = kFinished;
 }
 
@@ -121,10 +120,10 @@ void query_trace(inout Query query, ByteAddressBuffer scene, uint flags, uint ma
   if (size != 0) query.step = kStart;  // Every ray misses a null scene.
 }
 
-void query_commit_triangle(inout Query query) { commit(query, kCommitTriangle, COMMITTED_TRIANGLE_HIT, query.candidate.t); }
+void query_commit_triangle(inout Query query) { commit(query, COMMITTED_TRIANGLE_HIT, query.candidate.t); }
 
 void query_commit_procedural(inout Query query, float t) {
-  if (and(t >= query.t_min, t <= query.committed.t)) commit(query, kCommitProcedural, COMMITTED_PROCEDURAL_PRIMITIVE_HIT, t);
+  if (and(t >= query.t_min, t <= query.committed.t)) commit(query, COMMITTED_PROCEDURAL_PRIMITIVE_HIT, t);
 }
 
 bool query_proceed(inout Query query, ByteAddressBuffer scene) {
@@ -133,8 +132,7 @@ bool query_proceed(inout Query query, ByteAddressBuffer scene) {
     intel_ray_query_init(scene, query.origin, query.direction, query.t_min, query.committed.t, query.mask,
                          query.flags & kIntelRayFlags);
   }
-  if (query.step == kCommitTriangle) intel_ray_query_commit_potential_hit();
-  if (query.step == kCommitProcedural) intel_ray_query_commit_potential_hit_override(query.committed.t);
+  if (query.step == kCommit) intel_ray_query_commit_potential_hit_override(query.committed.t, query.committed.barycentrics);
   intel_ray_query_start_traversal();
   intel_ray_query_sync();
   if (intel_has_committed_hit()) query.committed = read_hit(kCommittedHit, COMMITTED_TRIANGLE_HIT, COMMITTED_PROCEDURAL_PRIMITIVE_HIT);

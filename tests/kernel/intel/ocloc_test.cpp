@@ -70,12 +70,13 @@ RWStructuredBuffer<float> data;
 RWStructuredBuffer<uint> counts;
 RWStructuredBuffer<half> halves;
 groupshared float tile[500];
+static const float kWeights[] = {2, 3, 5, 7, 11};
 [numthreads(64, 1, 1)] void main(uint i : SV_GroupIndex) {
   float own[400];
   own[counts[i]] = tile[i] = data[counts[i]];
   GroupMemoryBarrierWithGroupSync();
   if (tile[counts[i]] > 0) InterlockedAdd(counts[i * i], 1);
-  const float x = own[counts[i + 1]];
+  const float x = own[counts[i + 1]] * kWeights[i];
   halves[counts[i]] = (half)(sqrt(x) + tanh(x) + atan(x) + x % data[0] + firstbithigh(counts[i]));
   data[counts[i]] = WaveActiveSum(x) + WaveReadLaneAt(x, i + 1);
   if (x == 7) printf("%u", i);
@@ -85,7 +86,7 @@ TEST_F(Ocloc, BuildsThreadsForEachDevice) {
   for (const auto& [device, platform] : {std::pair{"tgllp", "TGLLP"}, {"dg2", "DG2"}, {"pvc", "PVC"}}) {
     ASSERT_NO_FATAL_FAILURE(compile(kBusyKernel, {"--device", device, "--wave-size", "16"}));
     EXPECT_FALSE(Zebin(binary_).code_of("main").empty());
-    EXPECT_TRUE(has(assembly_, format("//.platform {}", platform)));
+    EXPECT_TRUE(has(assembly_, format("//.kernel main\n//.platform {}", platform)));
     EXPECT_TRUE(has(info_, "simd_size: 16 "));
     EXPECT_EQ(reflect(binary_).module.resources.size(), 3U);
   }
@@ -145,6 +146,23 @@ RWStructuredBuffer<float3> data;
   ASSERT_NO_FATAL_FAILURE(compile(kSource, {"--device", "pvc"}));
   EXPECT_FALSE(has(assembly_, "send.rta"));
   EXPECT_FALSE(has(info_, "rt_global_buffer"));
+}
+
+// Two queries that the compiler cannot keep in registers, and nothing else in private memory.
+TEST_F(Ocloc, TracesOneRayAfterAnother) {
+  ASSERT_NO_FATAL_FAILURE(compile(R"(
+RaytracingAccelerationStructure scene;
+RWStructuredBuffer<float> data;
+[numthreads(1, 1, 1)] void main() {
+  [unroll] for (uint i = 0; i < 2; ++i) {
+    const RayDesc ray = {i, 0, 0, 0, 0, 0, 1, 9};
+    RayQuery<0> q;
+    q.TraceRayInline(scene, 0, 1, ray);
+    while (q.Proceed()) q.CommitProceduralPrimitiveHit(1);
+    data[i] = q.CommittedRayT();
+  }
+})", {"--device", "pvc", "--hardware-rays"}));
+  EXPECT_NE(assembly_.find("send.rta"), assembly_.rfind("send.rta"));
 }
 
 TEST_F(Ocloc, IsNotBelievedAboutUselessBinaries) {

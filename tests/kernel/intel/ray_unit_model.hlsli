@@ -3,8 +3,8 @@
 
 static RayQuery<0> unit;
 static bool is_done;
-static uint waiting;  // 1 for a triangle, 2 for a box.
-static float waiting_t;
+static bool has_commit;
+static float3 overrides;
 
 RaytracingAccelerationStructure scene;
 ByteAddressBuffer scene_bytes;
@@ -15,17 +15,17 @@ RWStructuredBuffer<float> from_hardware;
 void intel_ray_query_init(ByteAddressBuffer, float3 origin, float3 direction, float t_min, float t_max, uint mask, uint flags) {
   RayDesc ray = {origin, t_min, direction, t_max};
   unit.TraceRayInline(scene, flags, mask, ray);
-  waiting = 0;
+  has_commit = false;
 }
-void intel_ray_query_commit_potential_hit() { waiting = 1; }
-void intel_ray_query_commit_potential_hit_override(float t) {
-  waiting = 2;
-  waiting_t = t;
+void intel_ray_query_commit_potential_hit_override(float t, float2 barycentrics) {
+  has_commit = true;
+  overrides = float3(t, barycentrics);
 }
 void intel_ray_query_start_traversal() {
-  if (waiting == 1) unit.CommitNonOpaqueTriangleHit();
-  if (waiting == 2) unit.CommitProceduralPrimitiveHit(waiting_t);
-  waiting = 0;
+  if (!has_commit) return;
+  has_commit = false;
+  if (unit.CandidateType() == CANDIDATE_PROCEDURAL_PRIMITIVE) unit.CommitProceduralPrimitiveHit(overrides.x);
+  else if (all(overrides == float3(unit.CandidateTriangleRayT(), unit.CandidateTriangleBarycentrics()))) unit.CommitNonOpaqueTriangleHit();
 }
 void intel_ray_query_sync() { is_done = !unit.Proceed(); }
 bool intel_is_traversal_done() { return is_done; }
