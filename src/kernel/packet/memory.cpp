@@ -75,7 +75,7 @@ ValueList Packetizer::access_memory(const Instruction& it, KernelOp op) {
   const Shape shape = uniformity_.shape(it[MemoryOperand::Offset]);
   const uint32_t step = shape.stride / access.bytes;
   if (shape.run < kQuadSize || shape.stride % access.bytes != 0 || step < access.count || step > kLongestStep) {
-    const bool reads_rows =
+    const bool reads_rows = program_.platform == Platform::Cpu &&
         !writes && access.count > 1 && access.count <= kQuadSize && access.bytes == sizeof(uint32_t);
     return reads_rows ? read_rows(access) : access_scattered(access);
   }
@@ -202,7 +202,7 @@ void Packetizer::write_run(const Access& access, const Run& run) {
   transfer_run(access, run, lanes, is_safe, vectors);
 }
 
-// A gather costs as much for each component as this does for all four.
+// On a CPU, a gather costs as much for each component as this does for all four.
 ValueList Packetizer::read_rows(const Access& access) {
   const Run rows{0, std::min(lanes_, kLongestSortedRun), kQuadSize};
   const ValueId guard = both(mask_, wide(access.source[MemoryOperand::Mask]));

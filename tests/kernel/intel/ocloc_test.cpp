@@ -136,12 +136,6 @@ RWStructuredBuffer<float3> data;
   ASSERT_NO_FATAL_FAILURE(compile(kSource, {"--device", "pvc", "--hardware-rays"}));
   EXPECT_TRUE(has(assembly_, "send.rta"));
   EXPECT_TRUE(has(info_, "has_rtcalls: true"));
-  // The code must read that argument where the driver is told to put it. The payload begins in r4.
-  std::smatch argument;
-  ASSERT_TRUE(std::regex_search(info_, argument, std::regex("rt_global_buffer offset: (\\d+) size: 8 ")));
-  const size_t line = assembly_.find("//.declare globalPointer");
-  const int offset = std::stoi(argument[1]);
-  EXPECT_TRUE(has(assembly_.substr(line, assembly_.find('\n', line) - line), format("(r{}.{})", 4 + offset / 64, offset % 64 / 8)));
 
   ASSERT_NO_FATAL_FAILURE(compile(kSource, {"--device", "pvc"}));
   EXPECT_FALSE(has(assembly_, "send.rta"));
@@ -163,6 +157,9 @@ RWStructuredBuffer<float> data;
   }
 })", {"--device", "pvc", "--hardware-rays"}));
   EXPECT_NE(assembly_.find("send.rta"), assembly_.rfind("send.rta"));
+  // The code's last input is where the driver is told to put the ray units' address. The payload begins in r1.
+  EXPECT_TRUE(has(info_, "rt_global_buffer offset: 64 size: 8 "));
+  EXPECT_TRUE(has(assembly_, "| :uq      |      8 | r2       | general    |\n// +--"));
 }
 
 TEST_F(Ocloc, IsNotBelievedAboutUselessBinaries) {
