@@ -15,14 +15,19 @@ constexpr Op kUpdates[] = {Op::Add, Op::And, Op::Or, Op::Xor, Op::SMin, Op::SMax
 
 ValueId updated(Builder& builder, Op atomic, ValueId old, Values operands) {
   if (atomic == Op::AtomicExchange) return operands[1];
-  if (atomic == Op::AtomicCompareExchange) return builder.select(builder.compare(Op::Eq, old, operands[1]), operands[2], old);
+  if (atomic == Op::AtomicCompareExchange)
+    return builder.select(builder.compare(Op::Eq, old, operands[1]), operands[2], old);
   return builder.binary(kUpdates[static_cast<size_t>(atomic) - static_cast<size_t>(Op::AtomicAdd)], old, operands[1]);
 }
 
 ValueId update_under(ValueId lock, Builder& builder, Op atomic, Values operands) {
   Module& module = builder.module();
-  const auto exchange = [&](uint32_t state) { return builder.emit(Op::AtomicExchange, kU32, {lock, module.u32(state)}); };
-  const auto fence = [&] { builder.emit(Op::Barrier, kVoid, {module.u32(BarrierFlags(BarrierFlag::WorkgroupMemory).bits())}); };
+  const auto exchange = [&](uint32_t state) {
+    return builder.emit(Op::AtomicExchange, kU32, {lock, module.u32(state)});
+  };
+  const auto fence = [&] {
+    builder.emit(Op::Barrier, kVoid, {module.u32(BarrierFlags(BarrierFlag::WorkgroupMemory).bits())});
+  };
   const ValueId loop = builder.begin_loop();
   builder.begin_if(builder.compare(Op::Eq, exchange(1), module.u32(0)));
   fence();

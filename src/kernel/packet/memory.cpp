@@ -75,8 +75,8 @@ ValueList Packetizer::access_memory(const Instruction& it, KernelOp op) {
   const Shape shape = uniformity_.shape(it[MemoryOperand::Offset]);
   const uint32_t step = shape.stride / access.bytes;
   if (shape.run < kQuadSize || shape.stride % access.bytes != 0 || step < access.count || step > kLongestStep) {
-    const bool reads_rows = program_.platform == Platform::Cpu &&
-        !writes && access.count > 1 && access.count <= kQuadSize && access.bytes == sizeof(uint32_t);
+    const bool reads_rows = program_.platform == Platform::Cpu && !writes && access.count > 1 &&
+                            access.count <= kQuadSize && access.bytes == sizeof(uint32_t);
     return reads_rows ? read_rows(access) : access_scattered(access);
   }
   return access_runs(access, step == 1 ? shape.run : std::min(shape.run, kLongestSortedRun), step);

@@ -81,7 +81,8 @@ class IntrinsicModel final : public kernel::intel::VectorDialect, public driver:
     // The hardware ignores the bits that would misalign an access.
     Word pointer(size_t operand, ir::TypeId pointee) const {
       const int64_t bytes = info(function.module.types[pointee].scalar).bits / 8;
-      const Word place = function.apply(OpBitwiseAnd, scalar(operand), {(*this)[operand], out.integer(scalar(operand), -bytes)});
+      const Word place =
+          function.apply(OpBitwiseAnd, scalar(operand), {(*this)[operand], out.integer(scalar(operand), -bytes)});
       const spv::StorageClass storage = is_shared ? spv::StorageClass::Workgroup : spv::StorageClass::CrossWorkgroup;
       const Word type = out.pointer_to(storage, out.type_of(pointee));
       if (!is_shared) return function.emit(OpConvertUToPtr, {type, place});
@@ -93,10 +94,12 @@ class IntrinsicModel final : public kernel::intel::VectorDialect, public driver:
     Word run() const {
       if (it.name.starts_with("genx.rdregion")) {
         const Word bytes = out.integer(scalar(4), info(function.module.types[it.result].scalar).bits / 8);
-        return function.apply(OpVectorExtractDynamic, scalar(0), {it.operands[0].id, function.apply(OpUDiv, scalar(4), {(*this)[4], bytes})});
+        return function.apply(OpVectorExtractDynamic, scalar(0),
+                              {it.operands[0].id, function.apply(OpUDiv, scalar(4), {(*this)[4], bytes})});
       }
       const ir::TypeId result = it.result == ir::kVoid ? ir::kVoid : function.module.types[it.result].element;
-      return function.when((*this)[0], result, [&] { return it.name.find("atomic") != std::string_view::npos ? update() : move(); });
+      return function.when((*this)[0], result,
+                           [&] { return it.name.find("atomic") != std::string_view::npos ? update() : move(); });
     }
 
     // The second operand is the logarithm of a count of blocks, which are bytes unless the data is an svm's words.
@@ -107,15 +110,18 @@ class IntrinsicModel final : public kernel::intel::VectorDialect, public driver:
       const ir::TypeId type = is_short ? ir::scalar_type(ir::Scalar::U16) : ir::kU32;
       const size_t data = it.operands.size() - 1;
       const Word place = pointer(data - 1, type);
-      if (it.result != ir::kVoid) return function.compute(ir::Op::UConvert, ir::kU32, type, {function.apply(OpLoad, type, {place})});
+      if (it.result != ir::kVoid)
+        return function.compute(ir::Op::UConvert, ir::kU32, type, {function.apply(OpLoad, type, {place})});
       out.code.add(OpStore, {place, function.compute(ir::Op::UConvert, type, ir::kU32, {(*this)[data]})});
       return 0;
     }
 
     Word update() const {
       static const std::map<std::string_view, spv::Op> kAtomics{
-          {"add", OpAtomicIAdd},  {"and", OpAtomicAnd},  {"or", OpAtomicOr},    {"xor", OpAtomicXor},
-          {"imin", OpAtomicSMin}, {"imax", OpAtomicSMax}, {"min", OpAtomicUMin}, {"max", OpAtomicUMax},
+          {"add", OpAtomicIAdd},      {"and", OpAtomicAnd},
+          {"or", OpAtomicOr},         {"xor", OpAtomicXor},
+          {"imin", OpAtomicSMin},     {"imax", OpAtomicSMax},
+          {"min", OpAtomicUMin},      {"max", OpAtomicUMax},
           {"xchg", OpAtomicExchange}, {"cmpxchg", OpAtomicCompareExchange}};
       const spv::Op op = kAtomics.at(it.name.substr(it.name.rfind('.') + 1));
       const size_t source = is_shared ? 3 : 2;

@@ -20,7 +20,8 @@ using kernel::intel::Zebin;
 
 constexpr std::string_view kEmptyKernel = "[numthreads(1, 1, 1)] void main() {}";
 
-CompileResult build(std::string_view source, std::vector<std::string_view> arguments, std::string_view profile = "cs_6_6") {
+CompileResult build(std::string_view source, std::vector<std::string_view> arguments,
+                    std::string_view profile = "cs_6_6") {
   MemoryFiles none;
   arguments.insert(arguments.end(), {"--target", "intel", "-T", profile, "-enable-16bit-types", "-Fc", "a.asm"});
   return compile_source(source, arguments, none);
@@ -35,10 +36,12 @@ class Ocloc : public ::testing::Test {
  protected:
   void SetUp() override {
     static const CompileResult kFirst = build(kEmptyKernel, {"--device", "dg2"});
-    if (has(kFirst.diagnostics, "on the PATH") && std::getenv("SHEEN_TEST_OCLOC") == nullptr) GTEST_SKIP() << kFirst.diagnostics;
+    if (has(kFirst.diagnostics, "on the PATH") && std::getenv("SHEEN_TEST_OCLOC") == nullptr)
+      GTEST_SKIP() << kFirst.diagnostics;
   }
 
-  void compile(std::string_view source, const std::vector<std::string_view>& arguments, std::string_view profile = "cs_6_6") {
+  void compile(std::string_view source, const std::vector<std::string_view>& arguments,
+               std::string_view profile = "cs_6_6") {
     const CompileResult result = build(source, arguments, profile);
     ASSERT_TRUE(result.succeeded) << result.diagnostics;
     binary_ = result.object;
@@ -56,7 +59,8 @@ class Ocloc : public ::testing::Test {
 
   static std::string refusal(std::string_view spirv) {
     Diagnostics diagnostics;
-    EXPECT_THROW(kernel::intel::run_ocloc({.spirv = spirv, .device = "dg2", .kernel = "main"}, diagnostics), CompileAborted);
+    EXPECT_THROW(kernel::intel::run_ocloc({.spirv = spirv, .device = "dg2", .kernel = "main"}, diagnostics),
+                 CompileAborted);
     return diagnostics.render({});
   }
 
@@ -96,7 +100,8 @@ TEST_F(Ocloc, BuildsVectorsWithMaskedMessages) {
   for (const auto& [device, lanes] : {std::pair{"tgllp", 8}, {"dg2", 16}, {"pvc", 32}}) {
     ASSERT_NO_FATAL_FAILURE(compile(kBusyKernel, {"--device", device, "--simd", std::to_string(lanes)}));
     EXPECT_TRUE(has(info_, "simd_size: 1 slm_size: 2048 "));
-    for (const std::string_view message : {"a64 dword gathering read", "a64 dword scattering write", "a64 byte scattering write 16b",
+    for (const std::string_view message :
+         {"a64 dword gathering read", "a64 dword scattering write", "a64 byte scattering write 16b",
           "byte gathering read 32b", "a64 atomic int32 integer add"})
       EXPECT_TRUE(has_masked(message)) << device << ": " << message;
     EXPECT_TRUE(has(assembly_, "signal barrier"));
@@ -155,7 +160,8 @@ RWStructuredBuffer<float> data;
     while (q.Proceed()) q.CommitProceduralPrimitiveHit(1);
     data[i] = q.CommittedRayT();
   }
-})", {"--device", "pvc", "--hardware-rays"}));
+})",
+                                  {"--device", "pvc", "--hardware-rays"}));
   EXPECT_NE(assembly_.find("send.rta"), assembly_.rfind("send.rta"));
   // The code's last input is where the driver is told to put the ray units' address. The payload begins in r1.
   EXPECT_TRUE(has(info_, "rt_global_buffer offset: 64 size: 8 "));
@@ -165,17 +171,21 @@ RWStructuredBuffer<float> data;
 TEST_F(Ocloc, IsNotBelievedAboutUselessBinaries) {
   MemoryFiles none;
   const std::string_view for_vulkan[] = {"-spirv", "-T", "cs_6_0"};
-  EXPECT_TRUE(has(refusal(compile_source(kEmptyKernel, for_vulkan, none).object), "reported success but made no code for 'main'"));
+  EXPECT_TRUE(has(refusal(compile_source(kEmptyKernel, for_vulkan, none).object),
+                  "reported success but made no code for 'main'"));
 
   std::vector<uint32_t> words;
-  ASSERT_TRUE(spvtools::SpirvTools(SPV_ENV_UNIVERSAL_1_2).Assemble(R"(
+  ASSERT_TRUE(spvtools::SpirvTools(SPV_ENV_UNIVERSAL_1_2)
+                  .Assemble(R"(
       OpCapability Addresses  OpCapability Kernel  OpCapability Linkage  OpCapability VectorComputeINTEL
       OpExtension "SPV_INTEL_vector_compute"  OpMemoryModel Physical64 OpenCL  OpEntryPoint Kernel %main "main"
       OpDecorate %main VectorComputeFunctionINTEL  OpDecorate %missing LinkageAttributes "missing" Import
       %void = OpTypeVoid  %type = OpTypeFunction %void
       %missing = OpFunction %void None %type  OpFunctionEnd
-      %main = OpFunction %void None %type  %start = OpLabel  %call = OpFunctionCall %void %missing  OpReturn  OpFunctionEnd)", &words));
-  EXPECT_TRUE(has(refusal({reinterpret_cast<const char*>(words.data()), words.size() * sizeof(uint32_t)}), "left 'missing' undefined"));
+      %main = OpFunction %void None %type  %start = OpLabel  %call = OpFunctionCall %void %missing  OpReturn  OpFunctionEnd)",
+                            &words));
+  EXPECT_TRUE(has(refusal({reinterpret_cast<const char*>(words.data()), words.size() * sizeof(uint32_t)}),
+                  "left 'missing' undefined"));
 }
 
 // NOLINTBEGIN(concurrency-mt-unsafe): no other thread runs.
@@ -185,7 +195,8 @@ class FakeOcloc : public ::testing::Test, protected ScratchFolder {
   void TearDown() override { setenv("PATH", old_path_.c_str(), 1); }
 
   std::string failure_of(std::string_view script) const {
-    if (!script.empty()) chmod(write("ocloc", format("#!/bin/sh\npwd >'{}'\n{}\n", path("place"), script)).c_str(), S_IRWXU);
+    if (!script.empty())
+      chmod(write("ocloc", format("#!/bin/sh\npwd >'{}'\n{}\n", path("place"), script)).c_str(), S_IRWXU);
     const CompileResult result = build(kEmptyKernel, {"--device", "dg2", "-Fo", "a.bin"});
     EXPECT_FALSE(result.succeeded);
     EXPECT_TRUE(result.files.empty());

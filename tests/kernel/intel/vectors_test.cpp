@@ -1,7 +1,10 @@
-// What we write for the vector compiler, with a model of its intrinsics, does on OpenCL what the kernel does on the CPU.
+// What we write for the vector compiler, with a model of its intrinsics, does on OpenCL what the kernel does on the
+// CPU.
 #include <cmath>
+#include <cstdio>
 #include <cstdlib>
 
+#include "base/format.h"
 #include "run/opencl/runtime.h"
 #include "tests/kernel/intel/intrinsic_model.h"
 #include "tests/kernel/shader.h"
@@ -58,40 +61,65 @@ struct Buffers {
   std::vector<kernel::Descriptor> views() { return {view(bytes), view(words), view(reals)}; }
 };
 
-void run_on(run::opencl::Runtime& device, Buffers& buffers) {
+Buffers run_on(run::opencl::Runtime& device) {
   MemoryFiles files;
   files.add("kernel.hlsl", std::string(kVectorKernel));
   IntrinsicModel model;
-  const std::string_view arguments[] = {"--target", "intel", "--simd", "16", "-T", "cs_6_6", "-enable-16bit-types", "kernel.hlsl"};
+  const std::string_view arguments[] = {"--target",   "intel", "--simd", "16", "-T", "cs_6_6", "-enable-16bit-types",
+                                        "kernel.hlsl"};
   const CompileResult result = driver::compile(arguments, files, model);
-  ASSERT_TRUE(result.succeeded) << result.diagnostics;
+  if (!result.succeeded) throw std::runtime_error(result.diagnostics);
   device.build(model.words, "main", "");
 
+  Buffers buffers;
   const std::vector<kernel::Descriptor> own = buffers.views();
   std::vector<kernel::Descriptor> copies = own;
   for (kernel::Descriptor& copy : copies) copy.data = device.upload(copy.data, copy.size);
-  ASSERT_TRUE(device.launch(device.upload(copies.data(), std::span(copies).size_bytes()), {1, 1, 1}, 3, std::chrono::minutes(5)));
+  device.launch(device.upload(copies.data(), std::span(copies).size_bytes()), {1, 1, 1}, 3, std::chrono::minutes(5));
   for (size_t i = 0; i < own.size(); ++i) device.copy(own[i].data, copies[i].data, own[i].size);
+  return buffers;
 }
 
-TEST(IntelVectors, GiveWhatTheCpuDoes) {
-  Diagnostics diagnostics;
-  Buffers found;
-  try {
-    run::opencl::Runtime device(diagnostics);
-    ASSERT_NO_FATAL_FAILURE(run_on(device, found));
-  } catch (const CompileAborted&) {
-    const std::string message = diagnostics.render({});
-    if (mentions(message, "there is no OpenCL device") && std::getenv("SHEEN_TEST_OPENCL") == nullptr) GTEST_SKIP() << message;
-    FAIL() << message;
-  }
+std::string first_difference(const Buffers& found) {
   Buffers expected;
   Shader(kVectorKernel, {"--wave-size", "16"}).run(expected.views());
-  EXPECT_EQ(found.bytes, expected.bytes);
-  for (size_t i = 0; i < found.words.size(); ++i)
-    ASSERT_EQ(found.words[i], expected.words[i]) << "thread " << i / kMessageResults << ", result " << i % kMessageResults;
-  for (size_t i = 0; i < found.reals.size(); ++i)
-    ASSERT_NEAR(found.reals[i], expected.reals[i], 3e-6 * std::abs(expected.reals[i])) << "result " << i;
+  for (size_t i = 0; i < found.words.size(); ++i) {
+    if (found.words[i] != expected.words[i])
+      return format("words[{}] is {}, not {}", i, found.words[i], expected.words[i]);
+  }
+  for (size_t i = 0; i < found.reals.size(); ++i) {
+    const bool is_near = std::abs(found.reals[i] - expected.reals[i]) <= 3e-6 * std::abs(expected.reals[i]);
+    if (!is_near) return format("reals[{}] is {}, not {}", i, found.reals[i], expected.reals[i]);
+  }
+  return found.bytes == expected.bytes ? "" : "the bytes differ";
+}
+
+constexpr int kNoDevice = 77;
+
+[[noreturn]] void compare_with_cpu() {
+  Diagnostics diagnostics;
+  std::string fault;
+  try {
+    run::opencl::Runtime device(diagnostics);
+    fault = first_difference(run_on(device));
+  } catch (const CompileAborted&) {
+    fault = diagnostics.render({});
+  }
+  std::fputs(fault.c_str(), stderr);
+  const bool may_skip = mentions(fault, "there is no OpenCL device") && std::getenv("SHEEN_TEST_OPENCL") == nullptr;
+  std::_Exit(fault.empty() ? 0 : may_skip ? kNoDevice : 1);
+}
+
+// In a process of its own, since a runtime brings threads, signal handlers and leaks.
+TEST(IntelVectors, GiveWhatTheCpuDoes) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  bool has_no_device = false;
+  const auto is_content = [&](int status) {
+    has_no_device = ::testing::ExitedWithCode(kNoDevice)(status);
+    return status == 0 || has_no_device;
+  };
+  EXPECT_EXIT(compare_with_cpu(), is_content, "");
+  if (has_no_device) GTEST_SKIP() << "there is no OpenCL device";
 }
 
 }  // namespace
