@@ -35,7 +35,12 @@ uint64_t BitstreamReader::variable(uint32_t width) {
   fail("a number has more than 64 bits");
 }
 
-// Each item takes a bit at least, which keeps memory in proportion to the input.
+void BitstreamReader::spend(uint64_t items) {
+  constexpr uint64_t kMostItemsInAByte = 16;
+  items_spent_ += items;
+  if (items_spent_ > input_.size() * kMostItemsInAByte) fail("it unpacks to far more than bitcode of its size can hold");
+}
+
 uint64_t BitstreamReader::count(uint64_t items) const {
   if (items > scopes_.back().end - position_) fail("a record of {} fields does not fit in its block", items);
   return items;
@@ -102,6 +107,7 @@ void BitstreamReader::enter() {
   is_block_ = false;
   scopes_.push_back(block_);
   for (const SharedAbbreviation& shared : shared_) {
+    spend(shared.block == code_ ? shared.forms.size() : 1);
     if (shared.block == code_) scopes_.back().abbreviations.push_back(shared.forms);
   }
 }
@@ -150,7 +156,8 @@ BitstreamReader::Abbreviation BitstreamReader::read_abbreviation() {
 void BitstreamReader::read_record(Forms forms) {
   constexpr Form kPlain{Encoding::Variable, 6};
   const auto read_list = [&](uint64_t length, const Form& item) {
-    for (uint64_t left = count(length); left > 0; --left) fields_.push_back(scalar(item));
+    spend(count(length));
+    for (; length > 0; --length) fields_.push_back(scalar(item));
   };
   fields_.clear();
   code_ = static_cast<uint8_t>(std::min<uint64_t>(scalar(forms.empty() ? kPlain : forms[0]), UINT8_MAX));
@@ -167,6 +174,7 @@ void BitstreamReader::read_record(Forms forms) {
       fields_.push_back(scalar(forms[i]));
     }
   }
+  spend(forms.size());
 }
 
 uint64_t BitstreamReader::field(size_t index) const {

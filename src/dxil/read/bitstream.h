@@ -30,6 +30,9 @@ class BitstreamReader {
   // A record that lacks the field is damaged.
   uint64_t field(size_t index) const;
   uint32_t offset() const { return entry_offset_; }
+  // Counts what is made or copied. A few bits can name something large again and again, so the total is held in
+  // proportion to the input.
+  void spend(uint64_t items);
 
   template <class... Arguments>
   [[noreturn]] void fail(std::string_view pattern, const Arguments&... arguments) const {
@@ -66,6 +69,7 @@ class BitstreamReader {
 
   Input input_;
   uint64_t position_ = 0;  // In bits.
+  uint64_t items_spent_ = 0;
   std::vector<Scope> scopes_;
   std::vector<SharedAbbreviation> shared_;
 

@@ -15,6 +15,7 @@ enum HeaderField : uint8_t { kDigestAt = 4, kVersionAt = 20, kSizeAt = 24, kPart
 Container::Container(std::string_view bytes, Diagnostics& diagnostics) : whole_(bytes, diagnostics) {
   if (!is_container(bytes)) whole_.fail(0, "it does not start with 'DXBC'");
   const uint32_t size = whole_.word(kSizeAt);
+  size_t size_of_parts = 0;
   for (size_t i = 0; i < whole_.word(kPartCountAt); ++i) {
     const size_t entry = kPartOffsetsAt + sizeof(uint32_t) * i;
     const size_t offset = whole_.word(entry);
@@ -22,6 +23,8 @@ Container::Container(std::string_view bytes, Diagnostics& diagnostics) : whole_(
     const std::string_view code = whole_.slice(offset, 4, "a part's name").bytes();
     const Input named = whole_.as_part(code);
     parts_.push_back({code, named.slice(offset + 8, named.word(offset + 4), "it")});
+    size_of_parts += parts_.back().contents.size();
+    if (size_of_parts > bytes.size()) whole_.fail(entry, "its parts overlap");
   }
   if (size > bytes.size()) whole_.fail(kSizeAt, "it should have {} bytes, but has {}", size, bytes.size());
   whole_ = whole_.slice(0, size, "it");

@@ -15,6 +15,7 @@ void Parser::read_function() {
     values_.push_back({Value::Kind::Local, body_.value_count++});
   }
   body_.parameter_count = body_.value_count;
+  stream_.spend(body_.parameter_count);
 
   while (stream_.next()) {
     const auto code = stream_.code<InstructionCode>();

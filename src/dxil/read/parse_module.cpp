@@ -154,6 +154,7 @@ void Parser::read_attribute_lists() {
     for (const uint64_t id : stream_.fields()) {
       const auto group = std::ranges::find(groups_, id, &AttributeGroup::id);
       if (group == groups_.end()) stream_.fail("there is no attribute group {}", id);
+      stream_.spend(group->attributes.size());
       list.insert(list.end(), group->attributes.begin(), group->attributes.end());
     }
     module_.attribute_lists.emplace_back(module_.arena.copy(list));

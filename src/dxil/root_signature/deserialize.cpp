@@ -102,8 +102,12 @@ RootSignature deserialize(const Input& part) {
   WordReader samplers(part, header.next());
   constexpr uint32_t kRootFlags = 0x80000fff;
   signature.flags = header.next_flags(kRootFlags);
-  for (uint32_t i = 0; i < parameter_count; ++i)
+  size_t range_count = 0;  // Tables may share their rows, so the part's size is no bound.
+  for (uint32_t i = 0; i < parameter_count; ++i) {
     signature.parameters.push_back(read_parameter(part, parameters, signature.minor >= 1));
+    range_count += signature.parameters.back().ranges.size();
+    if (range_count > kMostRootClauses) part.fail(0, "its tables have more than {} ranges", kMostRootClauses);
+  }
   for (uint32_t i = 0; i < sampler_count; ++i) {
     signature.static_samplers.push_back(read_static_sampler(samplers));
     if (signature.minor >= 2) signature.static_samplers.back().sampler_flags = samplers.next();

@@ -74,6 +74,11 @@ bool check_rules(const RootSignature& signature, Diagnostics& diagnostics) {
     }
   }
   const std::vector<const RootClause*> clauses = binders(signature);
+  if (clauses.size() > kMostRootClauses) {
+    diagnostics.error(signature.loc, "the root signature binds {} ranges of registers; the limit is {}", clauses.size(),
+                      kMostRootClauses);
+    return false;
+  }
   for (size_t i = 0; i < clauses.size(); ++i) {
     if (const std::string_view fault = fault_of(*clauses[i]); !fault.empty()) return fail(*clauses[i], fault);
     for (size_t j = 0; j < i; ++j) {

@@ -6,6 +6,9 @@
 namespace sheen::dxil {
 
 // The flags of a root descriptor or a range.
+// Of those that bind registers, each of which is compared with every other.
+inline constexpr uint32_t kMostRootClauses = 8192;
+
 struct DescriptorFlag {
   enum : uint32_t {
     DescriptorsVolatile = 0x1,

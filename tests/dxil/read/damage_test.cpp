@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include "dxil/bitcode/bitstream.h"
+#include "dxil/read/program.h"
 #include "tests/dxil/read/shaders.h"
 
 namespace sheen::test {
@@ -52,6 +54,32 @@ TEST(DamagedContainer, IsToldFromFxcs) {
   container.replace(container.find("DXIL", container.find("HASH")), 4, "SHEX");
   EXPECT_EQ(dump_error(container),
             "error: the container holds FXC's byte code, from before Shader Model 6, and no DXIL\n");
+}
+
+TEST(DamagedContainer, CannotListOnePartAgainAndAgain) {
+  std::string container = victim();
+  for (size_t entry = 32; entry < 52; entry += 4) container.replace(entry, 4, container, 32 + 4 * (container[28] - 1), 4);
+  EXPECT_NE(dump_error(container).find(": its parts overlap"), std::string::npos);
+}
+
+TEST(DamagedContainer, CannotUnpackToFarMoreThanItsSize) {
+  using namespace dxil::bitcode;
+  BitstreamWriter stream(0);
+  stream.fixed(kMagic, 32);
+  stream.block(BlockCode::Module, [&] {
+    // Its letters take no bits.
+    stream.abbreviate(
+        {{FieldForm::Literal, static_cast<uint32_t>(ModuleCode::Triple)}, {FieldForm::Array}, {FieldForm::Literal, 'a'}});
+    for (int i = 0; i < 1000; ++i) {
+      stream.begin_entry(BitstreamWriter::kFirstAbbreviation);
+      stream.field(1000);
+    }
+  });
+  const std::vector<uint32_t> words = stream.finish();
+  Diagnostics diagnostics;
+  const dxil::Input input({reinterpret_cast<const char*>(words.data()), words.size() * 4}, diagnostics);
+  EXPECT_THROW(dxil::read_program(input), CompileAborted);
+  EXPECT_TRUE(diagnostics.list().back().message.ends_with("far more than bitcode of its size can hold"));
 }
 
 // Some changes leave another shader that is just as good.

@@ -103,5 +103,23 @@ TEST(RootSignature, MustBindWhatIsUsed) {
   EXPECT_TRUE(binding_fault("SRV(t2)", ir::Stage::Pixel, images).starts_with("'images' needs a descriptor table"));
 }
 
+TEST(RootSignature, HasALimitOfRanges) {
+  std::string text = "CBV(b0)";
+  for (int i = 0; i < 8192; ++i) text += format(", SRV(t{})", i);
+  Diagnostics diagnostics;
+  EXPECT_FALSE(parse_root_signature(text, {}, 1, diagnostics));
+  EXPECT_EQ(diagnostics.list().back().message, "the root signature binds 8193 ranges of registers; the limit is 8192");
+
+  // A hundred tables share a hundred rows.
+  Words words{1, 100, 24, 0, 0, 0};
+  for (int i = 0; i < 100; ++i) words.insert(words.end(), {0, 0, 24 + 1200});
+  words.insert(words.end(), {100, 24 + 1208});
+  words.resize(words.size() + 500);
+  const std::string_view bytes(reinterpret_cast<const char*>(words.data()), words.size() * 4);
+  EXPECT_THROW(load_root_signature(bytes, {}, 1, diagnostics), CompileAborted);
+  EXPECT_EQ(diagnostics.list().back().message,
+            "the RTS0 part is damaged at offset 0: its tables have more than 8192 ranges");
+}
+
 }  // namespace
 }  // namespace sheen::dxil
