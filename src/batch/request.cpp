@@ -98,7 +98,11 @@ void Request::add(Words words, uint32_t line) {
     } else if (flag.name == "spirv") {
       asks_for_spirv = true;
     } else if (name == "-X") {
-      add(split_words(value, line), line);
+      const std::vector<std::string> listed = split_words(value, line);
+      for (Words rest = listed; !rest.empty();) {
+        if (take_flag(rest, line).words[0] == "-X") refuse(line, "-X takes the compiler's options, and not another -X");
+      }
+      add(listed, line);
     } else if (name == kDxilOptions || name == kSpirvOptions) {
       const std::vector<std::string> listed = split_words(value, line);
       for (Words rest = listed; !rest.empty();)

@@ -77,6 +77,7 @@ TEST(Plan, FaultsNameTheirLines) {
       {"a -T ps -D A=0}", "1: this '}' closes no set"},
       {"a -T ps -D \"A", "1: a quote is never closed"},
       {"a -E main", "1: 'a' has no profile; name one with -T, as in -T ps"},
+      {"a -T ps -X \"-X -Zi\"", "1: -X takes the compiler's options, and not another -X"},
       {"a -T", "1: expected a value after -T"},
       {"-T ps a", "1: a line starts with its source file"},
       {"a b -T ps", "1: expected an option, not 'b'; a value with spaces needs \"quotes\""},

@@ -49,6 +49,7 @@ std::string_view read_matrix_swizzle(std::string_view text, SwizzleExpression& s
 }
 
 Expression* check_swizzle(Context& context, Expression* base, std::string_view text, SourceLoc loc) {
+  if (text.empty()) return context.error(loc, "expected a swizzle after '.'");
   auto* swizzle = context.expression<SwizzleExpression>(loc, base->type, base->category, base);
   const std::string_view fault =
       base->type->is(TypeKind::Matrix) ? read_matrix_swizzle(text, *swizzle) : read_vector_swizzle(text, *swizzle);
