@@ -1,5 +1,6 @@
 #include "driver/checkpoint.h"
 
+#include "base/digest.h"
 #include "base/format.h"
 #include "base/hash_index.h"
 #include "driver/response_files.h"
@@ -37,11 +38,25 @@ void for_each_line(Record& checkpoint, Visit visit) {
   visit("steps", checkpoint.steps);
   visit("sources", checkpoint.sources);
   visit("digest", checkpoint.digest);
+  visit("seal", checkpoint.seal);
+}
+
+// Blind to line endings, and to lines that are blank or comments.
+std::string seal_of(const Checkpoint& checkpoint, std::string_view text) {
+  Digest digest = digest_of(checkpoint.target).then(checkpoint.steps);
+  for (const std::string& argument : checkpoint.arguments) digest = digest.then(argument);
+  while (!text.empty()) {
+    std::string_view line = take_word(text, '\n');
+    line = line.substr(0, line.find_last_not_of(" \t\r") + 1);
+    if (!line.empty() && !line.starts_with("//")) digest = digest.then(line);
+  }
+  return format("{:016x}", digest.low);
 }
 
 }  // namespace
 
-std::string checkpoint_text(const Checkpoint& checkpoint) {
+std::string checkpoint_text(Checkpoint checkpoint, std::string_view module_text) {
+  checkpoint.seal = seal_of(checkpoint, module_text);
   std::string text;
   for_each_line(checkpoint, [&](std::string_view name, const auto& value) {
     if (value.empty()) return;
@@ -49,19 +64,20 @@ std::string checkpoint_text(const Checkpoint& checkpoint) {
     for (const std::string& word : as_words(value)) text += ' ' + quoted_argument(word);
     text += '\n';
   });
-  return text;
+  return text.append(module_text);
 }
 
 Checkpoint parse_checkpoint(std::string_view text) {
   Checkpoint checkpoint;
-  while (!text.empty()) {
-    const std::string_view line = take_word(text, '\n');
+  for (std::string_view rest = text; !rest.empty();) {
+    const std::string_view line = take_word(rest, '\n');
     if (!line.starts_with(kCheckpointMark)) continue;
     const std::vector<std::string> words = split_arguments(line.substr(kCheckpointMark.size()));
     for_each_line(checkpoint, [&](std::string_view name, auto& value) {
       for (size_t i = 1; i < words.size() && words[0] == name; ++i) add_word(value, words[i]);
     });
   }
+  if (checkpoint.seal != seal_of(checkpoint, text)) checkpoint.steps.clear();
   return checkpoint;
 }
 

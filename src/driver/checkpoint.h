@@ -18,11 +18,12 @@ struct Checkpoint {
   // The module's locations are offsets into these files, of which the first is the main one.
   std::vector<std::string> sources;
   std::string digest;
+  std::string seal;  // Of the module, and of the steps that made it.
 };
 
-std::string checkpoint_text(const Checkpoint& checkpoint);
+std::string checkpoint_text(Checkpoint checkpoint, std::string_view module_text);
 
-// Has no target if the text has no checkpoint.
+// Has no target if the text has no checkpoint. Has no steps if it was edited, since later passes rely on their work.
 Checkpoint parse_checkpoint(std::string_view text);
 
 // Changes when any of the files does.

@@ -260,7 +260,7 @@ class Compilation {
       next.sources = preprocessor_ ? preprocessor_->paths_read() : std::vector{options_.input};
       next.digest = digest_of_files(next.sources, files_);
     }
-    result_.files.push_back({options_.object_path, checkpoint_text(next) + ir::print(module, {.locations = true})});
+    result_.files.push_back({options_.object_path, checkpoint_text(next, ir::print(module, {.locations = true}))});
   }
 
   std::string target_name() const { return std::string(kTargetNames[static_cast<size_t>(options_.target)]); }
@@ -570,10 +570,11 @@ class Compilation {
     const std::string_view path = source_texts_.copy_text(options_.input);
     const bool has_sources = restore_sources();
     ir::parse(input_.bytes, has_sources ? sources_.add_file(path, input_.bytes) : SourceLoc{}, module, diagnostics_);
-    if (const std::string fault = diagnostics_.has_errors() ? "" : ir::verify(module); !fault.empty()) {
-      diagnostics_.fatal({}, "'{}' is not valid IR: {}", path, fault);
-    }
+    if (diagnostics_.has_errors()) return;
     if (options_.profile) module.profile = *options_.profile;
+    const std::string fault = options_.stop_after ? ir::verify(module) : ir::verify_shader(module);
+    if (!fault.empty()) diagnostics_.fatal({}, "'{}' is not valid IR: {}", path, fault);
+    check_profile(module.profile);
   }
 
   void list_dependencies() {

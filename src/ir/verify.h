@@ -8,5 +8,7 @@ namespace sheen::ir {
 
 // Checks structure, scopes, types and the module's forms. Gives the first fault, or nothing.
 std::string verify(const Module& module);
+// Also that it is whole, as a back end needs: it has its profile's entry point, and entry points keep apart.
+std::string verify_shader(const Module& module);
 
 }  // namespace sheen::ir

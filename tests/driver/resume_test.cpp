@@ -48,5 +48,16 @@ TEST_F(Resume, NeedsTheSourceOnlyForDebugInformation) {
   EXPECT_TRUE(ends(sheen("debug.ir -Fo out"), 1, "debug information needs 's.hlsl'"));
 }
 
+TEST_F(Resume, StartsAgainAfterAnEdit) {
+  ASSERT_TRUE(ends(sheen("s.hlsl -T ps_6_0 -DNUMBER=3 --stop-after=final -Fo paused.ir"), 0));
+  const std::string saved = read("paused.ir");
+  const auto inlines = [&](const std::string& text) {
+    write("edited.ir", text);
+    return sheen("edited.ir --print-after inline_calls -Fo out").output.starts_with("// After inline_calls");
+  };
+  EXPECT_FALSE(inlines(saved + "\r\n// A remark.\r\n"));
+  EXPECT_TRUE(inlines(saved + "private @more: f32\n"));
+}
+
 }  // namespace
 }  // namespace sheen::test

@@ -5,6 +5,7 @@
 
 #include "base/format.h"
 #include "driver/response_files.h"
+#include "driver/words.h"
 
 namespace sheen::fuzz {
 
@@ -21,8 +22,10 @@ CompileResult compile_checked(std::string_view options, std::string_view name, s
   MemoryFiles files(&sample_includes());
   files.add(name, std::string(source));
   CompileResult result = compile(arguments, files);
-  require(result.diagnostics.find("error: the IR is invalid") == std::string::npos, "passes keep the IR valid",
-          result.diagnostics);
+  // Any other line may quote the source, in which libFuzzer soon learns to write these words.
+  std::string_view last_line;
+  for (std::string_view rest = result.diagnostics; !rest.empty();) last_line = driver::take_word(rest, '\n');
+  require(!last_line.starts_with("error: the IR is invalid after"), "passes keep the IR valid", last_line);
   return result;
 }
 

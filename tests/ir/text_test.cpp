@@ -101,6 +101,7 @@ TEST(Text, LocatesErrors) {
   EXPECT_EQ(first_error("constant @a: f32x2 = (1.0)"), "22: too few parts for 'f32x2'");
   EXPECT_EQ(first_error("function @f() {\nreturn %x\n}"), "24: '%x' is not defined");
   EXPECT_EQ(first_error("function @f() {\nreturn at !0\n}"), "27: no such location");
+  EXPECT_EQ(first_error("private @a: f32 [at=2147483648]"), "21: no such location");
   EXPECT_EQ(first_error("string \"open"), "8: unterminated string");
 }
 

@@ -9,19 +9,23 @@
 namespace sheen::ir {
 namespace {
 
-// The fault in a function of these lines, which semicolons part, without where it is.
-std::string fault_in(std::string lines, std::string_view attributes = "") {
-  std::ranges::replace(lines, ';', '\n');
-  const std::string text = format(
-      "module ps_6_0 {}\n"
-      "input @in: f32x2\nprivate @count: i32\nresource @image: texture_2d<f32>\n"
-      "function @f(%c: bool, %x: f32) {{\n{}\n}}\n",
-      attributes, lines);
+// The fault in a module of these lines, which semicolons part, without where it is.
+std::string module_fault(std::string text, std::string (*check)(const Module&) = verify) {
+  std::ranges::replace(text, ';', '\n');
   Module module;
   Diagnostics diagnostics;
   if (!parse(text, SourceLoc{1}, module, diagnostics)) return "syntax: " + diagnostics.list()[0].message;
-  const std::string fault = verify(module);
-  return fault.empty() ? fault : fault.substr(fault.rfind(": ") + 2);
+  const std::string fault = check(module);
+  return fault.find(": ") == std::string::npos ? fault : fault.substr(fault.rfind(": ") + 2);
+}
+
+// Likewise, in a function.
+std::string fault_in(std::string_view lines, std::string_view attributes = "") {
+  return module_fault(
+      format("module ps_6_0 {}; input @in: f32x2; private @count: i32; resource @image: texture_2d<f32>;"
+             "resource @filter: sampler; resource @list: structured_buffer<f32>;"
+             "function @f(%c: bool, %x: f32) {{; {}; }}",
+             attributes, lines));
 }
 
 TEST(Verify, NamesTheFunctionAndTheInstruction) {
@@ -76,6 +80,80 @@ TEST(Verify, Types) {
             "too few operands");
   EXPECT_EQ(fault_in("%t: texture_2d<f32> = load @image; %y: f32 = texel_load %t, 0, 0, _; return"),
             disagreement("texture_2d<f32>, u32, u32, _"));
+}
+
+TEST(Verify, Operands) {
+  constexpr std::pair<std::string_view, std::string_view> kCases[] = {
+      {"%y: f32 = sample %t, %s, f32x2(0.0, 0.0), _, _, _, _, _, _, _", ""},
+      {"%y: f32 = sample %t, %s, f32x2(0.0, 0.0), _, _, _, %x, _, _, _",
+       "sample_explicit, and not sample, has a level or gradients"},
+      {"%y: f32 = sample_explicit %t, %s, f32x2(0.0, 0.0), _, _, _, _, %x, _, _",
+       "there must be two gradients or none, each with a component for each dimension"},
+      {"%y: f32 = sample_explicit %t, %s, f32x2(0.0, 0.0), _, _, %x, %x, _, _, _",
+       "a bias, a level and gradients exclude each other"},
+      {"%y: f32x4 = gather %t, %s, f32x2(0.0, 0.0), _, _, 4", "operand 5 must be below 4"},
+      {"%y: f32x5 = texel_load %t, u32x2(0, 0), 0, _", "a texel has at most four components"},
+      {"%y: u32x3 = size %t, 0", "it gives too many extents"},
+      {"%y: u32 = stride %t", "operand 0 must be a structured buffer"},
+      {"%y: u32 = mip_count %s", "operand 0 must be a texture with levels"},
+      {"%b: structured_buffer<f32> = load @list; %y: ptr<buffer, array<f32>> = contents %b",
+       "the result must point to the buffer's contents"},
+      {"%y: f32 = wave_reduce %x, 9", "operand 1 must be below 9"},
+      {"%y: u32 = ray_get t_min", "the result does not have the type of what is read"},
+      {"call_shader 0, @count", "it takes the address of a passed global"},
+      {"call_external 0", "the symbol does not exist"},
+      {"scoped_barrier @list, 2", "operand 0 must be a handle or a u32"},
+      {"spirv 1, _, false, 0", "each argument must follow a use that suits it"},
+      {"%y: u32 = spirv 1, _, false, 5, @count", "it has two results"},
+      {"%y: f32 = load undef ptr<input, f32>", "operand 0 is a constant that code cannot use"},
+      {"%y: ptr<private, i32> = select %c, @count, @count", "it cannot choose a pointer"},
+      {"^a: block {; break ^a, @count; } -> %r: ptr<private, i32>", "a region cannot carry a pointer"},
+  };
+  for (const auto& [lines, fault] : kCases)
+    EXPECT_EQ(fault_in(format("%t: texture_2d<f32> = load @image; %s: sampler = load @filter; {}; return", lines)),
+              fault);
+}
+
+TEST(Verify, Declarations) {
+  constexpr std::pair<std::string_view, std::string_view> kCases[] = {
+      {"private @a: f32x5x2", "a side is longer than four"},
+      {"private @a: array<void, 2>", "it cannot hold void or a pointer"},
+      {"private @a: array<array<f32, 65536>, 65536>", "it has too many fields or values"},
+      {"private @a: ptr<local, f32>", "it cannot be void or a pointer"},
+      {"resource @a: texture_2d", "it needs an element"},
+      {"resource @a: constant_buffer<f32>", "its contents must be a struct"},
+      {"resource @a: rw_sampler", "it cannot be writable"},
+      {"resource @a: sampler [block]", "only a constant or texture buffer is a block"},
+      {"resource @a: sampler [class=x]", "no register has its class"},
+      {"spirv_type $p [opcode=32, operands=([kind=literal, type=u32, bits=5349], [type=$p])]", "it points to itself"},
+      {"spirv_type $p [opcode=21, operands=([kind=literal])]",
+       "each operand needs a type, which is a scalar for a constant or a literal"},
+      {"input @a: f32 [per_vertex]", "a per-vertex varying is an array"},
+      {"input @a: array<f32>", "a varying is a scalar, a vector or a matrix, or bounded arrays of one"},
+      {"input @a: array<f32, 2> [semantic_indices=(1)]", "each row needs a semantic index"},
+      {"output @a: f32 [stream=4]", "no signature has its stream, row or columns"},
+      {"mesh_output @a: f32", "a mesh output, and nothing else, is per-vertex in one of the mesh's arrays"},
+      {"function @f() {; return; }; entry hull a = @f", "a hull shader, and no other, has a patch-constant function"},
+      {"struct $S {; x: f32; }; mesh_output @a: array<u32, 1> [per_vertex, mesh_array=vertices];"
+       "function @f() {; %z: ptr<mesh_output, array<$S, 1>> = zip @a; return; }",
+       "the result does not agree with operands of the types (ptr<mesh_output, array<u32, 1>>)"},
+  };
+  for (const auto& [text, fault] : kCases) EXPECT_EQ(module_fault(std::string(text)), fault);
+}
+
+TEST(Verify, WholeShaders) {
+  const auto fault = [](std::string_view profile, std::string_view line, std::string_view entries) {
+    return module_fault(format("module {}; output @a: f32 [entry=0]; function @f() {{; {}; return; }}; function @g() "
+                               "{{; call @f; return; }}; {}",
+                               profile, line, entries),
+                        verify_shader);
+  };
+  EXPECT_EQ(fault("ps_6_0", "store @a, 1.0", "entry pixel f = @f"), "");
+  EXPECT_EQ(fault("vs_6_0", "", "entry pixel f = @f"), "its profile needs one entry point, of the stage 'vertex'");
+  EXPECT_EQ(fault("ps_6_0", "target_write 1", "entry pixel f = @f"), "only a back end makes 'target_write'");
+  EXPECT_EQ(fault("lib_6_3", "", "entry pixel f = @f; entry pixel g = @f"), "it needs functions of its own");
+  EXPECT_EQ(fault("lib_6_3", "store @a, 1.0", "entry pixel f = @f; entry pixel g = @g"),
+            "it uses 'a', which is another's");
 }
 
 TEST(Verify, Forms) {

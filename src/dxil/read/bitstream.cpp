@@ -38,7 +38,8 @@ uint64_t BitstreamReader::variable(uint32_t width) {
 void BitstreamReader::spend(uint64_t items) {
   constexpr uint64_t kMostItemsInAByte = 16;
   items_spent_ += items;
-  if (items_spent_ > input_.size() * kMostItemsInAByte) fail("it unpacks to far more than bitcode of its size can hold");
+  if (items_spent_ > input_.size() * kMostItemsInAByte)
+    fail("it unpacks to far more than bitcode of its size can hold");
 }
 
 uint64_t BitstreamReader::count(uint64_t items) const {

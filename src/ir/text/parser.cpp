@@ -90,7 +90,11 @@ class Parser : Scanner {
   void read(std::optional<T>& value) {
     read(value.emplace());
   }
-  void read(SourceLoc& at) { read(at.offset); }
+  void read(SourceLoc& at) {
+    const SourceLoc start = loc();
+    read(at.offset);
+    if (at.offset >= Location::kInlinedBit) fail(start, "no such location");
+  }
   void read(FunctionId& id) { id = look_up(functions_, "@"); }
   void read(ScopeId& id) { id = look_up(scopes_, "~"); }
   template <class Enum>

@@ -256,7 +256,7 @@ class TypeChecker {
     if (signature == nullptr) return "a constant belongs to the module";
     if (std::string fault = check_signature(*signature); !fault.empty()) return fault;
     const bool agrees = info(it_.op).rule == Rule::Custom ? has_custom_relation() : obeys_rule();
-    if (agrees) return {};
+    if (agrees) return check_operand_values(module_, code_, it_);
     std::string operand_types;
     for (uint32_t i = 0; i < it_.count; ++i) {
       operand_types += (i == 0 ? "" : ", ") + (it_[i] ? print_type(module_, type(i)) : "_");
@@ -368,11 +368,17 @@ class TypeChecker {
   }
 
   bool zips_fields() const {
-    const Type whole = types_[types_.innermost(result_.element)];
+    const TypeId whole = types_.innermost(result_.element);
+    if (types_[whole].kind != Struct || types_[whole].count != it_.count) return false;
     for (uint32_t i = 0; i < it_.count; ++i) {
-      if (shape(i).space != result_.space) return false;
+      TypeId field = pointee(i);
+      for (TypeId outer = result_.element; outer != whole; outer = types_[outer].element) {
+        if (types_[field].kind != Array || types_[field].count != types_[outer].count) return false;
+        field = types_[field].element;
+      }
+      if (shape(i).space != result_.space || field != types_.value_type(types_.part(whole, i))) return false;
     }
-    return whole.kind == Struct && whole.count == it_.count;
+    return true;
   }
 
   bool has_custom_relation() const {

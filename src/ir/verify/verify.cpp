@@ -1,4 +1,4 @@
-// Checks a module's declarations, and the regions and scopes of its code.
+// Checks the regions and scopes of code.
 #include "ir/verify.h"
 
 #include <algorithm>
@@ -55,6 +55,13 @@ class FunctionVerifier {
     return types;
   }
 
+  // Every pointer must lead back to its memory, and a node's port has none.
+  bool is_usable(ValueId constant) const {
+    const Type type = module_.types[type_of(constant)];
+    if (type.kind != TypeKind::Pointer) return type.kind != TypeKind::Void;
+    return module_.global_of(constant) && type.space != Space::Record;
+  }
+
   Fault check(ValueId id) {
     const Instruction& it = code_[id];
     if (it.type.index >= module_.types.size()) return "the type does not exist";
@@ -86,6 +93,7 @@ class FunctionVerifier {
         return format("operand {} is not a value in scope", i);
       }
       if (is_constant(it[i]) && index - kConstantBit >= module_.constant_count()) return "a constant does not exist";
+      if (is_constant(it[i]) && !is_usable(it[i])) return format("operand {} is a constant that code cannot use", i);
     }
     return {};
   }
@@ -95,6 +103,8 @@ class FunctionVerifier {
     if ((it.type != kVoid) != (it.op == Op::Parameter || it.op == Op::Result)) return "the type is wrong";
     if (has_trait(it.op, Trait::Opens)) return open_region(id);
     if (has_trait(it.op, Trait::Terminates)) return check_terminator(it);
+    if (module_.types[it.type].kind == TypeKind::Pointer && (it.op == Op::Result || regions_.size() > 1))
+      return "a region cannot carry a pointer";
     if (it.op == Op::Parameter) {
       const bool is_first = id.index == 0 || follows(id, Op::Loop) || follows(id, Op::Parameter);
       return is_first ? "" : "parameters come first in a function or a loop";
@@ -177,59 +187,13 @@ class FunctionVerifier {
   Op previous_ = Op::Nop;
 };
 
-Fault check_global(const Module& module, const Global& global) {
-  if (global.type.index >= module.types.size()) return "the type does not exist";
-  if ((global.space == Space::Passed) != (global.passing != Passing::None || global.storage_class))
-    return "only a passed global has a passing";
-  if (global.entry && *global.entry >= module.entry_points.size()) return "its entry point does not exist";
-  if (global.space == Space::Passed || global.space == Space::Record) return {};
-  if (global.space == Space::Local || global.space > Space::Resource) return "no global lives in this space";
-  const bool is_resource = module.types[module.types.innermost(global.type)].kind == TypeKind::Resource;
-  if (global.space == Space::Resource && !is_resource) return "the type is not a resource";
-  if (global.space != Space::Constant && global.space != Space::Specialization) {
-    return global.initializer ? "only a constant has an initialiser" : "";
-  }
-  const bool fits = is_constant(global.initializer) &&
-                    module.constant_definition(global.initializer).type == module.types.value_type(global.type);
-  return fits ? "" : "it needs a constant initialiser of its type";
-}
-
-bool is_entry_function(const Module& module, FunctionId id) {
-  if (id.index >= module.functions.size()) return false;
-  const Function& function = module.functions[id];
-  return function.result == kVoid && function.code.size() != 0 && function.code[ValueId{0}].op != Op::Parameter;
-}
-
-bool has_right_parts(const Module& module, const Instruction& constant) {
-  for (uint32_t i = 0; i < constant.count; ++i) {
-    const TypeId expected = module.types.value_type(module.types.part(constant.type, i));
-    if (!is_constant(constant[i]) || module.constant_definition(constant[i]).type != expected) return false;
-  }
-  return true;
-}
-
 }  // namespace
 
 std::string verify(const Module& module) {
-  for (uint32_t i = 0; i < module.constant_count(); ++i) {
-    const Instruction& constant = module.constant_definition(ValueId{kConstantBit | i});
-    if (!has_right_parts(module, constant)) {
-      return format("a constant {} has a part of the wrong type", print_type(module, constant.type));
-    }
-  }
-  for (const Global& global : module.globals) {
-    const Fault fault = check_global(module, global);
-    if (!fault.empty()) return format("global '{}': {}", global.name, fault);
-  }
+  if (Fault fault = verifier::check_declarations(module); !fault.empty()) return fault;
   for (const Function& function : module.functions) {
     const Fault fault = FunctionVerifier(module, function).run();
     if (!fault.empty()) return format("function '{}': {}", function.name, fault);
-  }
-  for (const EntryPoint& entry : module.entry_points) {
-    if (!is_entry_function(module, entry.function) ||
-        (entry.patch_constant_function && !is_entry_function(module, entry.patch_constant_function))) {
-      return format("entry point '{}': its functions must have code, and take and return nothing", entry.name);
-    }
   }
   return {};
 }

@@ -58,7 +58,8 @@ TEST(DamagedContainer, IsToldFromFxcs) {
 
 TEST(DamagedContainer, CannotListOnePartAgainAndAgain) {
   std::string container = victim();
-  for (size_t entry = 32; entry < 52; entry += 4) container.replace(entry, 4, container, 32 + 4 * (container[28] - 1), 4);
+  for (size_t entry = 32; entry < 52; entry += 4)
+    container.replace(entry, 4, container, 32 + 4 * (container[28] - 1), 4);
   EXPECT_NE(dump_error(container).find(": its parts overlap"), std::string::npos);
 }
 
@@ -68,8 +69,9 @@ TEST(DamagedContainer, CannotUnpackToFarMoreThanItsSize) {
   stream.fixed(kMagic, 32);
   stream.block(BlockCode::Module, [&] {
     // Its letters take no bits.
-    stream.abbreviate(
-        {{FieldForm::Literal, static_cast<uint32_t>(ModuleCode::Triple)}, {FieldForm::Array}, {FieldForm::Literal, 'a'}});
+    stream.abbreviate({{FieldForm::Literal, static_cast<uint32_t>(ModuleCode::Triple)},
+                       {FieldForm::Array},
+                       {FieldForm::Literal, 'a'}});
     for (int i = 0; i < 1000; ++i) {
       stream.begin_entry(BitstreamWriter::kFirstAbbreviation);
       stream.field(1000);
