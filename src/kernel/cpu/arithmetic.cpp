@@ -5,24 +5,13 @@
 #include <string>
 
 #include "base/small_vector.h"
+#include "kernel/op_rows.h"
 
 namespace sheen::kernel::cpu {
 namespace {
 
 using ir::Op;
 using ir::Scalar;
-
-template <class Meaning>
-struct Row {
-  Op op;
-  Meaning meaning;
-};
-
-template <class Meaning, size_t kSize>
-const Meaning* find(const Row<Meaning> (&rows)[kSize], Op op) {
-  const Row<Meaning>* row = std::ranges::find(rows, op, &Row<Meaning>::op);
-  return row == std::end(rows) ? nullptr : &row->meaning;
-}
 
 constexpr Row<LLVMOpcode> kBinaries[] = {
     {Op::Add, LLVMAdd}, {Op::Sub, LLVMSub},   {Op::Mul, LLVMMul},   {Op::And, LLVMAnd},   {Op::Or, LLVMOr},

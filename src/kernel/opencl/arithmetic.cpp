@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernel/op_rows.h"
 #include "kernel/opencl/function_writer.h"
 
 namespace sheen::kernel::opencl {
@@ -13,18 +14,6 @@ using ir::Op;
 using ir::Scalar;
 using ir::TypeId;
 using enum spv::Op;
-
-template <class Meaning>
-struct Row {
-  Op op;
-  Meaning meaning;
-};
-
-template <class Meaning, size_t kSize>
-const Meaning* find(const Row<Meaning> (&rows)[kSize], Op op) {
-  const Row<Meaning>* row = std::ranges::find(rows, op, &Row<Meaning>::op);
-  return row == std::end(rows) ? nullptr : &row->meaning;
-}
 
 constexpr Row<spv::Op> kLogical[] = {{Op::And, OpLogicalAnd},
                                      {Op::Or, OpLogicalOr},
