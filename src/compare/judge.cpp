@@ -116,6 +116,11 @@ class Judge {
     }
     const uint64_t most_steps = kSlowerBuild * budget;
     const Run b = run_build(1, world, {}, most_steps);
+    // If A has such a loop too, a freedom may be all that kept it out.
+    if (b.endless_thread && !machines_[0].program().has_endless_loop) {
+      return Judgement{Verdict::Different, "A ends, and B is in a loop that can never end",
+                       format("  with --seed {}, in {}\n", seed_text(world.seed()), thread_text(*b.endless_thread))};
+    }
     if (!b.has_ended) {
       if (!endless_only_in_b_) endless_only_in_b_ = seed_text(world.seed());
       return std::nullopt;

@@ -156,6 +156,10 @@ void Machine::take_step(Thread& thread) {
 }
 
 void Machine::jump(Thread& thread, const Step& step) {
+  if (step.never_ends && !thread.is_helper) {
+    run_.has_ended = false;
+    run_.endless_thread = thread.id;
+  }
   carried_.clear();
   for (const Operand& value : step.operands) {
     for (uint32_t i = 0; i < value.count; ++i) carried_.push_back(thread.at(value, i));

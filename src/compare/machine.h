@@ -40,6 +40,7 @@ struct Run {
   PlaceMap<Datum> inputs;  // Those of the watched thread.
   uint64_t steps = 0;
   bool has_ended = true;
+  std::optional<uint32_t> endless_thread;  // One that is sure never to end.
 };
 
 class Machine {

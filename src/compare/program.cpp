@@ -56,6 +56,7 @@ class Decoder {
     if (threads > kMostThreads || threads * (program_.register_count + program_.local_cells) > kMostRegisters)
       refuse_size();
     trace_uses(program_);
+    find_endless_loops(program_);
     return std::move(program_);
   }
 

@@ -26,6 +26,7 @@ struct Step {
   bool is_precise = false;
   bool is_arithmetic = false;
   bool waits = false;                  // For the other lanes that may come here.
+  bool never_ends = false;             // A `continue`, after which no turn can leave its loop.
   ir::Space space = ir::Space::Local;  // Of the first operand, if it is a pointer.
   Operand result;                      // Of a jump or a loop, the results or parameters that it sets.
   std::span<const Operand> operands;   // Without a label.
@@ -59,6 +60,7 @@ struct Program {
   bool cooperates = false;  // Whether threads see one another, other than through resources.
   bool has_quads = false;
   bool discards = false;
+  bool has_endless_loop = false;
 
   const ir::EntryPoint& entry() const { return module->entry_points[0]; }
 };
@@ -68,5 +70,7 @@ Program decode(ir::Module& module, const reflection::Module& reflection, Owners&
 
 // Fills `wishes`, `holds_halves` and each preset's `is_precise`, and drops each step that nothing needs.
 void trace_uses(Program& program);
+// Fills `has_endless_loop` and each step's `never_ends`.
+void find_endless_loops(Program& program);
 
 }  // namespace sheen::compare

@@ -59,6 +59,16 @@ TEST_F(Compare, TriesEachMode) {
   EXPECT_TRUE(says(builds("cs", kModes, "y", "-y"), kDifferent));
 }
 
+TEST_F(Compare, TellsAnEndlessLoopFromALongOne) {
+  constexpr std::string_view kLoop = R"([numthreads(1, 1, 1)] void main() {
+  float sum = 0;
+  for (uint n = 0; n <= count; X) if (floats[n] > sum) sum += x;
+  floats[0] = sum;
+})";
+  EXPECT_TRUE(says(builds("cs", kLoop, "++n", "n += 0"), kDifferent, "B is in a loop that can never end"));
+  EXPECT_TRUE(says(builds("cs", kLoop, "++n", "n += ++words[0] >> 30"), kInconclusive, "only B ran out of steps"));
+}
+
 TEST_F(Compare, NamesTheOutputAndItsInputs) {
   const Exit exit = compute("floats[i] = rows[2].y - x", "floats[i] = x - rows[2].y");
   EXPECT_TRUE(says(exit, kDifferent, "different: floats[0] byte 0 is "));
