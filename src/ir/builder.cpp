@@ -16,8 +16,8 @@ uint32_t hash_of(Op op, TypeId type, Values operands) {
   return static_cast<uint32_t>(hash);
 }
 
-// A long list of operands costs as much as several instructions.
-uint64_t steps_for(Values operands) { return operands.size() < 4 ? 1 : operands.size() / 2; }
+// A longer list of operands costs as much as several instructions.
+constexpr size_t kUsualOperands = 4;
 
 // The compiler can follow every store to these spaces, and they give back exactly what was stored.
 bool is_plain_memory(Space space) { return space <= Space::Workgroup; }
@@ -32,6 +32,7 @@ Code Builder::finish(TypeId result) {
   assert(regions_.empty());
   return_value(result == kVoid ? ValueId{} : module_.undefined(result));
   if (!code_.notes.empty()) settle_notes(module_, code_);
+  spend(code_.size());
   module_.labour.instructions += code_.size();
   return std::move(code_);
 }
@@ -50,7 +51,7 @@ void Builder::spend(uint64_t steps) {
 }
 
 ValueId Builder::append(Op op, TypeId type, Values operands, InstructionFlags flags) {
-  spend(steps_for(operands));
+  if (operands.size() > kUsualOperands) spend(operands.size() / 2);
   if (module_.labour.instructions + code_.size() >= limits::kInstructions) [[unlikely]]
     refuse("the shader is too large: it grows to more than {} instructions here", limits::kInstructions);
   return code_.instructions.add(
@@ -58,7 +59,8 @@ ValueId Builder::append(Op op, TypeId type, Values operands, InstructionFlags fl
 }
 
 ValueId Builder::emit(Op op, TypeId type, Values operands, InstructionFlags flags) {
-  spend(steps_for(operands));
+  if (++module_.labour.steps > limits::kBuilderSteps || operands.size() > kUsualOperands) [[unlikely]]
+    spend(operands.size() / 2);
   if (!is_reachable_) return module_.undefined(type);
   if (flags.has(InstructionFlag::Precise) && !is_precise) {
     is_precise = true;

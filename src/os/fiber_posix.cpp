@@ -8,12 +8,10 @@
 
 // AddressSanitizer must hear of each change of stack, even if only the calling program was built with it.
 #ifdef __ELF__
-// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
 extern "C" {
 [[gnu::weak, gnu::visibility("default")]] void __sanitizer_start_switch_fiber(void**, const void*, size_t);
 [[gnu::weak, gnu::visibility("default")]] void __sanitizer_finish_switch_fiber(void*, const void**, size_t*);
 }
-// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
 #endif
 
 namespace sheen::os {
@@ -78,7 +76,6 @@ struct Fiber::State {
 
   // makecontext passes only ints.
   static void start(uint32_t high, uint32_t low) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
     State& self = *reinterpret_cast<State*>(static_cast<uintptr_t>(uint64_t{high} << 32 | low));
     announce_arrival(self.caller, self.own);
     self.body();
