@@ -110,7 +110,7 @@ class Trial:
     def plant(self, kind: str, chance: random.Random) -> str | None:
         """Builds faulty.dxil, and describes its fault. A fault counts only if it compiles, and to other code."""
         text = self.build(self.sheen, [*self.job.arguments, "--stop-after=final"], "sound.ir")
-        sound = text and self.build(self.sheen, [self.place / "sound.ir"], "sound.dxil")
+        sound = text and self.build(self.sheen, ["--passes=", self.place / "sound.ir"], "sound.dxil")
         if not text or not sound:
             return None
         lines = text.decode().split("\n")
@@ -118,7 +118,7 @@ class Trial:
         chance.shuffle(faults)
         for number, line in faults:
             (self.place / "faulty.ir").write_text("\n".join([*lines[:number], line, *lines[number + 1:]]))
-            if self.build(self.sheen, [self.place / "faulty.ir"], "faulty.dxil") not in (None, sound):
+            if self.build(self.sheen, ["--passes=", self.place / "faulty.ir"], "faulty.dxil") not in (None, sound):
                 return f"line {number + 1}, '{lines[number].strip()}', became '{line.strip()}'"
         return None
 

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstddef>
 
+#include "base/limits.h"
 #include "base/numbers.h"
 #include "kernel/ops.h"
 
@@ -34,7 +35,8 @@ GlobalStorage::GlobalStorage(const Module& module, Program& program, Diagnostics
   for (const GlobalId id : module.globals.ids()) {
     if (!is_in_frame(module, program, id)) continue;
     const uint32_t size = layouts.natural.size(module.types.resource_of(module.globals[id].type).element);
-    if (size > kMostMemory) diagnostics.fatal(module.globals[id].loc, "the parameters are too large for a kernel");
+    if (size > limits::kKernelMemory)
+      diagnostics.fatal(module.globals[id].loc, "the parameters are too large for a kernel");
     program.frame_size = std::max(program.frame_size, size);
   }
 }
@@ -54,7 +56,7 @@ uint32_t GlobalStorage::reserve(const Global& global, uint32_t& size) {
   const uint32_t bytes = layouts.natural.size(global.type);
   const uint32_t offset = round_up(size, bytes < kMemoryAlignment ? sizeof(uint64_t) : kMemoryAlignment);
   size = offset + bytes;
-  if (size > kMostMemory) diagnostics_.fatal(global.loc, "'{}' is too large for a kernel", global.name);
+  if (size > limits::kKernelMemory) diagnostics_.fatal(global.loc, "'{}' is too large for a kernel", global.name);
   return offset;
 }
 

@@ -1,6 +1,7 @@
 // An access is as cheap as the shape of its offset allows: one scalar, whole vectors, or a gather.
 #include <algorithm>
 
+#include "base/limits.h"
 #include "base/numbers.h"
 #include "dxil/layout.h"
 #include "kernel/packet/packetizer.h"
@@ -39,8 +40,8 @@ uint32_t Frame::reserve(TypeId type, SourceLoc loc) {
   const uint32_t row = program_.lanes * dxil::bytes_of(types[types.innermost(type)].scalar);
   const uint32_t offset = round_up(program_.frame_size, std::min(row, kMemoryAlignment));
   const uint64_t end = offset + uint64_t{row} * types[type].count;
-  if (end * program_.packet_count() > kMostMemory) {
-    diagnostics_.fatal(loc, "a group's threads need more than {} MB for their arrays", kMostMemory >> 20);
+  if (end * program_.packet_count() > limits::kKernelMemory) {
+    diagnostics_.fatal(loc, "a group's threads need more than {} MB for their arrays", limits::kKernelMemory >> 20);
   }
   program_.frame_size = static_cast<uint32_t>(end);
   return offset;
