@@ -1,6 +1,9 @@
 #include "hlsl/lower/place.h"
 
+#include <algorithm>
+
 #include "hlsl/builtins/objects.h"
+#include "hlsl/check/type_facts.h"
 #include "hlsl/lower/convert.h"
 #include "hlsl/lower/globals.h"
 #include "hlsl/lower/inline_spirv.h"
@@ -33,7 +36,23 @@ Place part_of(Function& function, const Place& whole, const Type* type, ValueId 
   return part;
 }
 
+Place converted_place(Function& function, const Place& whole, const Type* type) {
+  if (whole.type == type) return whole;
+  return within(function, whole, Kind::Converted, type);
+}
+
+// Whether it is a cast of memory that only leaves out the last components, rows or elements. Its parts are then found
+// in that memory, so that a store to one rewrites no other, which another thread may own.
+bool is_cut_short(const Place& place) {
+  if (place.kind != Kind::Converted || place.whole->kind != Kind::Pointer) return false;
+  const Type* cut = place.type;
+  const Type* whole = place.whole->type;
+  if (cut->kind != whole->kind || cut->rows > whole->rows || cut->count > whole->count) return false;
+  return cut->is_numeric() ? cut->scalar == whole->scalar : cut->is(TypeKind::Array) && cut->element == whole->element;
+}
+
 Place swizzle_of(Function& function, const Place& whole, const Type* type, const uint8_t* components) {
+  if (is_cut_short(whole)) return swizzle_of(function, *whole.whole, type, components);
   const bool is_nested = whole.kind == Kind::Swizzle;
   Place swizzle = is_nested ? whole : within(function, whole, Kind::Swizzle, type);
   swizzle.type = type;
@@ -69,14 +88,62 @@ Place variable_place(Function& function, const VariableExpression& expression) {
   return found;
 }
 
-Place member_place(Function& function, const MemberExpression& member) {
-  const VariableDeclaration& field = *member.field;
-  Place unit = part_of(function, place(function, *member.base), member.type, function.module.u32(field.index));
+Place field_of(Function& function, const Place& whole, const VariableDeclaration& field, const Type* type) {
+  Place unit = part_of(function, whole, type, function.module.u32(field.index));
   unit.modifiers.add(field.modifiers);
   if (field.bit_width == 0) return unit;
-  Place bits = within(function, unit, Kind::BitField, member.type);
+  Place bits = within(function, unit, Kind::BitField, type);
   bits.field = &field;
   return bits;
+}
+
+// Whether it is a cast of a struct in memory, whose fields are the same up to this one.
+bool keeps_field(const Place& place, const VariableDeclaration& field) {
+  if (place.kind != Kind::Converted || place.whole->kind != Kind::Pointer || !place.whole->type->is(TypeKind::Struct))
+    return false;
+  const auto& fields = place.type->structure().fields;
+  const auto is_same = [](const VariableDeclaration* a, const VariableDeclaration* b) {
+    return a->type == b->type && a->bit_width == b->bit_width;
+  };
+  return std::ranges::mismatch(fields, place.whole->type->structure().fields, is_same).in1 >
+         std::ranges::find(fields, &field);
+}
+
+Place member_place(Function& function, const MemberExpression& member) {
+  const Place whole = place(function, *member.base);
+  return field_of(function, keeps_field(whole, *member.field) ? *whole.whole : whole, *member.field, member.type);
+}
+
+// A row of a matrix that is cut short has the type of a whole one only if no column was cut.
+Place part_of_cut(Function& function, const Place& cut, const Type* type, ValueId index) {
+  if (!cut.type->is(TypeKind::Matrix) || cut.type->count == cut.whole->type->count)
+    return part_of(function, *cut.whole, type, index);
+  Type* row = function.arena.make<Type>(Type{.kind = TypeKind::Vector, .scalar = type->scalar});
+  row->count = cut.whole->type->count;
+  row->plain = row;
+  return converted_place(function, part_of(function, *cut.whole, row, index), type);
+}
+
+// The component that a varying index picks from a swizzle of memory.
+Place part_of_swizzle(Function& function, const Place& swizzle, const Type* type, ValueId index) {
+  ir::Builder& builder = function.builder;
+  const auto pick = [&](auto number_of) {
+    ValueList numbers;
+    for (uint32_t i = 0; i < swizzle.type->count; ++i)
+      numbers.push_back(function.module.u32(number_of(swizzle.components[i])));
+    return builder.extract(builder.vector(numbers), index);
+  };
+  Place line = *swizzle.whole;
+  if (line.type->is(TypeKind::Matrix))
+    line.value = builder.access(line.value, pick([](uint32_t it) { return it / kSwizzleRowStride; }));
+  return part_of(function, line, type, pick([](uint32_t it) { return it % kSwizzleRowStride; }));
+}
+
+// Other invocations may be writing the rest of what is there.
+bool is_shared(const Function& function, const Place& place) {
+  const std::optional<ir::Space> space = space_of(function, place);
+  return space == ir::Space::Buffer || space == ir::Space::Record || space == ir::Space::Workgroup ||
+         space == ir::Space::MeshOutput;
 }
 
 Place index_place(Function& function, const IndexExpression& expression) {
@@ -87,7 +154,9 @@ Place index_place(Function& function, const IndexExpression& expression) {
     const auto component = static_cast<uint8_t>(*known);
     return swizzle_of(function, whole, expression.type, &component);
   }
-  return part_of(function, whole, expression.type, index);
+  if (whole.kind == Kind::Swizzle && is_shared(function, *whole.whole))
+    return part_of_swizzle(function, whole, expression.type, index);
+  return (is_cut_short(whole) ? part_of_cut : part_of)(function, whole, expression.type, index);
 }
 
 Place resource_place(Function& function, const ResourceIndexExpression& expression) {
@@ -118,18 +187,10 @@ Place contents_place(Function& function, const ContentsExpression& expression) {
   return uniform_place(function, *name->variable, expression.type, pointer);
 }
 
-Place converted_place(Function& function, const Place& whole, const Type* type) {
-  if (whole.type == type) return whole;
-  return within(function, whole, Kind::Converted, type);
-}
-
 ValueId load_swizzle(Function& function, const Place& swizzle) {
   ir::Builder& builder = function.builder;
   const Place& whole = *swizzle.whole;
-  const std::optional<ir::Space> space = space_of(function, whole);
-  // Other invocations may be writing the rest.
-  if (swizzle.type->count == 1 && (space == ir::Space::Buffer || space == ir::Space::Record ||
-                                   space == ir::Space::Workgroup || space == ir::Space::MeshOutput)) {
+  if (swizzle.type->count == 1 && is_shared(function, whole)) {
     return builder.load(component_pointer(function, swizzle, whole.value, 0));
   }
   const ValueId loaded = load(function, whole);
@@ -171,31 +232,48 @@ void write_swizzle(Function& function, const Place& swizzle, ValueId value) {
   });
 }
 
-void write_converted(Function& function, const Place& whole, ValueId value, const Type* type) {
+// Writes the first components of each of the first rows, `columns` to a row.
+void write_components(Function& function, const Place& whole, std::span<const Leaf> leaves, uint32_t columns) {
   ir::Builder& builder = function.builder;
-  const Type* target = whole.type;
-  if (type->is_numeric() && target->is_numeric()) {
-    if (type->components() >= target->components())
-      return write(function, whole, convert(function, value, type, target));
-    if (type->kind == target->kind || type->is(TypeKind::Scalar)) {
-      // A vector's first components, or a matrix's top left.
-      Leaves leaves;
-      flatten(function, value, type, leaves);
-      return modify(function, whole, [&](ValueId pointer) {
-        for (uint32_t i = 0; i < leaves.size(); ++i) {
-          const ValueId row = target->is(TypeKind::Matrix) ? builder.access(pointer, i / type->count) : pointer;
-          builder.store(builder.access(row, i % type->count),
-                        convert_components(function, leaves[i].value, type->scalar, target->scalar));
-        }
-      });
+  modify(function, whole, [&](ValueId pointer) {
+    for (uint32_t i = 0; i < leaves.size(); ++i) {
+      const ValueId row = whole.type->is(TypeKind::Matrix) ? builder.access(pointer, i / columns) : pointer;
+      builder.store(builder.access(row, i % columns),
+                    convert_components(function, leaves[i].value, leaves[i].scalar, whole.type->scalar));
     }
+  });
+}
+
+// Writes the place's first leaves, and no others.
+void write_leaves(Function& function, const Place& whole, std::span<const Leaf> leaves) {
+  const Type* type = whole.type;
+  const bool has_parts = type->is(TypeKind::Struct) || type->is(TypeKind::Array);
+  // From a single leaf, `rebuild` would fill a bit-field's whole unit.
+  if (leaves.size() >= leaf_count(type) && (leaves.size() > 1 || !has_parts))
+    return write(function, whole, rebuild(function, type, leaves));
+  if (!has_parts) return write_components(function, whole, leaves, type->count);
+  const bool is_array = type->is(TypeKind::Array);
+  const size_t parts = is_array ? type->count : type->structure().fields.size();
+  for (uint32_t i = 0; i < parts && !leaves.empty(); ++i) {
+    const VariableDeclaration* field = is_array ? nullptr : type->structure().fields[i];
+    const Place part = is_array ? part_of(function, whole, type->element->plain, function.module.u32(i))
+                                : field_of(function, whole, *field, field->type->plain);
+    const size_t count = std::min<uint64_t>(leaf_count(part.type), leaves.size());
+    write_leaves(function, part, leaves.first(count));
+    leaves = leaves.subspan(count);
   }
+}
+
+void write_converted(Function& function, const Place& whole, ValueId value, const Type* type) {
+  const Type* target = whole.type;
+  const bool are_numeric = type->is_numeric() && target->is_numeric();
+  if (are_numeric && type->components() >= target->components())
+    return write(function, whole, convert(function, value, type, target));
   Leaves leaves;
-  Leaves old;
   flatten(function, value, type, leaves);
-  flatten(function, load(function, whole), target, old);
-  for (uint32_t i = leaves.size(); i < old.size(); ++i) leaves.push_back(old[i]);
-  write(function, whole, rebuild(function, target, leaves));
+  // A smaller matrix is the top left of a larger.
+  if (are_numeric && type->kind == target->kind) return write_components(function, whole, leaves, type->count);
+  write_leaves(function, whole, leaves);
 }
 
 void report_read_only(Function& function) {
