@@ -148,6 +148,8 @@ class FunctionWriter {
   Word buffer_length(ValueId handle);
   Sign memory_sign(ValueId pointer) const;
   bool holds_bools_as_words(ValueId pointer) const;
+  bool is_array_of_rows(ir::ValueId pointer);
+  Word matrix_of_rows(ir::TypeId type, Word array);
   void append_access(OperandList& operands, ValueId pointer, spv::MemoryAccessMask direction);
   Word device_scope();
   void mark_non_uniform(Word id);

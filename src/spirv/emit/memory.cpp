@@ -209,6 +209,22 @@ void FunctionWriter::append_access(OperandList& operands, ValueId pointer, Acces
   }
 }
 
+// Whether it points to what is a matrix as a value, but not in its buffer.
+bool FunctionWriter::is_array_of_rows(ValueId pointer) {
+  const ir::Type type = shape_of(pointer);
+  if (type.space != Space::Uniform || module_.types[type.element].kind != TypeKind::Matrix) return false;
+  const ir::GlobalId buffer = root_of(pointer);
+  return buffer && matrix_form(module_.types, type.element, variables_.of(buffer).packing) == MatrixForm::Rows;
+}
+
+Word FunctionWriter::matrix_of_rows(TypeId type, Word array) {
+  const ir::Type matrix = module_.types[type];
+  OperandList rows{types_.of(type)};
+  for (uint32_t i = 0; i < matrix.count; ++i)
+    rows.push_back(compute(OpCompositeExtract, {types_.of(matrix.element), array, i}));
+  return compute(OpCompositeConstruct, rows);
+}
+
 void FunctionWriter::write_load(ValueId id, const Instruction& it) {
   const Space space = shape_of(it[0]).space;
   if (space == Space::Resource) return defer(id);
@@ -220,9 +236,12 @@ void FunctionWriter::write_load(ValueId id, const Instruction& it) {
 
   const bool is_word = holds_bools_as_words(it[0]);
   const TypeId stored = is_word ? module_.types.with_scalar(it.type, ir::Scalar::U32) : it.type;
-  OperandList operands{types_.of(stored, sign), value(it[0])};
+  const bool is_rows = is_array_of_rows(it[0]);
+  OperandList operands{is_rows ? types_.of(shape_of(it[0]).element, Packing::DxConstantRows) : types_.of(stored, sign),
+                       value(it[0])};
   append_access(operands, it[0], Access::MakePointerVisible);
   Word loaded = compute(OpLoad, operands);
+  if (is_rows) loaded = matrix_of_rows(it.type, loaded);
   if (is_word) loaded = compute(OpINotEqual, {types_.of(it.type), loaded, value(module_.zero(stored))});
   finish_operation(id, it, loaded, sign);
 }

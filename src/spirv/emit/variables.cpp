@@ -251,9 +251,10 @@ void VariableWriter::declare_resource(const ir::Global& global, Variable& variab
                        : binding.is_shader_record ? StorageClass::ShaderRecordBufferKHR
                        : is_storage               ? StorageClass::StorageBuffer
                                                   : StorageClass::Uniform;
-    variable.packing = packing_of(context_.options.layout, binding.is_push_constant || binding.is_shader_record
-                                                               ? ResourceKind::StructuredBuffer
-                                                               : resource.kind);
+    const bool is_packed_as_structured = binding.is_push_constant || binding.is_shader_record;
+    variable.packing =
+        packing_of(context_.options.layout, is_packed_as_structured ? ResourceKind::StructuredBuffer : resource.kind,
+                   module_.types, resource.element);
     variable.descriptor_type =
         types_.block(handle, variable.packing, variable.storage, block_name(module_.types, global));
   }

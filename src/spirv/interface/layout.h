@@ -18,6 +18,7 @@ enum class Packing : uint8_t {
   RelaxedStd140,  // A vector is aligned as its scalar is, unless it would straddle 16 bytes.
   RelaxedStd430,
   DxConstants,
+  DxConstantRows,  // The same offsets, but a row-major matrix is an array of its rows.
   Scalar,
 };
 inline constexpr uint32_t kPackingCount = static_cast<uint32_t>(Packing::Scalar) + 1;
@@ -25,6 +26,8 @@ constexpr bool has_offsets(Packing packing) { return packing > Packing::Varying;
 
 // For the contents of a resource. Push constants are packed as a structured buffer is.
 Packing packing_of(Layout layout, ir::ResourceKind kind);
+// Likewise, but one in which Vulkan accepts the offsets of `contents`.
+Packing packing_of(Layout layout, ir::ResourceKind kind, const ir::Types& types, ir::TypeId contents);
 
 enum class MatrixForm : uint8_t {
   Matrix,  // SPIR-V's columns are HLSL's rows, however memory holds them.
