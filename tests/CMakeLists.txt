@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 find_package(SPIRV-Tools REQUIRED)
 
 sheen_glob(sources *.cpp)
-list(FILTER sources EXCLUDE REGEX "/tests/(dxcompiler|fuzz)/")
+list(FILTER sources EXCLUDE REGEX "/tests/(dxcompiler/|fuzz/|generate/(programs/|routes/|main))")
 add_executable(sheen_tests ${sources})
 sheen_group_by_folder(sheen_tests)
 target_compile_definitions(sheen_tests PRIVATE SHEEN_PROGRAM="$<TARGET_FILE:sheen>")
@@ -10,6 +10,8 @@ target_link_libraries(sheen_tests PRIVATE sheen_batch sheen_run sheen_kernel_sce
 add_dependencies(sheen_tests sheen sheen-run)
 add_test(NAME sheen_tests COMMAND sheen_tests)
 add_subdirectory(dxcompiler)
+add_subdirectory(generate)
+target_link_libraries(sheen_tests PRIVATE sheen_generated)
 
 # Shaders that are compiled ahead of time, and that the tests call.
 function(sheen_link_shader source profile)

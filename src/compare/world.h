@@ -42,6 +42,8 @@ class World {
   uint64_t random(uint64_t about) const { return scramble(maker_of(about), about); }
 
   uint32_t word(const Place& place, Wish wish);
+  // That word is then not made up.
+  void give(const Place& place, uint32_t word) { words_.set(place, word); }
 
   // A function from 0 to 1 that is smooth in its arguments, and another for each `identity`.
   // It stands for a filtered texture, or for what a ray meets.
