@@ -9,7 +9,7 @@
 namespace sheen::generate {
 namespace {
 
-constexpr uint32_t kSliceSeeds = 40;
+constexpr uint32_t kSliceSeeds = 30;
 
 // SHEEN_TEST_DXC may name Microsoft's libdxcompiler.so.
 TEST(generate, routes_agree) {

@@ -229,6 +229,9 @@ Status run_command(std::span<const std::string_view> words) {
 }  // namespace sheen::generate
 
 int main(int count, char** words) {
+  // Each shader runs once, so lavapipe need neither optimise its machine code nor keep it.
+  setenv("GALLIVM_PERF", "nopt", /*replace=*/0);
+  setenv("MESA_SHADER_CACHE_DISABLE", "true", /*replace=*/0);
   try {
     return sheen::generate::run_command(std::vector<std::string_view>(words + 1, words + count));
   } catch (const sheen::generate::Fault& fault) {

@@ -1,4 +1,3 @@
-#include <cstdlib>
 #include <spirv-tools/libspirv.hpp>
 
 #include "run/vulkan/gpu.h"
@@ -88,9 +87,6 @@ struct Vulkan::State {
 };
 
 Vulkan::Vulkan() {
-  // Each shader runs once, so lavapipe need neither optimise its machine code nor keep it.
-  setenv("GALLIVM_PERF", "nopt", /*replace=*/0);
-  setenv("MESA_SHADER_CACHE_DISABLE", "true", /*replace=*/0);
   try {
     state_ = std::make_unique<State>();
   } catch (const CompileAborted&) {
