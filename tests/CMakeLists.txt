@@ -11,7 +11,6 @@ add_dependencies(sheen_tests sheen sheen-run)
 add_test(NAME sheen_tests COMMAND sheen_tests)
 add_subdirectory(dxcompiler)
 add_subdirectory(generate)
-target_link_libraries(sheen_tests PRIVATE sheen_generated)
 
 # Shaders that are compiled ahead of time, and that the tests call.
 function(sheen_link_shader source profile)

@@ -7,3 +7,6 @@ target_link_libraries(sheen_generated PUBLIC sheen_in_tree sheen_run PRIVATE she
 
 add_executable(sheen_generate main.cpp)
 target_link_libraries(sheen_generate PRIVATE sheen_generated)
+
+target_link_libraries(sheen_tests PRIVATE sheen_generated)
+add_dependencies(sheen_tests sheen_generate)

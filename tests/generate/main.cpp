@@ -75,9 +75,9 @@ class Hunt {
         for (; shared_.next_seed != end; ++shared_.next_seed) check_next(checker);
         return kAgrees;
       });
-      if (ending.signal != 0 && is_in_dxc()) {
+      if (ending.status != kAgrees && is_in_dxc()) {
         shared_.has_dxc_crashed = true;
-      } else if (ending.signal != 0) {
+      } else if (ending.status != kAgrees) {  // A sanitizer ends it without a signal.
         note({.report = crash_report(ending)});
         ++shared_.next_seed;
       } else {
@@ -150,8 +150,10 @@ class Hunt {
   }
 
   std::string crash_report(Ending ending) const {
-    return format("{}: {}\n", shared_.progress.route->name,
-                  ending.signal == SIGPROF ? "it takes too long" : strsignal(ending.signal));
+    const char* cause = ending.signal == 0         ? "it ends the process"
+                        : ending.signal == SIGPROF ? "it takes too long"
+                                                   : strsignal(ending.signal);
+    return format("{}: {}\n", shared_.progress.route->name, cause);
   }
 
   Status report(Checker& checker, const Program& program, uint32_t seed) const {
