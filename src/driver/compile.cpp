@@ -430,13 +430,13 @@ class Compilation {
     if (!diagnostics_.has_errors()) write_texts();
   }
 
-  // The object's listing and its header. Only sheen-run lists SPIR-V, and a header does without.
   bool prints_listing() const {
     return lists_by_default_ && options_.header_path.empty() && options_.object_path.empty() &&
            options_.dxil.debug.path.empty() && options_.listing_path.empty() && options_.private_path.empty();
   }
   bool wants_listing() const { return prints_listing() || !options_.listing_path.empty(); }
 
+  // The object's listing and its header. Only sheen-run lists SPIR-V, and a header does without.
   void write_texts() {
     if (options_.extracts_root_signature) {
       header_ = header_text(options_.header_variable, result_.object, "");

@@ -32,6 +32,21 @@ bool uses(const Module& module, Test test, Field Instruction::*field = &Instruct
   });
 }
 
+// Only a kernel can ask OpenCL for a group's memory, or for a size of sub-group.
+void check_opencl_exports(const Module& module, Diagnostics& diagnostics) {
+  for (const Function& function : module.functions) {
+    for (const Instruction& it : function.code.instructions) {
+      const SourceLoc loc = module.source_loc(it.location);
+      if (is_wave_operation(it.op) || is_quad_operation(it.op) || it.op == Op::WaveLaneCount)
+        diagnostics.fatal(loc, "an export cannot use waves or quads, since its caller chooses their size");
+      if (it.count == 0 || !it[0]) continue;
+      const Type type = module.types[module.definition(function.code, it[0]).type];
+      if (type.kind == TypeKind::Pointer && type.space == Space::Workgroup)
+        diagnostics.fatal(loc, "an export cannot use groupshared memory, which OpenCL gives only to kernels");
+    }
+  }
+}
+
 // What neither this step nor the built-in library has an answer to.
 bool is_foreign(Op op) {
   return (op >= Op::TexelPointer && op <= Op::WriteFeedback) ||
@@ -322,6 +337,7 @@ Program lower(Module& module, const Options& options, Diagnostics& diagnostics, 
     program.flushes_denormals = false;  // There the mode is only a hint.
   }
 
+  if (platform == Platform::OpenCl && module.profile.stage == Stage::Library) check_opencl_exports(module, diagnostics);
   const bool uses_quads = uses(module, is_quad_operation);
   program.cooperating_lanes = uses(module, is_wave_operation) ? program.wave_size : uses_quads ? kQuadSize : 1;
   const bool has_square_quads = uses_quads && program.threads[0] % 2 == 0 && program.threads[1] % 2 == 0;

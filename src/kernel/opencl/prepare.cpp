@@ -42,11 +42,7 @@ Program prepare(Module& module, const kernel::Options& options, uint32_t simd, D
   kernel::Options chosen = options;
   if (simd != 0) chosen.wave_size = simd;
   Program program = lower(module, chosen, diagnostics, Platform::OpenCl);
-  if (program.shared_size != 0) {
-    if (is_library)
-      diagnostics.fatal({}, "an export cannot use groupshared memory, which OpenCL gives only to kernels");
-    clear_shared_memory(module, program, module.functions[module.entry_points[0].function]);
-  }
+  if (program.shared_size != 0) clear_shared_memory(module, program, module.functions[module.entry_points[0].function]);
   if (simd == 0) return program;
   packetize_as(module, program, simd, diagnostics);
   if (const std::string fault = verify_packets(module, program); !fault.empty()) {

@@ -1,5 +1,6 @@
 // RUN: -T lib_6_6 --target opencl -Fo out
 // RUN: -T lib_6_6 --target opencl -D SHARED
+// RUN: -T lib_6_6 --target opencl -D WAVES
 // RUN: -T lib_6_6 --target opencl --simd 8
 struct Range {
   float low;
@@ -18,4 +19,8 @@ export uint swap(uint next) {
   last = next;
   return old;
 }
+#endif
+
+#ifdef WAVES
+export float mean(float x) { return x / WaveGetLaneCount(); }
 #endif
