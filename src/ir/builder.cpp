@@ -18,6 +18,7 @@ uint32_t hash_of(Op op, TypeId type, Values operands) {
 
 // A longer list of operands costs as much as several instructions.
 constexpr size_t kUsualOperands = 4;
+constexpr uint64_t kStepsBetweenChecks = 256;
 
 // The compiler can follow every store to these spaces, and they give back exactly what was stored.
 bool is_plain_memory(Space space) { return space <= Space::Workgroup; }
@@ -45,21 +46,20 @@ void Builder::refuse(std::string_view pattern, uint32_t limit) const {
 }
 
 void Builder::spend(uint64_t steps) {
+  if (module_.labour.instructions + code_.size() > limits::kInstructions) [[unlikely]]
+    refuse("the shader is too large: it grows to more than {} instructions here", limits::kInstructions);
   if ((module_.labour.steps += steps) > limits::kBuilderSteps) [[unlikely]]
     refuse("the shader is too large: inlining, unrolling and optimising it take more than {} steps",
            limits::kBuilderSteps);
 }
 
 ValueId Builder::append(Op op, TypeId type, Values operands, InstructionFlags flags) {
-  if (operands.size() > kUsualOperands) spend(operands.size() / 2);
-  if (module_.labour.instructions + code_.size() >= limits::kInstructions) [[unlikely]]
-    refuse("the shader is too large: it grows to more than {} instructions here", limits::kInstructions);
   return code_.instructions.add(
       {op, flags, type, location, static_cast<uint32_t>(operands.size()), code_.operands.copy(operands).data()});
 }
 
 ValueId Builder::emit(Op op, TypeId type, Values operands, InstructionFlags flags) {
-  if (++module_.labour.steps > limits::kBuilderSteps || operands.size() > kUsualOperands) [[unlikely]]
+  if (++module_.labour.steps % kStepsBetweenChecks == 0 || operands.size() > kUsualOperands) [[unlikely]]
     spend(operands.size() / 2);
   if (!is_reachable_) return module_.undefined(type);
   if (flags.has(InstructionFlag::Precise) && !is_precise) {

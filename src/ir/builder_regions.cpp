@@ -156,6 +156,7 @@ Builder::Region& Builder::region_of(ValueId label) {
 }
 
 void Builder::terminate(Op op, ValueId label, Values values) {
+  spend(values.size() / 2);
   ValueList operands;
   if (label) operands.push_back(label);
   operands.append(values);

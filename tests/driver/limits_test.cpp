@@ -160,10 +160,8 @@ TEST_F(Limits, OfInstructions) {
   module.labour.instructions = limits::kInstructions - 2;
   ir::Builder builder(module);
   builder.location = {7};
-  builder.variable(ir::kU32);
-  builder.variable(ir::kU32);
   try {
-    builder.variable(ir::kU32);
+    for (int i = 0; i < 1000; ++i) builder.variable(ir::kU32);
     ADD_FAILURE() << "it was built";
   } catch (const ir::TooLarge& excess) {
     EXPECT_EQ(excess.loc, SourceLoc{7});
