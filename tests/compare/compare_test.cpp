@@ -62,7 +62,7 @@ TEST_F(Compare, TriesEachMode) {
 TEST_F(Compare, TellsAnEndlessLoopFromALongOne) {
   constexpr std::string_view kLoop = R"([numthreads(1, 1, 1)] void main() {
   float sum = 0;
-  for (uint n = 0; n <= count; X) if (floats[n] > sum) sum += x;
+  for (uint n = 0; n < count; X) if (floats[n] > sum) sum += x;
   floats[0] = sum;
 })";
   EXPECT_TRUE(says(builds("cs", kLoop, "++n", "n += 0"), kDifferent, "B is in a loop that can never end"));
