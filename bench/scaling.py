@@ -14,7 +14,7 @@ from pathlib import Path
 
 GROWTH = 10
 ALLOWED = 12
-TARGETS = {"DXIL": [], "SPIR-V": ["-spirv", "-fspv-target-env=vulkan1.2"]}
+TARGETS: dict[str, list[str]] = {"DXIL": [], "SPIR-V": ["-spirv", "-fspv-target-env=vulkan1.2"]}
 
 
 def each(count: int, pattern: str) -> str:
