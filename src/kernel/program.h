@@ -13,8 +13,7 @@
 namespace sheen::kernel {
 
 inline constexpr uint32_t kQuadSize = 4;
-inline constexpr uint32_t kMemoryAlignment = 64;   // Of the group's memory, the frames and the tables.
-inline constexpr uint32_t kMostMemory = 1U << 28;  // In bytes, of each of those.
+inline constexpr uint32_t kMemoryAlignment = 64;  // Of the group's memory, the frames and the tables.
 
 // OpenCL has maths functions of its own, several address spaces, and functions with parameters. It may lack doubles.
 enum class Platform : uint8_t { Cpu, OpenCl };
