@@ -17,7 +17,7 @@ struct Growth {
 };
 
 // In a pattern, $T is the result's type, $k a literal from 1 to 7, $n one that can count a shift, and $m one of any
-// 15 bits. $c is a condition. The other holes are operands; see `operand_type`.
+// 15 bits. $c is a condition, and $A and $I count a shift. The other holes are operands; see `operand_type`.
 struct Generator::Form {
   std::string_view pattern;
   Scalars scalars;
@@ -246,6 +246,13 @@ std::optional<Fragment> Generator::apply(const Form& form, const Type* type) {
       case 'n': code.add(std::to_string(random_.below(uint64_t{8} * info(scalar).bytes))); break;
       case 'm': code.add(std::to_string(some_bits(Scalar::U16, random_) >> 1)); break;
       case 'c': code.add({is_in_template_ ? "(bool)" : "", expression(bool_type())}); break;  // Or DXC may refuse it.
+      case 'A':
+      case 'I': {
+        const Fragment count = expression(operand_type(hole == 'A' ? 'a' : 'i', type, other, length));
+        // DXC does not wrap it in a static's initialiser.
+        code.add(is_in_function_ ? count : Fragment{"(", count, " & 15)"});
+        break;
+      }
       default: code.add(expression(operand_type(hole, type, other, length)));
     }
   }

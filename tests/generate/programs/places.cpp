@@ -159,7 +159,10 @@ Fragment Generator::raw_access(const RawBuffer& buffer, bool is_store) {
   const std::string start =
       format("{}.{}{}({} + {}", buffer.name, is_store ? "Store" : "Load", suffix, buffer.base, offset);
   spend(4 * static_cast<int>(type->leaves().size()));
-  return is_store ? Fragment{start, ", ", storable(type), ");\n"} : place(start + ")", type);
+  if (!is_store) return place(start + ")", type);
+  // Without a template's argument, the value's own type would say how much is stored.
+  const Fragment stored = storable(type);
+  return {start, ", ", is_words && stored.type != type ? "(" + type->name + ")" : "", stored, ");\n"};
 }
 
 // Something to read, of any type. It is no Value, since its range is not yet known.
