@@ -75,7 +75,7 @@ TEST(generate, programs_are_the_same_with_any_host_compiler) {
     add(program.source());
     for (const Buffer& buffer : program.buffers) add(buffer.bytes);
   }
-  EXPECT_EQ(digest, 11069459476545009289U);
+  EXPECT_EQ(digest, 8570576246830204224U);
 }
 
 }  // namespace

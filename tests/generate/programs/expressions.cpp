@@ -112,7 +112,9 @@ Fragment Generator::convert(Fragment operand, Scalar scalar) {
   const Type* type = types_->with_scalar(operand.type, scalar);
   const ScalarInfo& to = info(scalar);
   spend(static_cast<int>(type->rows * type->count));
-  const auto cast = [&](Fragment code, Range range) { return value({"((", type->name, ")", code, ")"}, type, range); };
+  const auto cast = [&](const Fragment& code, Range range) {
+    return value({"((", type->name, ")", code, ")"}, type, range);
+  };
   if (from == Scalar::Bool) return cast(operand, {});
   if (scalar == Scalar::Bool && kIntegers.has(from) && random_.percent(70)) {
     return cast({"(", operand, format(" & {})", 1U << random_.below(4))}, {});
