@@ -11,7 +11,7 @@ namespace sheen {
 
 reflection::Module driver::reflect_object(std::string_view bytes, Diagnostics& diagnostics) {
   if (kernel::intel::is_elf(bytes)) {
-    bytes = kernel::intel::Zebin(bytes).section(".spv");
+    bytes = kernel::intel::Zebin(bytes).spirv();
     if (!kernel::opencl::is_module(bytes)) diagnostics.fatal({}, "this ELF file is not a kernel for an Intel GPU");
   }
   if (kernel::opencl::is_module(bytes)) return kernel::opencl::reflect(bytes, diagnostics);

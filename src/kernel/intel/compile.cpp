@@ -12,7 +12,6 @@ namespace {
 // The vector compiler gives each hardware thread a stack of this size, and only warns if the frame needs more.
 constexpr uint32_t kUsualStack = 8 << 10;
 
-// Denormals stay, since the option that flushes them takes those of halves too.
 std::string compiler_options(const Program& program, bool is_library) {
   if (program.lanes > 1)
     return format("-vc-codegen -stateless-stack-mem-size={}", kUsualStack + round_up(program.frame_size, kUsualStack));
@@ -24,7 +23,10 @@ std::string compiler_options(const Program& program, bool is_library) {
 Binary compile(ir::Module& module, const kernel::Options& options, const opencl::Options& gpu, bool wants_assembly,
                Diagnostics& diagnostics) {
   const Device& device = choose_device(gpu, diagnostics);
-  const Program program = (gpu.simd == 0 ? opencl::prepare : prepare_vectors)(module, options, gpu.simd, diagnostics);
+  kernel::Options chosen = options;
+  if (gpu.simd == 0 && options.wave_size == 0) chosen.wave_size = default_wave_size(device, module);
+  Program program = (gpu.simd == 0 ? opencl::prepare : prepare_vectors)(module, chosen, gpu.simd, diagnostics);
+  program.flushes_denormals = false;  // ocloc's option for that takes those of halves too.
   check_features(device, module, program, diagnostics);
 
   RayDialect threads;
@@ -37,6 +39,7 @@ Binary compile(ir::Module& module, const kernel::Options& options, const opencl:
               .device = device.name,
               .options = compiler_options(program, is_library),
               .kernel = is_library ? "" : module.entry_points[0].name,
+              .wave_size = needs_waves(program) ? program.wave_size : 0,
               .traces_rays = threads.has_traced(),
               .wants_assembly = wants_assembly};
   if (is_library) {

@@ -1,5 +1,7 @@
 #include "kernel/intel/ocloc.h"
 
+#include <algorithm>
+
 #include "kernel/intel/zebin.h"
 #include "os/os.h"
 #include "os/process.h"
@@ -31,6 +33,8 @@ class Ocloc {
       if (!completed) fail("made a binary that does not ask the driver for the ray units");
       result.bytes = std::move(*completed);
     }
+    // The vector compiler keeps no copy of the module, in which is the reflection.
+    if (Zebin(result.bytes).spirv().empty()) result.bytes = Zebin(result.bytes).with_spirv(build_.spirv);
     return result;
   }
 
@@ -51,7 +55,8 @@ class Ocloc {
   [[noreturn]] void fail(std::string_view what) {
     diagnostics_.error({}, "ocloc, compiling for {}, {}", build_.device, what);
     std::string log = read("log").substr(0, kLongestLog);
-    log = log.substr(0, log.find("Command was:"));
+    log = log.substr(0, std::min(log.find("Command was:"), log.find("Build succeeded.")));
+    if (log.starts_with("Compilation from IR")) log.erase(0, log.find('\n'));
     log.erase(log.find_last_not_of(" \r\n") + 1);
     if (!log.empty()) diagnostics_.note({}, "it said: {}", log.substr(log.find_first_not_of(" \r\n")));
     throw CompileAborted{};
@@ -59,7 +64,7 @@ class Ocloc {
 
   std::string compile(const std::string& container, bool dumps) {
     os::Command command{
-        {"ocloc", "compile", "-q", "-spirv_input", "-file", "kernel.spv", "-device", std::string(build_.device),
+        {"ocloc", "compile", "-spirv_input", "-file", "kernel.spv", "-device", std::string(build_.device),
          "-options", build_.options, "--format", container, "-output", container + ".bin", "-output_no_suffix"},
         scratch_.path(),
         path_of("log")};
@@ -81,6 +86,8 @@ class Ocloc {
     for (const std::string_view name : build_.exports) {
       if (!binary.defines(name)) fail(format("reported success but made no code for '{}'", name));
     }
+    if (build_.wave_size != 0 && binary.simd_size() != build_.wave_size)
+      fail(format("built waves of {} lanes, not {}", binary.simd_size(), build_.wave_size));
     for (const std::string_view name : binary.undefined_symbols()) fail(format("left '{}' undefined", name));
   }
 

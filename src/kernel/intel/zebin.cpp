@@ -1,6 +1,7 @@
 #include "kernel/intel/zebin.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 
 #include "base/format.h"
@@ -33,6 +34,8 @@ struct SymbolEntry {
   uint8_t unread[16];
 };
 constexpr uint32_t kSymbolTable = 2;
+constexpr uint32_t kSpirvType = 0xff00'0009;
+constexpr std::string_view kSpirvSection = ".spv";
 
 // The older format: a program's header and tokens, and then each kernel's header, name, heaps and tokens.
 struct ProgramHeader {
@@ -119,6 +122,15 @@ std::string_view Zebin::section(std::string_view name) const {
   return found == sections_.end() ? std::string_view() : found->contents;
 }
 
+std::string_view Zebin::spirv() const { return section(kSpirvSection); }
+
+uint32_t Zebin::simd_size() const {
+  constexpr std::string_view kKey = " simd_size:";
+  const std::string info(section(kInfoSection));
+  const size_t start = info.find(kKey);
+  return start == std::string::npos ? 0 : static_cast<uint32_t>(std::strtoul(&info[start + kKey.size()], nullptr, 10));
+}
+
 bool Zebin::defines(std::string_view symbol) const {
   return std::ranges::any_of(symbols_, [&](const Symbol& it) { return it.is_defined && it.name == symbol; });
 }
@@ -138,6 +150,23 @@ std::string Zebin::with_section(std::string_view name, std::string_view contents
   header.size = contents.size();
   std::string changed = std::string(bytes_).append(contents);
   std::memcpy(&changed[place], &header, sizeof(header));
+  return changed;
+}
+
+// The names, the module and the table of sections all go at the end.
+std::string Zebin::with_spirv(std::string_view module) const {
+  auto file = record_at<FileHeader>(bytes_, 0);
+  const Section& names = sections_.at(file.names);
+  std::string changed = with_section(names.name, std::string(names.contents).append(kSpirvSection) + '\0');
+  const std::string table = changed.substr(file.sections, file.section_count++ * sizeof(SectionHeader));
+  const auto append = [&](std::string_view bytes) {
+    changed.resize((changed.size() + sizeof(uint64_t) - 1) / sizeof(uint64_t) * sizeof(uint64_t));
+    return changed.append(bytes).size() - bytes.size();
+  };
+  const SectionHeader added{.name = static_cast<uint32_t>(names.contents.size()), .type = kSpirvType, .offset = append(module), .size = module.size()};
+  file.sections = append(table);
+  changed.append(reinterpret_cast<const char*>(&added), sizeof(added));
+  std::memcpy(changed.data(), &file, sizeof(file));
   return changed;
 }
 

@@ -19,11 +19,15 @@ class Zebin {
   // Empty if there is none.
   std::string_view section(std::string_view name) const;
   std::string_view code_of(std::string_view kernel) const { return section(".text." + std::string(kernel)); }
+  std::string_view spirv() const;
+  uint32_t simd_size() const;  // Of its first kernel.
   bool defines(std::string_view symbol) const;
   // Apart from those that the driver defines.
   std::vector<std::string_view> undefined_symbols() const;
   // The whole file, with other contents in a section that it has.
   std::string with_section(std::string_view name, std::string_view contents) const;
+  // Likewise, with a section that it lacked.
+  std::string with_spirv(std::string_view module) const;
 
  private:
   struct Section {

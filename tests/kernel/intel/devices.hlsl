@@ -8,6 +8,12 @@
 // RUN: -T cs_6_6 --target intel --device dg2 --wave-size 64
 // RUN: -T cs_6_6 --target intel --device dg2 --simd 8
 // RUN: -T cs_6_6 --target intel --device dg2 -E much_memory -no-warnings
+// RUN: -T cs_6_6 --target intel --device dg2 --wave-size 8
+// RUN: -T cs_6_6 --target intel --device dg2 -E constant_double
+// RUN: -T cs_6_6 --target intel --device dg2 --wave-size 32 -E calls
+// RUN: -T cs_6_6 --target intel --device pvc --wave-size 32 --hardware-rays -E rays
+// RUN: -T lib_6_6 --target intel --device dg2 -exports total
+// RUN: -T lib_6_6 --target intel --device pvc --hardware-rays -exports hits
 
 RWStructuredBuffer<float> data;
 groupshared float row[20000];
@@ -23,3 +29,19 @@ groupshared float row[20000];
   row[i] = data[i];
   data[i] = row[(uint)data[0]];
 }
+
+RWStructuredBuffer<double> wide_data;
+[numthreads(1, 1, 1)] void constant_double() { wide_data[0] = 1.5L; }
+
+[noinline] float twice(float x) { return 2 * x; }
+[numthreads(8, 1, 1)] void calls(uint i : SV_GroupIndex) { data[i] = WaveActiveSum(twice(data[i])); }
+
+RaytracingAccelerationStructure scene;
+export bool hits() {
+  RayQuery<0> query;
+  query.TraceRayInline(scene, 0, 1, (RayDesc)1);
+  return query.Proceed();
+}
+[numthreads(8, 1, 1)] void rays() { data[0] = WaveActiveCountBits(hits()); }
+
+export float total(float x) { return WaveActiveSum(x); }

@@ -104,12 +104,29 @@ TEST_F(Ocloc, BuildsVectorsWithMaskedMessages) {
          {"a64 dword gathering read", "a64 dword scattering write", "a64 byte scattering write 16b",
           "byte gathering read 32b", "a64 atomic int32 integer add"})
       EXPECT_TRUE(has_masked(message)) << device << ": " << message;
+    EXPECT_EQ(reflect(binary_).module.entry_points.at(0).work_items, 64U / lanes);
     EXPECT_TRUE(has(assembly_, "signal barrier"));
     EXPECT_TRUE(has(assembly_, lanes == 8 ? "SLM fence" : "fence.slm"));
     std::smatch stack;
     ASSERT_TRUE(std::regex_search(info_, stack, std::regex("private_space size: (\\d+)")));
     EXPECT_GT(std::stoi(stack[1]), 400 * 4 * lanes);
   }
+}
+
+TEST_F(Ocloc, NarrowsWavesWhereCallsNeedThat) {
+  ASSERT_NO_FATAL_FAILURE(compile(R"(
+RWStructuredBuffer<float> data;
+[noinline] float twice(float x) { return 2 * x; }
+[numthreads(32, 1, 1)] void main(uint i : SV_GroupIndex) { data[i] = WaveActiveSum(twice(data[i])); })", {"--device", "dg2"}));
+  EXPECT_TRUE(has(info_, "simd_size: 16 "));
+  EXPECT_EQ(reflect(binary_).module.entry_points.at(0).wave_size, 16U);
+}
+
+TEST_F(Ocloc, HasItsOwnReasonShown) {
+  MemoryFiles none;
+  const std::string_view for_opencl[] = {"--target", "opencl", "-T", "cs_6_0"};
+  const CompileResult doubles = compile_source("RWStructuredBuffer<double> o; [numthreads(1, 1, 1)] void main() { o[0] *= o[1]; }", for_opencl, none);
+  EXPECT_TRUE(has(refusal(doubles.object), "Double type is not supported"));
 }
 
 TEST_F(Ocloc, BuildsExports) {
@@ -141,6 +158,8 @@ RWStructuredBuffer<float3> data;
   ASSERT_NO_FATAL_FAILURE(compile(kSource, {"--device", "pvc", "--hardware-rays"}));
   EXPECT_TRUE(has(assembly_, "send.rta"));
   EXPECT_TRUE(has(info_, "has_rtcalls: true"));
+  EXPECT_TRUE(has(info_, "simd_size: 16 "));
+  EXPECT_EQ(reflect(binary_).module.entry_points.at(0).wave_size, 16U);
 
   ASSERT_NO_FATAL_FAILURE(compile(kSource, {"--device", "pvc"}));
   EXPECT_FALSE(has(assembly_, "send.rta"));
