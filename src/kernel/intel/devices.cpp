@@ -8,7 +8,8 @@ namespace sheen::kernel::intel {
 namespace {
 
 // dg2 has ray units too, but ocloc 22.43 crashes on any use of them.
-constexpr Device kDevices[] = {{"tgllp", 8, 16, 64 << 10}, {"dg2", 8, 16, 64 << 10}, {"pvc", 16, 32, 128 << 10, true, true}};
+constexpr Device kDevices[] = {
+    {"tgllp", 8, 16, 64 << 10}, {"dg2", 8, 16, 64 << 10}, {"pvc", 16, 32, 128 << 10, true, true}};
 constexpr std::string_view kDeviceNames = "tgllp, dg2 or pvc";
 constexpr uint32_t kWidestWave = 32;
 constexpr uint32_t kWidestWaveWithRays = 16;
@@ -16,7 +17,8 @@ constexpr uint32_t kMostHardwareThreads = 64;  // In a group.
 
 bool uses(const ir::Module& module, KernelOp op) {
   return std::ranges::any_of(module.functions, [&](const ir::Function& function) {
-    return std::ranges::any_of(function.code.instructions, [&](const ir::Instruction& it) { return kernel_op(module, it) == op; });
+    return std::ranges::any_of(function.code.instructions,
+                               [&](const ir::Instruction& it) { return kernel_op(module, it) == op; });
   });
 }
 
@@ -45,15 +47,11 @@ void refuse_doubles(const Device& device, const ir::Module& module, Diagnostics&
   }
 }
 
-// ocloc chooses an export's width itself, and gives it no ray units.
-void check_exports(const ir::Module& module, Diagnostics& diagnostics) {
-  for (const ir::FunctionId id : module.functions.ids()) {
-    const auto entry = std::ranges::find(module.entry_points, id, &ir::EntryPoint::function);
-    for (const ir::Instruction& it : module.functions[id].code.instructions) {
-      if (kernel_op(module, it) == KernelOp::Tell && entry != module.entry_points.end())
-        diagnostics.fatal(entry->loc, "an export cannot use --hardware-rays");
-      if (has_trait(it.op, ir::Trait::Wave) || it.op == ir::Op::WaveLaneIndex)
-        diagnostics.fatal(module.source_loc(it.location), "an export for an Intel GPU cannot use wave operations");
+// ocloc crashes on one.
+void refuse_exported_rays(const ir::Module& module, Diagnostics& diagnostics) {
+  for (const ir::EntryPoint& entry : module.entry_points) {
+    for (const ir::Instruction& it : module.functions[entry.function].code.instructions) {
+      if (kernel_op(module, it) == KernelOp::Tell) diagnostics.fatal(entry.loc, "an export cannot use --hardware-rays");
     }
   }
 }
@@ -83,7 +81,7 @@ void check_features(const Device& device, const ir::Module& prepared, const Prog
                     Diagnostics& diagnostics) {
   if (!device.has_doubles) refuse_doubles(device, prepared, diagnostics);
   const SourceLoc loc = prepared.entry_points[0].loc;
-  if (prepared.profile.stage == ir::Stage::Library) check_exports(prepared, diagnostics);
+  if (prepared.profile.stage == ir::Stage::Library) refuse_exported_rays(prepared, diagnostics);
   const auto [widest, cause] = wave_limit(device, prepared);
   if (needs_waves(program) && (program.wave_size < device.narrowest_wave || program.wave_size > widest)) {
     diagnostics.fatal(loc, "{} has no waves of {} lanes{}, only of {}{}", device.name, program.wave_size, cause,
@@ -95,7 +93,8 @@ void check_features(const Device& device, const ir::Module& prepared, const Prog
   }
   const bool has_fixed_width = program.lanes > 1 || needs_waves(program);
   if (has_fixed_width && program.thread_count() > kMostHardwareThreads * program.wave_size) {
-    diagnostics.fatal(loc, "a group has at most {} hardware threads, so one of {} threads needs waves of more than {} lanes",
+    diagnostics.fatal(loc,
+                      "a group has at most {} hardware threads, so one of {} threads needs waves of more than {} lanes",
                       kMostHardwareThreads, program.thread_count(), program.wave_size);
   }
 }

@@ -18,7 +18,9 @@ struct Device {
 };
 
 // Whether the code depends on the size of its sub-groups.
-inline bool needs_waves(const Program& program) { return program.lanes == 1 && program.cooperating_lanes == program.wave_size; }
+inline bool needs_waves(const Program& program) {
+  return program.lanes == 1 && program.cooperating_lanes == program.wave_size;
+}
 
 // As Options::wave_size says, for a kernel whose author has left it open: zero, unless its code needs narrow waves.
 uint32_t default_wave_size(const Device& device, const ir::Module& module);

@@ -64,8 +64,8 @@ class Ocloc {
 
   std::string compile(const std::string& container, bool dumps) {
     os::Command command{
-        {"ocloc", "compile", "-spirv_input", "-file", "kernel.spv", "-device", std::string(build_.device),
-         "-options", build_.options, "--format", container, "-output", container + ".bin", "-output_no_suffix"},
+        {"ocloc", "compile", "-spirv_input", "-file", "kernel.spv", "-device", std::string(build_.device), "-options",
+         build_.options, "--format", container, "-output", container + ".bin", "-output_no_suffix"},
         scratch_.path(),
         path_of("log")};
     if (dumps) command.variables = {"IGC_ShaderDumpEnable=1", "IGC_DumpToCurrentDir=1"};

@@ -15,7 +15,7 @@ struct Build {
   std::string options;                    // The compiler's own.
   std::string_view kernel;                // Empty for a library.
   std::vector<std::string_view> exports;  // A library's.
-  uint32_t wave_size = 0;  // Zero if any will do.
+  uint32_t wave_size = 0;                 // Zero if any will do.
   bool traces_rays = false;
   bool wants_assembly = false;
 };

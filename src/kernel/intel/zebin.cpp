@@ -163,7 +163,10 @@ std::string Zebin::with_spirv(std::string_view module) const {
     changed.resize((changed.size() + sizeof(uint64_t) - 1) / sizeof(uint64_t) * sizeof(uint64_t));
     return changed.append(bytes).size() - bytes.size();
   };
-  const SectionHeader added{.name = static_cast<uint32_t>(names.contents.size()), .type = kSpirvType, .offset = append(module), .size = module.size()};
+  const SectionHeader added{.name = static_cast<uint32_t>(names.contents.size()),
+                            .type = kSpirvType,
+                            .offset = append(module),
+                            .size = module.size()};
   file.sections = append(table);
   changed.append(reinterpret_cast<const char*>(&added), sizeof(added));
   std::memcpy(changed.data(), &file, sizeof(file));

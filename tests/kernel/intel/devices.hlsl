@@ -12,7 +12,6 @@
 // RUN: -T cs_6_6 --target intel --device dg2 -E constant_double
 // RUN: -T cs_6_6 --target intel --device dg2 --wave-size 32 -E calls
 // RUN: -T cs_6_6 --target intel --device pvc --wave-size 32 --hardware-rays -E rays
-// RUN: -T lib_6_6 --target intel --device dg2 -exports total
 // RUN: -T lib_6_6 --target intel --device pvc --hardware-rays -exports hits
 
 RWStructuredBuffer<float> data;
@@ -43,5 +42,3 @@ export bool hits() {
   return query.Proceed();
 }
 [numthreads(8, 1, 1)] void rays() { data[0] = WaveActiveCountBits(hits()); }
-
-export float total(float x) { return WaveActiveSum(x); }

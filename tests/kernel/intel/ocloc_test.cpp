@@ -117,7 +117,8 @@ TEST_F(Ocloc, NarrowsWavesWhereCallsNeedThat) {
   ASSERT_NO_FATAL_FAILURE(compile(R"(
 RWStructuredBuffer<float> data;
 [noinline] float twice(float x) { return 2 * x; }
-[numthreads(32, 1, 1)] void main(uint i : SV_GroupIndex) { data[i] = WaveActiveSum(twice(data[i])); })", {"--device", "dg2"}));
+[numthreads(32, 1, 1)] void main(uint i : SV_GroupIndex) { data[i] = WaveActiveSum(twice(data[i])); })",
+                                  {"--device", "dg2"}));
   EXPECT_TRUE(has(info_, "simd_size: 16 "));
   EXPECT_EQ(reflect(binary_).module.entry_points.at(0).wave_size, 16U);
 }
@@ -125,7 +126,8 @@ RWStructuredBuffer<float> data;
 TEST_F(Ocloc, HasItsOwnReasonShown) {
   MemoryFiles none;
   const std::string_view for_opencl[] = {"--target", "opencl", "-T", "cs_6_0"};
-  const CompileResult doubles = compile_source("RWStructuredBuffer<double> o; [numthreads(1, 1, 1)] void main() { o[0] *= o[1]; }", for_opencl, none);
+  const CompileResult doubles = compile_source(
+      "RWStructuredBuffer<double> o; [numthreads(1, 1, 1)] void main() { o[0] *= o[1]; }", for_opencl, none);
   EXPECT_TRUE(has(refusal(doubles.object), "Double type is not supported"));
 }
 
