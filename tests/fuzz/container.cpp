@@ -26,7 +26,7 @@ void run_container(std::string_view input) {
   validate(input, Validation::RootSignature);
   const ValidateResult validated = validate(input);
   require(!validated.succeeded || has_true_digest(validated.container), "what is valid is signed");
-  compile_checked("", "main.dxil", input);
+  compile_to_both("", "main.dxil", input);
   if (reflected.module.is_library) compile_checked("-link -T lib_6_8", "main.dxil", input);
 }
 
