@@ -178,8 +178,10 @@ class Body {
       if (!has_default(arms.back())) all_labels.append(labels_of(arms.back(), selector));
     }
 
+    // With only a default, it decides nothing, and must not keep the selector's code alive.
+    const ValueId decider = all_labels.empty() ? function_.module.zero(builder_.type_of(selector)) : selector;
     const Override exit{targets_.exit,
-                        builder_.begin_switch(selector, all_labels, hints(function_, statement.attributes))};
+                        builder_.begin_switch(decider, all_labels, hints(function_, statement.attributes))};
     for (const Sections arm : arms) {
       const ValueList labels = has_default(arm) ? ValueList{} : labels_of(arm, selector);
       if (labels.empty() && !has_default(arm)) continue;  // Statements before the first label.

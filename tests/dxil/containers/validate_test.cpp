@@ -106,6 +106,15 @@ TEST(Validator, SignsWhatItPasses) {
   expect_fault(verdict_after([](Parts& parts) { contents_of(parts, "RDAT")[0] ^= 1; }, library), "RDAT part");
 }
 
+TEST(Validator, PassesAWaveOperationThatOnlyALoneDefaultReads) {
+  const std::string_view source = R"(
+    RWBuffer<uint> output;
+    [numthreads(8, 1, 1)] void main(uint i : SV_GroupIndex) {
+      switch (WaveActiveSum(i)) { case 0: default: output[i] = 1; }
+    })";
+  EXPECT_EQ(validate(container_of(source, {"-T", "cs_6_0"})).diagnostics, "");
+}
+
 TEST(Validator, RefusesPartsThatDoNotAgreeWithTheModule) {
   for (const std::string code : {"SFI0", "ISG1", "OSG1", "PSV0"}) {
     expect_fault(verdict_after([&](Parts& parts) { contents_of(parts, code)[4] ^= 1; }),
