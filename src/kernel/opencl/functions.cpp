@@ -66,7 +66,8 @@ Word FunctionWriter::arguments_type() { return out.pointer_to(StorageClass::Cros
 spirv::OperandList FunctionWriter::begin_function(TypeId result, Operands parameters,
                                                   spv::FunctionControlMask control) {
   const Word returned = out.type_of(result);
-  out.code.add_value(OpFunction, out.function(id_), {returned, control, out.function_type(returned, parameters)});
+  const Word function = out.function(id_);
+  out.code.add_value(OpFunction, function, {returned, control, out.function_type(returned, parameters)});
   spirv::OperandList ids;
   for (const spirv::Operand parameter : parameters) ids.push_back(emit(OpFunctionParameter, {parameter}));
   begin_block(out.new_id());

@@ -124,7 +124,8 @@ Word FunctionWriter::access(ValueId id, const Instruction& it) {
     }
     parts.push_back(when(guard, written ? ir::kVoid : scalar, [&] {
       const Word offset = i == 0 ? first : apply(OpIAdd, ir::kU32, {first, out.u32(i * bytes)});
-      return move(pointer(it[MemoryOperand::Address], offset, scalar), scalar, written ? component(written, i) : 0);
+      const Word place = pointer(it[MemoryOperand::Address], offset, scalar);
+      return move(place, scalar, written ? component(written, i) : 0);
     }));
   }
   return written ? 0 : define_parts(id, parts);
@@ -140,7 +141,8 @@ Word FunctionWriter::transfer(const Instruction& it, KernelOp op) {
   const ir::Type shape = module.types[whole];
   const bool is_consecutive = op == KernelOp::LoadConstant || op == KernelOp::Load || op == KernelOp::Store;
   if (is_consecutive && mask == module.integer(type(mask), 1)) {
-    return move(pointer(address, (*this)[offsets], whole), whole, (*this)[written]);
+    const Word place = pointer(address, (*this)[offsets], whole);
+    return move(place, whole, (*this)[written]);
   }
 
   const TypeId scalar = ir::scalar_type(shape.scalar);
@@ -152,7 +154,8 @@ Word FunctionWriter::transfer(const Instruction& it, KernelOp op) {
             apply(OpIAdd, ir::kU32, {offset, apply(OpIMul, ir::kU32, {lane, out.u32(dxil::bytes_of(shape.scalar))})});
       }
       if (op == KernelOp::Atomic) return update(it, offset, scalar, lane);
-      return move(pointer(address, offset, scalar, lane), scalar, component_at(written, lane));
+      const Word place = pointer(address, offset, scalar, lane);
+      return move(place, scalar, component_at(written, lane));
     });
   };
   if (shape.count == 1) return one_lane(0);
