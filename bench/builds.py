@@ -9,7 +9,6 @@ import json
 import os
 import re
 import shutil
-import statistics
 import subprocess
 import tempfile
 import time
@@ -50,9 +49,9 @@ def total(costs: Sequence[Cost]) -> Cost:
     return Cost(sum(c.cpu for c in costs), sum(c.wall for c in costs), max(c.peak_kb for c in costs))
 
 
-def median(costs: Sequence[Cost]) -> Cost:
-    return Cost(statistics.median(c.cpu for c in costs), statistics.median(c.wall for c in costs),
-                max(c.peak_kb for c in costs))
+def mean(costs: Sequence[Cost]) -> Cost:
+    whole = total(costs)
+    return Cost(whole.cpu / len(costs), whole.wall / len(costs), whole.peak_kb)
 
 
 def measure(folder: Path, *commands: Command) -> Cost:
@@ -98,10 +97,9 @@ class Project:
         listing = subprocess.check_output([*lister, shader], text=True)
         self.counts[compiler].update({name: len(re.findall(pattern, listing)) for name, pattern in COUNTED.items()})
 
-    def race_singles(self, dxc: Path) -> dict[str, list[Cost]]:
+    def race_singles(self, dxc: Path, share: slice, costs: dict[str, list[Cost]]) -> None:
         folder, out = self.config.parent, self.scratch / "single"
-        costs: dict[str, list[Cost]] = {DXC: [], SINGLE: [], FLOOR: []}
-        for job in self.jobs:
+        for job in self.jobs[share]:
             arguments = job["arguments"][:job["arguments"].index("-Fo")]
             includes = subprocess.check_output([self.sheen, *arguments, "-Vi", "-Fo", out], cwd=folder, text=True,
                                                stderr=subprocess.DEVNULL).splitlines()
@@ -111,16 +109,18 @@ class Project:
                 costs[name].append(measure(folder, [compiler, *arguments, "-Fo", out]))
                 self.count(name, out, job["target"])
             costs[FLOOR].append(measure(folder, ["cat", job["source"], *includes]))
-        return costs
 
 
 def report(project: Project, dxc: Path | None, runs: int) -> dict[str, Cost]:
     print(f"{project.config.name}: {len(project.jobs)} permutations")
-    rounds = [project.race_builds() for _ in range(runs // 2)]
-    singles = project.race_singles(dxc) if dxc else {}
-    rounds += [project.race_builds() for _ in range(runs - runs // 2)]
+    singles: dict[str, list[Cost]] = {DXC: [], SINGLE: [], FLOOR: []} if dxc else {}
+    rounds = []
+    for run in range(runs):  # The two take turns, so that a machine whose speed drifts treats them alike.
+        rounds.append(project.race_builds())
+        if dxc:
+            project.race_singles(dxc, slice(run, None, runs), singles)
     costs = {name: total(each) for name, each in singles.items()}
-    costs |= {name: median([each[name] for each in rounds]) for name in rounds[0]}
+    costs |= {name: mean([each[name] for each in rounds]) for name in rounds[0]}
     for name, cost in costs.items():
         ratio = f"{costs[DXC].cpu / cost.cpu:8.1f}x" if dxc else ""
         each = 1000 * cost.cpu / len(project.jobs)
@@ -165,7 +165,7 @@ def main() -> None:
     parser.add_argument("sheen", type=existing)
     parser.add_argument("configs", type=existing, nargs="+")
     parser.add_argument("--dxc", type=existing, help="a native dxc; without one, only whole builds are timed")
-    parser.add_argument("--runs", type=int, default=5, help="of each whole build, whose median counts")
+    parser.add_argument("--runs", type=int, default=5, help="of each whole build, whose mean counts")
     parser.add_argument("--plot", type=Path, help="an SVG or PNG file to write; needs --dxc")
     options = parser.parse_args()
     if options.plot and not options.dxc:
