@@ -3,9 +3,14 @@
 #include <algorithm>
 
 namespace sheen {
+namespace {
+
+constexpr bool is_slash(char letter) { return letter == '/' || letter == '\\'; }
+
+}  // namespace
 
 bool is_absolute(std::string_view path) {
-  return path.starts_with('/') || path.starts_with('\\') || (path.size() > 2 && path[1] == ':');
+  return (!path.empty() && is_slash(path[0])) || (path.size() > 2 && path[1] == ':');
 }
 
 std::string tidy(std::string_view path, bool resolves_parents) {
@@ -13,7 +18,7 @@ std::string tidy(std::string_view path, bool resolves_parents) {
   std::string result(std::min(root, path.size()), '/');
   size_t fixed = result.size();
   while (!path.empty()) {
-    const std::string_view part = path.substr(0, path.find_first_of("/\\"));
+    const std::string_view part{path.begin(), std::ranges::find_if(path, is_slash)};
     path.remove_prefix(std::min(part.size() + 1, path.size()));
     if (part.empty() || part == ".") continue;
     if (part == ".." && resolves_parents && result.size() > fixed) {

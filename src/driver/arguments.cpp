@@ -363,6 +363,7 @@ class ArgumentParser {
 OptionMatch find_option(std::string_view text) {
   OptionMatch best;
   for (const OptionInfo& option : option_table()) {
+    if (option.names.find(text.substr(0, 1)) == std::string_view::npos) continue;  // Spares most of the splitting.
     for (std::string_view names = option.names; !names.empty();) {
       const std::string_view name = take_word(names);
       if (name.size() <= best.name.size() || !text.starts_with(name)) continue;

@@ -11,9 +11,10 @@ namespace sheen::ir {
 namespace {
 
 uint32_t hash_of(Op op, TypeId type, Values operands) {
-  uint64_t hash = static_cast<uint64_t>(op) << 32 | type.index;
-  for (const ValueId operand : operands) hash = hash_mix(hash * 31, operand.index);
-  return static_cast<uint32_t>(hash);
+  constexpr uint64_t kOdd = 0x9e3779b97f4a7c15U;
+  uint64_t hash = (uint64_t{type.index} << 8 ^ static_cast<uint64_t>(op)) * kOdd;
+  for (const ValueId operand : operands) hash = (hash + operand.index) * kOdd;
+  return static_cast<uint32_t>(hash >> 32);
 }
 
 // A longer list of operands costs as much as several instructions.
@@ -25,7 +26,7 @@ bool is_plain_memory(Space space) { return space <= Space::Workgroup; }
 
 }  // namespace
 
-Builder::Builder(Module& module, uint32_t expected_size) : module_(module) {
+Builder::Builder(Module& module, uint32_t expected_size) : module_(module), numbering_(expected_size) {
   code_.instructions.reserve(expected_size);
 }
 

@@ -1,6 +1,7 @@
 // A builder's memory of the values that are visible: a hash table that forgets in the reverse of the order it learnt.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <vector>
 
@@ -10,6 +11,8 @@ namespace sheen::ir {
 
 class Numbering {
  public:
+  explicit Numbering(uint32_t expected_size) : newest_(std::bit_ceil(expected_size + 1)), entries_(newest_.size() / 2) {}
+
   // Gives the newest value with this hash that `matches` accepts.
   template <class Matches>
   ValueId find(uint32_t hash, Matches matches) const {
@@ -21,17 +24,15 @@ class Numbering {
   }
 
   void add(uint32_t hash, ValueId value) {
-    if (entries_.size() * 2 >= newest_.size()) grow();
-    entries_.push_back({hash, value, 0});
-    link(static_cast<uint32_t>(entries_.size()));
+    if (count_ == entries_.size()) grow();
+    entries_[count_] = {hash, value, 0};
+    link(++count_);
   }
 
   // Forgets `first` and every later value.
   void forget_from(ValueId first) {
-    while (!entries_.empty() && entries_.back().value.index >= first.index) {
-      bucket(entries_.back().hash) = entries_.back().older;
-      entries_.pop_back();
-    }
+    for (; count_ != 0 && entries_[count_ - 1].value.index >= first.index; --count_)
+      bucket(entries_[count_ - 1].hash) = entries_[count_ - 1].older;
   }
 
  private:
@@ -45,13 +46,14 @@ class Numbering {
   uint32_t& bucket(uint32_t hash) { return newest_[hash & (newest_.size() - 1)]; }
   void link(uint32_t number) { entries_[number - 1].older = std::exchange(bucket(entries_[number - 1].hash), number); }
   void grow() {
-    newest_.assign(newest_.size() * 8, 0);
-    entries_.reserve(newest_.size() / 2);
-    for (uint32_t number = 1; number <= entries_.size(); ++number) link(number);
+    newest_.assign(newest_.size() * 4, 0);
+    entries_.resize(newest_.size() / 2);
+    for (uint32_t number = 1; number <= count_; ++number) link(number);
   }
 
-  std::vector<uint32_t> newest_ = std::vector<uint32_t>(128);
+  std::vector<uint32_t> newest_;
   std::vector<Entry> entries_;
+  uint32_t count_ = 0;  // Of the entries that are in use.
 };
 
 }  // namespace sheen::ir

@@ -51,11 +51,17 @@ constexpr Pattern k(Kind::Constant, 5), l(Kind::Constant, 6), m(Kind::Constant, 
 // NOLINTEND(readability-identifier-naming)
 constexpr size_t kVariables = 8;
 
-// A coarse summary of some operands, by which most rules are ruled out at once: which operations give them, and
-// whether two are the same. Constants count as one operation.
+// A coarse summary of some operands, by which most rules are ruled out at once: which operations give them, which
+// small numbers they are, and whether two are the same. Constants count as one operation.
 using Summary = uint64_t;
 constexpr Summary kRepeats = Summary{1} << 63;
-constexpr Summary summary_of(Op op) { return Summary{1} << (static_cast<unsigned>(op) % 63); }
+constexpr unsigned kOperationBits = 59;
+constexpr Summary summary_of(Op op) { return Summary{1} << (static_cast<unsigned>(op) % kOperationBits); }
+// A pattern may name no other number.
+constexpr Summary summary_of(double number) {
+  const bool is_small = number == -1 || number == 0 || number == 1 || number == 2;
+  return is_small ? Summary{1} << (kOperationBits + static_cast<unsigned>(number + 1)) : 0;
+}
 
 struct Rewrite {
   constexpr Rewrite(Pattern from, Pattern to, bool exact) : pattern(from), replacement(to), is_exact(exact) {
@@ -65,6 +71,8 @@ struct Rewrite {
       if (term.kind == Kind::Any || term.kind == Kind::Bool) {
         needs |= (variables >> term.value & 1) != 0 ? kRepeats : 0;
         variables |= 1U << term.value;
+      } else if (term.kind == Kind::Number) {
+        needs |= summary_of(term.value);
       } else {
         needs |= summary_of(term.kind == Kind::Operation ? term.op : Op::Constant);
       }
@@ -84,6 +92,11 @@ constexpr Rewrite kRewrites[] = {
 #undef EXACT
 #undef INEXACT
 };
+
+static_assert(std::ranges::all_of(kRewrites, [](const Rewrite& rewrite) {
+  return std::ranges::all_of(rewrite.pattern.terms,
+                             [](const Term& term) { return term.kind != Kind::Number || summary_of(term.value) != 0; });
+}));
 
 struct Range {
   uint16_t first = 0;
@@ -107,6 +120,16 @@ namespace {
 using rules::Kind;
 using rules::span_of;
 using rules::Term;
+
+// The small numbers that a value is in every component.
+rules::Summary numbers_of(const Module& module, ValueId value) {
+  const ValueId constant = uniform_constant(module, value);
+  if (!constant) return 0;
+  const Scalar scalar = module.types[module.constant_definition(constant).type].scalar;
+  if (info(scalar).is_float) return rules::summary_of(module.real_value(constant).value_or(0));
+  if (scalar == Scalar::Bool && module.bits(constant) == 1) return rules::summary_of(1) | rules::summary_of(-1);
+  return rules::summary_of(static_cast<double>(module.signed_value(constant).value_or(0)));
+}
 
 class Matcher {
  public:
@@ -148,13 +171,7 @@ class Matcher {
     return builder_.type_of(values_[term->value]);
   }
 
-  bool is_number(ValueId value, int number) const {
-    const ValueId constant = uniform_constant(module_, value);
-    if (!constant) return false;
-    const Scalar scalar = module_.types[module_.constant_definition(constant).type].scalar;
-    if (scalar == Scalar::Bool) return module_.bits(constant) == (number != 0 ? 1U : 0U);
-    return info(scalar).is_float ? module_.real_value(constant) == number : module_.signed_value(constant) == number;
-  }
+  bool is_number(ValueId value, int number) const { return (numbers_of(module_, value) & rules::summary_of(number)) != 0; }
 
   bool is_extreme(ValueId value) const {
     if (is_local(value)) return false;
@@ -218,10 +235,11 @@ ValueId apply_rules(Builder& builder, const Instruction& candidate) {
   const rules::Range range = rules::kRanges[static_cast<size_t>(candidate.op)];
   if (range.count == 0) return {};
   rules::Summary summary = 0;
-  for (uint32_t i = 0; i < candidate.count; ++i) {
-    summary |= rules::summary_of(is_local(candidate[i]) ? builder.code()[candidate[i]].op : Op::Constant);
-    if (i + 1 < candidate.count && std::ranges::count(candidate.operands(), candidate[i]) > 1)
-      summary |= rules::kRepeats;
+  ValueId previous = candidate.count > 1 ? candidate.operands().back() : ValueId{};  // Of three, each pair is adjacent.
+  for (const ValueId operand : candidate.operands()) {
+    summary |= is_local(operand) ? rules::summary_of(builder.code()[operand].op)
+                                 : rules::summary_of(Op::Constant) | numbers_of(builder.module(), operand);
+    summary |= std::exchange(previous, operand) == operand ? rules::kRepeats : 0;
   }
   for (const rules::Rewrite& rewrite : std::span(rules::kRewrites).subspan(range.first, range.count)) {
     if ((rewrite.needs & ~summary) != 0) continue;

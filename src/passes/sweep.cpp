@@ -1,6 +1,5 @@
 // Assumes that everything is dead, marks what the side effects need, and closes the gaps in place.
 #include <algorithm>
-#include <vector>
 
 #include "base/small_vector.h"
 #include "passes/data_flow.h"
@@ -20,14 +19,18 @@ constexpr uint32_t kMostComponents = 8;
 
 class Sweeper {
  public:
-  Sweeper(Module& module, Code& code) : module_(module), code_(code), nodes_(code.size()) {}
+  Sweeper(Module& module, Code& code) : module_(module), code_(code), nodes_(code.size()), unvisited_(code.size()) {}
 
   bool run() {
     link();
-    while (!pending_.empty()) {
-      const ValueId id = pending_.back();
-      pending_.pop_back();
-      mark_needs(id);
+    // Most needs point backwards, so one pass from the end meets them in time.
+    while (unvisited_ != 0) {
+      if (const ValueId id{--unvisited_}; is_live(id)) pending_.push_back(id);
+      while (!pending_.empty()) {
+        const ValueId id = pending_.back();
+        pending_.pop_back();
+        mark_needs(id);
+      }
     }
     if (!code_.notes.empty()) salvage_notes(module_, code_, fates());
     compact();
@@ -51,7 +54,7 @@ class Sweeper {
   void mark(ValueId id, Components needed = kWhole) {
     if (!is_local(id) || (needed & ~nodes_[id].live) == 0) return;
     nodes_[id].live |= needed;
-    pending_.push_back(id);
+    if (id.index >= unvisited_) pending_.push_back(id);
   }
 
   bool is_live(ValueId id) const { return nodes_[id].live != 0; }
@@ -199,6 +202,10 @@ class Sweeper {
         break;
       case Op::Result: mark_carried(id, Op::Break); break;
       default:
+        if (node.live == kWhole && instruction.op != Op::Extract) {
+          for (ValueId& operand : instruction.operands()) mark_operand(operand);
+          break;
+        }
         for (uint32_t i = 0; i < instruction.count; ++i) {
           mark_operand(instruction.operands()[i], needed_of(instruction, i, node.live));
         }
@@ -263,7 +270,8 @@ class Sweeper {
   Module& module_;
   Code& code_;
   Table<ValueId, Node> nodes_;
-  std::vector<ValueId> pending_;
+  uint32_t unvisited_;  // How many instructions, from the first.
+  SmallVector<ValueId, 64> pending_;
   bool has_replaced_ = false;
 };
 

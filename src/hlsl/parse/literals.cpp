@@ -85,8 +85,10 @@ Expression* read_integer(Context& context, std::string_view text, int base, Sour
 
 Expression* read_scalar(Context& context, std::string_view text, SourceLoc loc) {
   if (text.size() > 1 && text[0] == '0') {
-    const bool has_power = text.find_first_of("pP") != std::string_view::npos;
-    if (lower(text[1]) == 'x') return has_power ? read_real(context, text, loc) : read_integer(context, text, 16, loc);
+    if (lower(text[1]) == 'x') {
+      const bool has_power = text.find_first_of("pP") != std::string_view::npos;
+      return has_power ? read_real(context, text, loc) : read_integer(context, text, 16, loc);
+    }
     if (lower(text[1]) == 'b') return read_integer(context, text, 2, loc);
   }
   if (std::ranges::any_of(text, [](char letter) { return letter == '.' || lower(letter) == 'e'; }))
