@@ -54,14 +54,27 @@ bool is_cache_file(std::string_view name) {
   return name.ends_with(".sheen") || (name.starts_with(".sheen-") && name.ends_with(".tmp"));
 }
 
+// In pieces, since memory for all of it would cost more than the hashing.
+std::optional<Digest> digest_of_own_program() {
+  os::OpenFile program;
+  if (program.open(os::own_program(), os::Access::Read)) return std::nullopt;
+  std::string piece(size_t{64} << 10, '\0');
+  for (Digest digest;;) {
+    size_t count = 0;
+    if (program.read(piece, count)) return std::nullopt;
+    if (count == 0) return digest;
+    digest = digest.then({piece.data(), count});
+  }
+}
+
 }  // namespace
 
 std::optional<Cache> Cache::open(const Settings& settings) {
-  File program;
-  if (!settings.uses_cache || DiskFiles().read(os::own_program(), program)) return std::nullopt;
+  const std::optional<Digest> compiler = settings.uses_cache ? digest_of_own_program() : std::nullopt;
+  if (!compiler) return std::nullopt;
   Cache cache;
   cache.directory_ = settings.cache_directory;
-  cache.compiler_ = digest_of(program.bytes);
+  cache.compiler_ = *compiler;
   cache.shelf_limit_ = (settings.cache_megabytes << 20) / kShelves;
   cache.trim_interval_ = cache.shelf_limit_ / kOvershootShare / settings.threads;
   return cache;

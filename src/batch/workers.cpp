@@ -4,6 +4,7 @@
 #include <atomic>
 #include <chrono>
 #include <map>
+#include <mutex>
 #include <numeric>
 #include <set>
 #include <thread>
@@ -77,35 +78,39 @@ class Worker {
   std::map<Digest, std::shared_ptr<const std::string>> messages_;
 };
 
-// Each thread starts on its own stretch of similar jobs, so that few threads check the same headers. Then it helps
-// with the others' stretches.
+// Each thread starts on its own stretch of similar jobs, so that few threads check the same headers. When that is done,
+// it takes over the far half of the longest that is left.
 class JobQueue {
  public:
-  JobQueue(std::span<const Job> jobs, size_t threads) : order_(jobs.size()), stretches_(threads) {
+  JobQueue(std::span<const Job> jobs, size_t threads) : order_(jobs.size()) {
     std::iota(order_.begin(), order_.end(), size_t{0});
     std::ranges::stable_sort(order_, {}, [&](size_t i) { return std::tie(jobs[i].is_spirv, jobs[i].profile); });
-    for (size_t i = 0; i < threads; ++i) {
-      stretches_[i].next = jobs.size() * i / threads;
-      stretches_[i].end = jobs.size() * (i + 1) / threads;
-    }
+    for (size_t i = 0; i < threads; ++i) stretches_.push_back({jobs.size() * i / threads, jobs.size() * (i + 1) / threads});
   }
 
   std::optional<size_t> take(size_t thread) {
-    for (size_t i = 0; i < stretches_.size(); ++i) {
-      Stretch& stretch = stretches_[(thread + i) % stretches_.size()];
-      if (const size_t place = stretch.next++; place < stretch.end) return order_[place];
+    const std::lock_guard lock(mutex_);
+    Stretch& own = stretches_[thread];
+    if (own.size() == 0) {
+      Stretch& longest = *std::ranges::max_element(stretches_, {}, &Stretch::size);
+      if (longest.size() == 0) return std::nullopt;
+      const size_t middle = longest.next + longest.size() / 2;
+      own = {middle, std::exchange(longest.end, middle)};
     }
-    return std::nullopt;
+    return order_[own.next++];
   }
 
  private:
   struct Stretch {
-    std::atomic<size_t> next;
-    size_t end = 0;
+    size_t next;
+    size_t end;
+
+    size_t size() const { return end - next; }
   };
 
   std::vector<size_t> order_;
   std::vector<Stretch> stretches_;
+  std::mutex mutex_;
 };
 
 // A build that is over in a moment shows none.
