@@ -15,6 +15,11 @@ void Diagnostics::use_policy_from(SourceLoc start, uint32_t number) {
   stretches_.insert(std::ranges::upper_bound(stretches_, start.offset, {}, &Stretch::start), {start.offset, number});
 }
 
+void Diagnostics::repeat(const Diagnostic& entry) {
+  if (entry.severity == Severity::Note) return note(entry.loc, "{}", entry.message);
+  report(entry.severity, entry.loc, entry.message, entry.warning);
+}
+
 Severity Diagnostics::severity_at(Warning kind, SourceLoc loc) const {
   return policies_[std::ranges::upper_bound(stretches_, loc.offset, {}, &Stretch::start)[-1].policy].severity_of(kind);
 }

@@ -91,6 +91,8 @@ class Diagnostics {
   void note(SourceLoc loc, std::string_view pattern, const Arguments&... arguments) {
     if (last_was_shown_) list_.push_back({Severity::Note, loc, format(pattern, arguments...)});
   }
+  // An entry from the list of an earlier compile, under the same policy.
+  void repeat(const Diagnostic& entry);
 
   // Policies go by number, and the first is the command line's. Pragmas add others, for stretches of the source,
   // so that a warning obeys the pragmas around its line however late it is given.

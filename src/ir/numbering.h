@@ -11,7 +11,8 @@ namespace sheen::ir {
 
 class Numbering {
  public:
-  explicit Numbering(uint32_t expected_size) : newest_(std::bit_ceil(expected_size + 1)), entries_(newest_.size() / 2) {}
+  explicit Numbering(uint32_t expected_size)
+      : newest_(std::bit_ceil(expected_size + 1)), entries_(newest_.size() / 2) {}
 
   // Gives the newest value with this hash that `matches` accepts.
   template <class Matches>

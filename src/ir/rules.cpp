@@ -171,7 +171,9 @@ class Matcher {
     return builder_.type_of(values_[term->value]);
   }
 
-  bool is_number(ValueId value, int number) const { return (numbers_of(module_, value) & rules::summary_of(number)) != 0; }
+  bool is_number(ValueId value, int number) const {
+    return (numbers_of(module_, value) & rules::summary_of(number)) != 0;
+  }
 
   bool is_extreme(ValueId value) const {
     if (is_local(value)) return false;

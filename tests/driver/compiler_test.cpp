@@ -60,6 +60,7 @@ class Sharing : public testing::Test, private FileSource {
 
 TEST_F(Sharing, PermutationsAndOtherSourcesShareAHeader) {
   EXPECT_GT(check({}), 5000U);
+  check({"-DOFFSET=3"});  // It shows where the permutations part.
   check({"-DOFFSET=2", "-DTYPE=int"});
   EXPECT_GT(first_shared_, 5000U);
   files_["other.hlsl"] = "// Longer.\n#include \"common.h\"\nfloat go() : SV_Target { return f9(1); }";
@@ -92,6 +93,25 @@ TEST_F(Sharing, KeptTokensMeetNewMacros) {
   files_["main.hlsl"] += " /* open";
   check({}, false);
   check({}, false);
+}
+
+TEST_F(Sharing, KeptTokensObeyWhatComesBeforeThem) {
+  files_["common.h"] += "cbuffer Frame { EMPTY float2x3 turn; };\n";
+  const std::string rest = "#include \"common.h\"\nfloat main() : SV_Target { return turn[1][0]; }";
+  files_["main.hlsl"] = "#pragma pack_matrix(row_major)   \n" + rest;
+  EXPECT_GT(check({"-DEMPTY="}), 5000U);
+  files_["main.hlsl"] = "#pragma pack_matrix(column_major)\n" + rest;
+  check({"-DEMPTY="});
+  EXPECT_EQ(first_shared_, 0U);
+}
+
+TEST_F(Sharing, AHeaderThatWarnsIsShared) {
+  EXPECT_GT(check({"-Wconversion"}), 5000U);
+  const std::string source = files_["main.hlsl"];
+  for (const char* action : {"ignored", "warning", "ignored"}) {  // Of one length, so the tokens are the same.
+    files_["main.hlsl"] = format("#pragma dxc diagnostic {} \"-Wconversion\"\n{}", action, source);
+    EXPECT_GT(check({"-Wconversion"}), 5000U);
+  }
 }
 
 TEST_F(Sharing, WarningsAreThoseOfASingleCompile) {

@@ -5,7 +5,7 @@
 namespace sheen::hlsl {
 namespace {
 
-constexpr size_t kBatch = 256;
+constexpr size_t kBatch = TokenSource::kBatch;
 
 }  // namespace
 

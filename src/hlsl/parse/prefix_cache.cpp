@@ -9,80 +9,100 @@
 namespace sheen::hlsl {
 namespace {
 
-constexpr size_t kBlockTokens = 256;         // Prefixes are whole blocks.
+constexpr size_t kBlockTokens = TokenSource::kBatch;  // Prefixes are whole blocks, of up to this many.
+constexpr size_t kBatchTokens = 4096;
+static_assert(kLongestRun <= kBlockTokens);
 constexpr size_t kLeastBlocksGained = 16;    // A snapshot must spare more than it costs to take.
 constexpr size_t kMostKeptTokens = 1 << 21;  // A longer source is better streamed.
 constexpr size_t kMostLiterals = 1 << 16;
 constexpr size_t kTreeRoom = 16 << 20;  // A larger tree has no snapshots.
-constexpr size_t kMostSnapshotBytes = 32 << 20;
+constexpr size_t kMostSnapshotBytes = 16 << 20;
 constexpr size_t kRememberedStops = 1 << 16;
 
 }  // namespace
 
-// All the tokens of one source, and a key for each of its prefixes.
+// All the tokens of one source, with its runs still packed, and a key for each of its prefixes.
 class KeptTokens final : public TokenSource {
  public:
   explicit KeptTokens(const ScanCache& scans) : scans_(scans) {}
 
-  // False if there are too many.
+  // False if there are too many. The entry point must be watched, so that no run hides it.
   bool fill(Preprocessor& preprocessor, const Identifier* entry_point, Digest options_key) {
-    count_ = given_ = 0;
-    keys_.assign(1, options_key);
+    prefixes_.assign(1, {options_key});
+    blocks_given_ = 0;
+    next_key_ = options_key;
+    Digest pragmas;
+    size_t count = 0;
+    size_t unpacked = 0;
     do {
-      if (count_ >= kMostKeptTokens) return false;
-      if (tokens_.size() < count_ + kBlockTokens) tokens_.resize(2 * (count_ + kBlockTokens));
-      const std::span<Token> room = std::span(tokens_).subspan(count_, kBlockTokens - count_ % kBlockTokens);
-      count_ += preprocessor.read(room);
-      if (count_ % kBlockTokens == 0)
-        keys_.push_back(key_after(std::span(tokens_).subspan(count_ - kBlockTokens, kBlockTokens), entry_point));
-    } while (tokens_[count_ - 1].kind != TokenKind::End);
-    whole_key_ =
-        key_after(std::span(tokens_).first(count_).last(count_ % kBlockTokens), entry_point).then(entry_point->text);
+      if (unpacked >= kMostKeptTokens) return false;
+      if (tokens_.size() < count + kBatchTokens) tokens_.resize(2 * (count + kBatchTokens));
+      const size_t end = count + preprocessor.read({&tokens_[count], kBatchTokens});
+      if (const Digest now = preprocessor.warning_pragmas(); now != std::exchange(pragmas, now))
+        next_key_ = next_key_.then(format("{} {}", count, now.hex()));
+      for (; count != end; ++count) {
+        const size_t size = tokens_[count].kind == TokenKind::Run ? tokens_[count].length : 1;
+        if (unpacked + size > prefixes_.back().unpacked + kBlockTokens) end_block(count, unpacked, entry_point);
+        unpacked += size;
+      }
+    } while (tokens_[count - 1].kind != TokenKind::End);
+    end_block(count, unpacked, entry_point);
+    prefixes_.back().key = prefixes_.back().key.then(entry_point->text);
     return true;
   }
 
+  // Gives one block.
   size_t read(std::span<Token> tokens) override {
-    const size_t count = std::min({tokens.size(), kBlockTokens - given_ % kBlockTokens, count_ - given_});
-    std::copy_n(tokens_.data() + given_, count, tokens.data());
-    given_ += count;
-    return count;
+    assert(tokens.size() >= kBlockTokens);
+    const size_t first = prefixes_[blocks_given_].packed;
+    const size_t end = prefixes_[++blocks_given_].packed;
+    Token* out = tokens.data();
+    for (const Token& token : std::span(tokens_).subspan(first, end - first)) {
+      if (token.kind == TokenKind::Run) {
+        out = unpack_run(token, out);
+      } else {
+        *out++ = token;
+      }
+    }
+    return static_cast<size_t>(out - tokens.data());
   }
 
-  // By the number of blocks.
-  const std::vector<Digest>& keys() const { return keys_; }
-  Digest whole_key() const { return whole_key_; }
-  // Zero after the last whole one.
-  size_t blocks_given() const { return given_ % kBlockTokens == 0 ? given_ / kBlockTokens : 0; }
-  void skip_blocks(size_t count) { given_ = count * kBlockTokens; }
+  size_t block_count() const { return prefixes_.size() - 1; }
+  Digest key_of(size_t blocks) const { return prefixes_[blocks].key; }
+  size_t tokens_in(size_t blocks) const { return prefixes_[blocks].unpacked; }
+  size_t blocks_given() const { return blocks_given_; }
+  void skip_blocks(size_t count) { blocks_given_ = count; }
   bool is_crowded() const { return literals_.all().size() > kMostLiterals; }
 
  private:
+  struct Prefix {
+    Digest key;
+    size_t packed = 0;  // Its count of tokens.
+    size_t unpacked = 0;
+  };
+
   // Makes equal tokens equal in every byte, and frees them from the source's text.
-  Digest key_after(std::span<Token> block, const Identifier* entry_point) {
+  void end_block(size_t packed, size_t unpacked, const Identifier* entry_point) {
+    const std::span<Token> block = std::span(tokens_).first(packed).subspan(prefixes_.back().packed);
     bool names_entry_point = false;
     for (Token& token : block) {
-      // Without branches, which would seldom be foreseen.
-      const int is_spelled = token.is_spelled() ? 1 : 0;
-      const int is_name = token.kind == TokenKind::Identifier ? 1 : 0;
-      const int is_loose = scans_.holds(token.characters) ? 0 : 1;
-      const char* const pointers[] = {nullptr, token.characters};
-      token.characters = pointers[is_name | is_spelled];
-      if ((is_spelled & is_loose) != 0) [[unlikely]]
+      if (token.kind > TokenKind::Unknown || token.kind == TokenKind::End) token.characters = nullptr;
+      if (token.is_spelled() && !scans_.holds(token.characters))
         token.characters = literals_.intern(token.text())->text.data();
       names_entry_point |= token.identifier == entry_point;
     }
-    const Digest key = keys_.back().then({reinterpret_cast<const char*>(block.data()), block.size_bytes()});
+    next_key_ = next_key_.then({reinterpret_cast<const char*>(block.data()), block.size_bytes()});
     // The checker only compares the entry point with names that it has read.
-    return names_entry_point ? key.then(entry_point->text) : key;
+    if (names_entry_point) next_key_ = next_key_.then(entry_point->text);
+    prefixes_.push_back({next_key_, packed, unpacked});
   }
 
   const ScanCache& scans_;
   Identifiers literals_;  // Those that lie in no kept text.
   std::vector<Token> tokens_;
-  size_t count_ = 0;
-  size_t given_ = 0;
-  std::vector<Digest> keys_;
-  Digest whole_key_;
+  std::vector<Prefix> prefixes_{1};  // By the number of blocks.
+  Digest next_key_;                  // All that the next block's key follows from, but its tokens.
+  size_t blocks_given_ = 0;
 };
 
 // Its parts refer to each other and to the tree by address. So a copy is only for keeping, until it is copied back to
@@ -102,9 +122,14 @@ struct Snapshot {
   Digest key;
   Parsing parsing;
   std::string tree;  // Later source changes earlier nodes, as when it defines a prototype.
+  std::vector<Diagnostic> warnings;
   std::vector<std::pair<Identifier*, Identifier>> names;
 
-  size_t bytes() const { return tree.size() + names.size() * sizeof(names[0]); }
+  size_t bytes() const {
+    size_t bytes = tree.size() + names.size() * sizeof(names[0]);
+    for (const Diagnostic& warning : warnings) bytes += sizeof(warning) + warning.message.size();
+    return bytes;
+  }
 };
 
 // The parser's diagnostics must keep their address, so those of each compile are lent to it.
@@ -128,19 +153,22 @@ class PrefixCache::State {
 
   bool is_crowded() const { return scans_.is_crowded() || tokens_.is_crowded(); }
   Digest source_key() const {
-    return tokens_.whole_key().then({reinterpret_cast<const char*>(&generation_), sizeof(generation_)});
+    return tokens_.key_of(tokens_.block_count())
+        .then({reinterpret_cast<const char*>(&generation_), sizeof(generation_)});
   }
-  size_t tokens_shared() const { return blocks_shared_ * kBlockTokens; }
+  size_t tokens_shared() const { return tokens_.tokens_in(blocks_shared_); }
 
   ScanCache& clear_names() {
     blocks_shared_ = 0;
-    for (Identifier* name : identifiers_.all()) *name = {name->text};
+    for (Identifier* name : identifiers_.all()) *name = {.text = name->text, .role = name->role};
     return scans_;
   }
 
   const Program& parse(Preprocessor& preprocessor, const LanguageOptions& options, Digest options_key,
                        Diagnostics& diagnostics) {
-    const bool has_tokens = tokens_.fill(preprocessor, identifiers_.intern(options.entry_point), options_key);
+    Identifier* const entry_point = identifiers_.intern(options.entry_point);
+    scans_.watch(entry_point);
+    const bool has_tokens = tokens_.fill(preprocessor, entry_point, options_key);
     if (!has_tokens || diagnostics.has_errors()) diagnostics.fatal({}, "this source is not for sharing");
     const size_t earlier_messages = diagnostics.list().size();
     {
@@ -156,38 +184,35 @@ class PrefixCache::State {
   }
 
  private:
-  // A snapshot holds no warnings, so it is taken only while there are none.
   void parse_tokens() {
     const size_t earlier_messages = diagnostics_.list().size();
-    const bool can_share = !diagnostics_.has_pragmas();  // They change warnings, and leave no tokens.
-    if (!can_share || !resume()) parsing_.emplace(room(), options_, identifiers_, diagnostics_, tokens_);
+    if (!resume()) parsing_.emplace(room(), options_, identifiers_, diagnostics_, tokens_);
     size_t wanted = last_common_stop();
     while (parsing_->parser.parse_next()) {
       const size_t blocks = tokens_.blocks_given();
-      if (blocks == 0 || !can_share || diagnostics_.list().size() != earlier_messages) continue;
-      stop_slot(blocks) = tokens_.keys()[blocks].high;
-      if (blocks == wanted) take_snapshot(std::exchange(wanted, 0));
+      if (blocks == tokens_.block_count() || diagnostics_.has_errors()) continue;
+      stop_slot(blocks) = tokens_.key_of(blocks).high;
+      if (blocks == wanted) take_snapshot(std::exchange(wanted, 0), earlier_messages);
     }
     parsing_->parser.finish();
   }
 
   std::span<char> room() const { return {room_.get(), kTreeRoom}; }
-  uint64_t& stop_slot(size_t blocks) { return stops_[tokens_.keys()[blocks].low % kRememberedStops]; }
+  uint64_t& stop_slot(size_t blocks) { return stops_[tokens_.key_of(blocks).low % kRememberedStops]; }
 
   // The longest prefix that an earlier source had too, and with which its parser stood between two declarations.
   size_t last_common_stop() {
-    for (size_t blocks = tokens_.keys().size() - 1; blocks >= blocks_shared_ + kLeastBlocksGained; --blocks) {
-      if (stop_slot(blocks) == tokens_.keys()[blocks].high) return blocks;
+    for (size_t blocks = tokens_.block_count() - 1; blocks >= blocks_shared_ + kLeastBlocksGained; --blocks) {
+      if (stop_slot(blocks) == tokens_.key_of(blocks).high) return blocks;
     }
     return 0;
   }
 
   bool resume() {
-    const std::vector<Digest>& keys = tokens_.keys();
     auto best = snapshots_.end();
     for (auto snapshot = snapshots_.begin(); snapshot != snapshots_.end(); ++snapshot) {
-      if (snapshot->blocks <= blocks_shared_ || snapshot->blocks >= keys.size() ||
-          keys[snapshot->blocks] != snapshot->key)
+      if (snapshot->blocks <= blocks_shared_ || snapshot->blocks >= tokens_.block_count() ||
+          tokens_.key_of(snapshot->blocks) != snapshot->key)
         continue;
       best = snapshot;
       blocks_shared_ = snapshot->blocks;
@@ -198,20 +223,22 @@ class PrefixCache::State {
     arena = Arena(room());
     arena.copy_text(best->tree);
     for (const auto& [name, saved] : best->names) {
-      Macro* const macro = name->macro;
-      *name = saved;
-      name->macro = macro;
+      name->binding = saved.binding;
+      name->builtins_checked = saved.builtins_checked;
     }
+    for (const Diagnostic& warning : best->warnings) diagnostics_.repeat(warning);
     tokens_.skip_blocks(best->blocks);
     return true;
   }
 
-  void take_snapshot(size_t blocks) {
+  void take_snapshot(size_t blocks, size_t earlier_messages) {
     Arena& arena = parsing_->program.arena;
     if (arena.owns_memory()) return;
     snapshots_.push_front(
-        {blocks, tokens_.keys()[blocks], *parsing_, {room_.get(), static_cast<char*>(arena.allocate(0))}});
+        {blocks, tokens_.key_of(blocks), *parsing_, {room_.get(), static_cast<char*>(arena.allocate(0))}});
     Snapshot& snapshot = snapshots_.front();
+    snapshot.warnings.assign(diagnostics_.list().begin() + static_cast<ptrdiff_t>(earlier_messages),
+                             diagnostics_.list().end());
     for (Identifier* name : identifiers_.all()) {
       if (name->is_known_to_checker()) snapshot.names.emplace_back(name, *name);
     }

@@ -28,7 +28,7 @@ class Directives final : public FileTokens {
 
   Scanner& scanner() { return scanner_; }
   Expander& expander() { return expander_; }
-  TokenFlags matrix_packing() const { return pragmas_.matrix_packing(); }
+  const Pragmas& pragmas() const { return pragmas_; }
 
   Token peek_in_file() override { return scanner_.peek(); }
   Token next_in_file() override;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/limits.h"
+#include "hlsl/preprocess/scan_cache.h"
 
 namespace sheen::hlsl {
 namespace {
@@ -107,12 +108,16 @@ bool are_same(ScanContext& context, Macro& left, Macro& right) {
          std::ranges::equal(macro_body(context, left), macro_body(context, right), same_part);
 }
 
+void attach(ScanContext& context, Identifier* name, const Macro& macro) {
+  name->macro = context.arena.make<Macro>(macro);
+  if (context.cache) context.cache->watch(name);
+}
+
 }  // namespace
 
 void define_builtin_macros(ScanContext& context) {
-  for (const BuiltinMacro& builtin : kBuiltinMacros) {
-    context.identifiers.intern(builtin.name)->macro = context.arena.make<Macro>(builtin.kind);
-  }
+  for (const BuiltinMacro& builtin : kBuiltinMacros)
+    attach(context, context.identifiers.intern(builtin.name), {builtin.kind});
 }
 
 void define_macro(ScanContext& context, const Token& name, Scanner& scanner) {
@@ -128,12 +133,12 @@ void define_macro(ScanContext& context, const Token& name, Scanner& scanner) {
   const bool may_be_wrong = macro.unscanned_body.find('#') != std::string_view::npos;
   if (!is_valid || (may_be_wrong && !scan_body(context, macro))) return;
 
-  Macro*& defined = name.identifier->macro;
+  Macro* defined = name.identifier->macro;
   if (defined && !are_same(context, *defined, macro)) {
     context.diagnostics.warning(Warning::MacroRedefined, name.loc, "'{}' macro redefined", name.text());
     if (defined->loc) context.diagnostics.note(defined->loc, "the previous definition is here");
   }
-  defined = context.arena.make<Macro>(macro);
+  attach(context, name.identifier, macro);
 }
 
 std::span<const MacroPart> macro_body(ScanContext& context, Macro& macro) {

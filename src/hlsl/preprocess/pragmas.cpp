@@ -59,6 +59,7 @@ void Pragmas::message(Tokens operands, SourceLoc loc) {
 }
 
 void Pragmas::diagnostic(Tokens operands, SourceLoc loc) {
+  history_ = history_.then(format("{} {}", loc.offset, spell(operands)));
   const std::string_view action = operands.empty() ? "" : operands[0].text();
   if (action == "push") return saved_policies_.push_back(policy_);
   if (action == "pop") {

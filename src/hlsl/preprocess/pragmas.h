@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "base/digest.h"
 #include "hlsl/preprocess/scanner.h"
 
 namespace sheen::hlsl {
@@ -19,6 +20,8 @@ class Pragmas {
   uint32_t policy() const { return policy_; }
   // The flag that `pack_matrix` puts on every token.
   TokenFlags matrix_packing() const { return matrix_packing_; }
+  // Stands for every `#pragma dxc diagnostic` so far.
+  Digest history() const { return history_; }
 
  private:
   void pack_matrix(Tokens operands, SourceLoc loc);
@@ -29,6 +32,7 @@ class Pragmas {
   TokenFlags matrix_packing_;
   uint32_t policy_ = 0;
   std::vector<uint32_t> saved_policies_;
+  Digest history_;
 };
 
 }  // namespace sheen::hlsl

@@ -88,7 +88,7 @@ size_t Preprocessor::read(std::span<Token> tokens) {
   const size_t count = state_->fill(tokens.data(), tokens.data() + tokens.size()) - tokens.data();
   if ((state_->token_count += count) > limits::kTokens)
     state_->context.diagnostics.fatal(tokens[0].loc, "the source has more than {} tokens", limits::kTokens);
-  if (const TokenFlags packing = state_->directives.matrix_packing(); !packing.empty()) {
+  if (const TokenFlags packing = state_->directives.pragmas().matrix_packing(); !packing.empty()) {
     for (Token& token : tokens.first(count)) token.flags.add(packing);
   }
   return count;
@@ -111,6 +111,8 @@ std::optional<MacroText> Preprocessor::macro_text(std::string_view name) {
   }
   return result;
 }
+
+Digest Preprocessor::warning_pragmas() const { return state_->directives.pragmas().history(); }
 
 std::vector<std::string> Preprocessor::paths_read() const { return state_->files.paths_read(); }
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/diagnostics.h"
+#include "base/digest.h"
 #include "hlsl/preprocess/token_source.h"
 #include "ir/interface.h"
 
@@ -53,10 +54,14 @@ class Preprocessor final : public TokenSource {
   void open(std::string_view main_path);
 
   // A batch stops before a directive or a pragma, which keeps diagnostics close to the order of the source.
+  // With a cache, it has Run tokens.
   size_t read(std::span<Token> tokens) override;
 
   // The full expansion of a macro, with the quotes taken off its strings. Comes after `read` has given End.
   std::optional<MacroText> macro_text(std::string_view name);
+
+  // Stands for the pragmas so far that change warnings, which leave no tokens.
+  Digest warning_pragmas() const;
 
   // In the order of first use, starting with the main file.
   std::vector<std::string> paths_read() const;

@@ -7,7 +7,6 @@
 namespace sheen::hlsl {
 namespace {
 
-constexpr size_t kLongestRun = 4096;
 constexpr size_t kMostScannedTokens = 1 << 20;
 constexpr size_t kMostScannedNames = 1 << 15;
 
@@ -15,26 +14,64 @@ bool ends_plain_text(const Token& token) {
   return token.kind == TokenKind::End || (token.kind == TokenKind::Hash && token.flags.has(TokenFlag::StartsLine));
 }
 
-uint64_t hash_place(uint32_t offset) { return hash_mix(0, offset); }
+bool is_watched(const Token& token) {
+  return token.kind == TokenKind::Identifier && token.identifier->role == RunRole::Watched;
+}
+
+// Comparing a text is several times as fast as hashing all of it.
+uint64_t hash_sample(std::string_view text) {
+  constexpr size_t kSample = 1024;
+  return hash_mix(std::hash<std::string_view>{}(text.substr(0, kSample)), text.size());
+}
+
+TokenRun* run_at(const ScannedText& text, uint32_t start) {
+  const auto starts_there = [&](const TokenRun* run) { return run && run->start == start; };
+  return text.latest && starts_there(text.latest->next) ? text.latest->next
+                                                        : text.runs.find(hash_mix(0, start), starts_there);
+}
+
+const TokenRun* make_latest(ScannedText& text, TokenRun* run) {
+  if (text.latest) text.latest->next = run;
+  return text.latest = run;
+}
 
 }  // namespace
 
 ScannedText* ScanCache::keep(std::string_view text) {
-  const Digest key = digest_of(text);
-  if (const auto found = texts_.find(key); found != texts_.end()) return &found->second;
+  const uint64_t hash = hash_sample(text);
+  if (ScannedText* known = texts_by_sample_.find(hash, [&](const ScannedText* it) { return it->text == text; }))
+    return known;
   if (text.size() + kScanPadding > kTextRoom - room_used_) return nullptr;
   char* const copy = room_.get() + room_used_;
   std::fill_n(std::copy(text.begin(), text.end(), copy), kScanPadding, '\0');
   room_used_ += text.size() + kScanPadding;
-  return &(texts_[key] = {{copy, text.size()}});
+  texts_.push_back({{copy, text.size()}});
+  texts_by_sample_.insert(hash, &texts_.back());
+  return &texts_.back();
 }
 
-const TokenRun* ScanCache::add_run(ScannedText& text, const TokenRun& run) {
-  const std::span<const uint32_t> ends{run.ends, run.tokens.size()};
-  const TokenRun* kept = runs_.make<TokenRun>(run.start, runs_.copy(run.tokens), runs_.copy(ends).data());
-  text.runs.insert(hash_place(run.start), kept);
-  token_count_ += run.tokens.size() + sizeof(TokenRun) / sizeof(Token);
-  return kept;
+void ScanCache::watch(Identifier* name) {
+  if (std::exchange(name->role, RunRole::Watched) == RunRole::Inside) ++revision_;
+}
+
+const TokenRun* ScanCache::find_run(ScannedText& text, uint32_t start) const {
+  TokenRun* run = run_at(text, start);
+  if (!run || (run->revision != revision_ && std::any_of(run->tokens, run->tokens + run->count, is_watched)))
+    return nullptr;
+  run->revision = revision_;
+  return make_latest(text, run);
+}
+
+const TokenRun* ScanCache::add_run(ScannedText& text, uint32_t start, uint32_t end, Tokens tokens) {
+  const Tokens inside = tokens_.copy(tokens.first(tokens.size() - 1));
+  for (const Token& token : inside) {
+    if (token.kind == TokenKind::Identifier) token.identifier->role = RunRole::Inside;
+  }
+  TokenRun* run = run_at(text, start);
+  if (!run) text.runs.insert(hash_mix(0, start), run = runs_.make<TokenRun>());
+  *run = {start, end, revision_, static_cast<uint16_t>(inside.size()), inside.data(), tokens.back()};
+  token_count_ += tokens.size() + sizeof(TokenRun) / sizeof(Token);
+  return make_latest(text, run);
 }
 
 bool ScanCache::is_crowded() const {
@@ -42,54 +79,54 @@ bool ScanCache::is_crowded() const {
          identifiers.all().size() > kMostScannedNames;
 }
 
+Token* unpack_run(const Token& run, Token* const out) {
+  const TokenFlags packing = run.flags & TokenFlags{TokenFlag::PackRowMajor, TokenFlag::PackColumnMajor};
+  const Token whole = run;  // It cannot alias what is written.
+  for (size_t i = 0; i < whole.length; ++i) {
+    out[i] = whole.run[i];
+    out[i].flags.add(packing);
+    out[i].loc.offset += whole.loc.offset;
+  }
+  out->flags.add(whole.flags);  // With the spacing that an empty macro left.
+  return out + whole.length;
+}
+
 Scanner::Scanner(ScanContext& context, ScannedText& scanned, SourceLoc start) : Scanner(context, scanned.text, start) {
   scanned_ = &scanned;
 }
 
-// Tokens depend only on the text and on where scanning starts. Which names are macros is asked anew each time.
+// Tokens depend only on the text and on where scanning starts. Which watched names are macros is asked anew each time.
 Token* Scanner::recall_plain(Token* out, Token* const end) {
-  static constexpr Identifier kNoName;
-  while (out != end) {
-    TokenRun run = scanned_->rest;
-    if (run.start != cursor_ - begin_ || run.tokens.empty()) run = find_run();
-    if (run.tokens.empty()) return scan_plain(out, end);
-
-    const size_t most = std::min<size_t>(run.tokens.size(), end - out);
-    const uint32_t base = start_.offset;
-    size_t count = 0;
-    bool is_macro = false;
-    for (; count < most && !is_macro; ++count) {
-      const Token token = run.tokens[count];
-      out[count] = token;
-      out[count].loc.offset = token.loc.offset + base;
-      const Identifier* const names[] = {&kNoName, token.identifier};  // A branch here would seldom be foreseen.
-      is_macro = names[token.kind == TokenKind::Identifier ? 1 : 0]->macro != nullptr;
+  while (end - out >= 2) {
+    const TokenRun* run = context_->cache->find_run(*scanned_, offset());
+    if (!run) run = scan_run();
+    if (!run) break;
+    if (run->count != 0) {
+      *out = {TokenKind::Run, {}, run->count, start_};
+      out++->run = run->tokens;
     }
-    cursor_ = begin_ + run.ends[count - 1];
-    scanned_->rest = {run.ends[count - 1], run.tokens.subspan(count), run.ends + count};
-    out += count;
-    if (is_macro || ends_plain_text(out[-1])) return out - 1;
+    *out = run->last;
+    out->loc.offset += start_.offset;
+    cursor_ = begin_ + run->end;
+    if (out->kind == TokenKind::Identifier ? out->identifier->macro != nullptr : ends_plain_text(*out)) return out;
+    ++out;
   }
-  return out;
+  return scan_plain(out, end);
 }
 
-// Empty if the next token cannot be kept: it has an error, or it was spliced and so lies outside the text.
-TokenRun Scanner::find_run() const {
-  const auto start = static_cast<uint32_t>(cursor_ - begin_);
-  const auto starts_here = [&](const TokenRun* run) { return run->start == start; };
-  if (const TokenRun* known = scanned_->runs.find(hash_place(start), starts_here)) return *known;
-
-  TokenList tokens;
-  SmallVector<uint32_t> ends;
+// None if the next token cannot be kept: it has an error, or it was spliced and so lies outside the text.
+const TokenRun* Scanner::scan_run() const {
+  SmallVector<Token, kLongestRun> tokens;
+  uint32_t end = 0;
   for (Scanner ahead = *this; tokens.size() < kLongestRun;) {
     Token token = ahead.next();
     if (context_->diagnostics.has_errors() || (token.is_spelled() && !context_->cache->holds(token.characters))) break;
     token.loc.offset -= start_.offset;
     tokens.push_back(token);
-    ends.push_back(static_cast<uint32_t>(ahead.cursor_ - begin_));
-    if (ends_plain_text(token) || (token.kind == TokenKind::Identifier && token.identifier->macro)) break;
+    end = ahead.offset();
+    if (ends_plain_text(token) || is_watched(token)) break;
   }
-  return tokens.empty() ? TokenRun{} : *context_->cache->add_run(*scanned_, {start, tokens, ends.data()});
+  return tokens.empty() ? nullptr : context_->cache->add_run(*scanned_, offset(), end, tokens);
 }
 
 }  // namespace sheen::hlsl

@@ -1,33 +1,45 @@
 // Keeps names, texts and their raw tokens from one source to the next, so that a header is scanned once.
+//
+// A name that has been a macro in any source is *watched*. The tokens between watched names and directives never need
+// preprocessing, so a scanner gives them as one Run token, at the same cost however many they are.
 #pragma once
 
-#include <map>
+#include <deque>
 #include <memory>
 
-#include "base/digest.h"
 #include "base/hash_index.h"
 #include "hlsl/preprocess/token.h"
 
 namespace sheen::hlsl {
 
-// What scanning gives from one place in a text. Only the last token can be a directive's `#`, or End.
+inline constexpr size_t kLongestRun = 128;
+
+// What scanning gives from one place in a text. Only the last token can be watched, a directive's `#`, or End.
 struct TokenRun {
-  uint32_t start = UINT32_MAX;
-  std::span<const Token> tokens;   // Located from the start of the text.
-  const uint32_t* ends = nullptr;  // Where the scanner stood after each.
+  uint32_t start;
+  uint32_t end;
+  uint32_t revision;  // The cache's, when that was last known to hold.
+  uint16_t count;     // Of the tokens before the last, which never change or move.
+  const Token* tokens;
+  Token last;                // All are located from the start of the text.
+  TokenRun* next = nullptr;  // What was asked for after it last time. A good guess spares two cache misses.
 };
 
 struct ScannedText {
   std::string_view text;  // Padded.
-  HashIndex<const TokenRun*> runs;
-  TokenRun rest;  // Of the last one that was read.
+  HashIndex<TokenRun*> runs;
+  TokenRun* latest = nullptr;
 };
 
 class ScanCache {
  public:
   // Found by its contents. None if there is no room.
   ScannedText* keep(std::string_view text);
-  const TokenRun* add_run(ScannedText& text, const TokenRun& run);
+
+  void watch(Identifier* name);
+  // None if it has yet to be scanned, or must be again since a name inside it is now watched.
+  const TokenRun* find_run(ScannedText& text, uint32_t start) const;
+  const TokenRun* add_run(ScannedText& text, uint32_t start, uint32_t end, std::span<const Token> tokens);
 
   // Whether these are characters of a kept text. Such a pointer always stands for the same ones.
   bool holds(const char* characters) const {
@@ -43,9 +55,15 @@ class ScanCache {
 
   std::unique_ptr<char[]> room_{new char[kTextRoom]};
   size_t room_used_ = 0;
-  std::map<Digest, ScannedText> texts_;
+  std::deque<ScannedText> texts_;
+  HashIndex<ScannedText*> texts_by_sample_;
   Arena runs_;
+  Arena tokens_;
   size_t token_count_ = 0;
+  uint32_t revision_ = 0;  // How many names have come to be watched that were inside a run.
 };
+
+// Writes the tokens that a Run stands for, and gives their end.
+Token* unpack_run(const Token& run, Token* out);
 
 }  // namespace sheen::hlsl

@@ -43,7 +43,7 @@ class Scanner {
   // Fills [out, end) for as long as the tokens need no preprocessing. Returns `end`, or else the token that stopped it:
   // the name of a macro, the `#` of a directive, or End.
   Token* scan_plain(Token* out, Token* end);
-  // Likewise, but from the tokens of an earlier scan if the text is in a cache.
+  // Likewise, but with Run tokens if the text is in a cache.
   Token* read_plain(Token* out, Token* end) { return scanned_ ? recall_plain(out, end) : scan_plain(out, end); }
   Token next();
   Token peek() const { return Scanner(*this).next(); }
@@ -64,7 +64,7 @@ class Scanner {
  private:
   // These two are in scan_cache.cpp.
   Token* recall_plain(Token* out, Token* end);
-  TokenRun find_run() const;
+  const TokenRun* scan_run() const;
 
   template <bool kWithinLine>
   const char* scan(const char* at, TokenFlags flags, Token& token);
@@ -76,6 +76,7 @@ class Scanner {
   const char* skip_comment_or_quote(const char* at) const;
   bool follows_splice(const char* newline) const;
   bool starts_line(const char* at) const;
+  uint32_t offset() const { return static_cast<uint32_t>(cursor_ - begin_); }
   SourceLoc loc_of(const char* at) const { return {start_.offset + static_cast<uint32_t>(at - begin_)}; }
 
   ScanContext* context_ = nullptr;

@@ -15,6 +15,9 @@ struct Macro;
 struct Binding;
 enum class Keyword : uint8_t;
 
+// What a name is to the runs of a ScanCache.
+enum class RunRole : uint8_t { None, Inside, Watched };
+
 // A name is hashed once, by the scanner. Later phases keep what they know of it here.
 struct Identifier {
   std::string_view text;
@@ -22,6 +25,7 @@ struct Identifier {
   Binding* binding = nullptr;     // The checker's innermost declaration of the name.
   Keyword keyword{};              // The parser's; zero for a plain name.
   bool builtins_checked = false;  // The checker has looked for the name in the built-in tables.
+  RunRole role = RunRole::None;   // Alone among these, it outlasts a source.
 
   bool is_known_to_checker() const { return binding != nullptr || builtins_checked; }
 };
@@ -80,6 +84,7 @@ struct Token {
   union {
     Identifier* identifier = nullptr;  // Identifier.
     const char* characters;            // Number, String and Character, quotes included, and Unknown.
+    const Token* run;                  // Run: `length` tokens, whose locations count from `loc`.
   };
 
   // Whether it has `characters`.
