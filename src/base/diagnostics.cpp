@@ -1,6 +1,7 @@
 #include "base/diagnostics.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/limits.h"
 
@@ -13,6 +14,15 @@ uint32_t Diagnostics::copy_policy(uint32_t number) {
 
 void Diagnostics::use_policy_from(SourceLoc start, uint32_t number) {
   stretches_.insert(std::ranges::upper_bound(stretches_, start.offset, {}, &Stretch::start), {start.offset, number});
+}
+
+std::vector<Diagnostic> Diagnostics::withdraw_from(size_t first) {
+  std::vector<Diagnostic> entries = std::exchange(list_, {});
+  shown_ = {};
+  warning_count_ = 0;
+  for (size_t i = 0; i < first; ++i) repeat(entries[i]);
+  entries.erase(entries.begin(), entries.begin() + static_cast<ptrdiff_t>(first));
+  return entries;
 }
 
 void Diagnostics::repeat(const Diagnostic& entry) {

@@ -91,7 +91,9 @@ class Diagnostics {
   void note(SourceLoc loc, std::string_view pattern, const Arguments&... arguments) {
     if (last_was_shown_) list_.push_back({Severity::Note, loc, format(pattern, arguments...)});
   }
-  // An entry from the list of an earlier compile, under the same policy.
+  // Takes the end of a list that has no errors off it, to be repeated later.
+  std::vector<Diagnostic> withdraw_from(size_t first);
+  // An entry that was withdrawn, or is from an earlier compile under the same policy.
   void repeat(const Diagnostic& entry);
 
   // Policies go by number, and the first is the command line's. Pragmas add others, for stretches of the source,

@@ -108,6 +108,10 @@ TEST_F(Sharing, KeptTokensObeyWhatComesBeforeThem) {
 TEST_F(Sharing, AHeaderThatWarnsIsShared) {
   EXPECT_GT(check({"-Wconversion"}), 5000U);
   const std::string source = files_["main.hlsl"];
+  for (const char* word : {"one", "two"}) {  // The preprocessor's warnings and the checker's take turns.
+    files_["main.hlsl"] = format("#warning {}\n{}#warning last\nstatic float cut = float2(1, 2);", word, source);
+    EXPECT_GT(check({"-Wconversion"}), 5000U);
+  }
   for (const char* action : {"ignored", "warning", "ignored"}) {  // Of one length, so the tokens are the same.
     files_["main.hlsl"] = format("#pragma dxc diagnostic {} \"-Wconversion\"\n{}", action, source);
     EXPECT_GT(check({"-Wconversion"}), 5000U);

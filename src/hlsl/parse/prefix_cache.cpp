@@ -4,106 +4,18 @@
 #include <list>
 
 #include "hlsl/parse/parser.h"
+#include "hlsl/preprocess/kept_tokens.h"
 #include "hlsl/preprocess/scan_cache.h"
 
 namespace sheen::hlsl {
 namespace {
 
-constexpr size_t kBlockTokens = TokenSource::kBatch;  // Prefixes are whole blocks, of up to this many.
-constexpr size_t kBatchTokens = 4096;
-static_assert(kLongestRun <= kBlockTokens);
-constexpr size_t kLeastBlocksGained = 16;    // A snapshot must spare more than it costs to take.
-constexpr size_t kMostKeptTokens = 1 << 21;  // A longer source is better streamed.
-constexpr size_t kMostLiterals = 1 << 16;
-constexpr size_t kTreeRoom = 16 << 20;  // A larger tree has no snapshots.
+constexpr size_t kLeastBlocksGained = 16;  // A snapshot must spare more than it costs to take.
+constexpr size_t kTreeRoom = 16 << 20;     // A larger tree has no snapshots.
 constexpr size_t kMostSnapshotBytes = 16 << 20;
 constexpr size_t kRememberedStops = 1 << 16;
 
 }  // namespace
-
-// All the tokens of one source, with its runs still packed, and a key for each of its prefixes.
-class KeptTokens final : public TokenSource {
- public:
-  explicit KeptTokens(const ScanCache& scans) : scans_(scans) {}
-
-  // False if there are too many. The entry point must be watched, so that no run hides it.
-  bool fill(Preprocessor& preprocessor, const Identifier* entry_point, Digest options_key) {
-    prefixes_.assign(1, {options_key});
-    blocks_given_ = 0;
-    next_key_ = options_key;
-    Digest pragmas;
-    size_t count = 0;
-    size_t unpacked = 0;
-    do {
-      if (unpacked >= kMostKeptTokens) return false;
-      if (tokens_.size() < count + kBatchTokens) tokens_.resize(2 * (count + kBatchTokens));
-      const size_t end = count + preprocessor.read({&tokens_[count], kBatchTokens});
-      if (const Digest now = preprocessor.warning_pragmas(); now != std::exchange(pragmas, now))
-        next_key_ = next_key_.then(format("{} {}", count, now.hex()));
-      for (; count != end; ++count) {
-        const size_t size = tokens_[count].kind == TokenKind::Run ? tokens_[count].length : 1;
-        if (unpacked + size > prefixes_.back().unpacked + kBlockTokens) end_block(count, unpacked, entry_point);
-        unpacked += size;
-      }
-    } while (tokens_[count - 1].kind != TokenKind::End);
-    end_block(count, unpacked, entry_point);
-    prefixes_.back().key = prefixes_.back().key.then(entry_point->text);
-    return true;
-  }
-
-  // Gives one block.
-  size_t read(std::span<Token> tokens) override {
-    assert(tokens.size() >= kBlockTokens);
-    const size_t first = prefixes_[blocks_given_].packed;
-    const size_t end = prefixes_[++blocks_given_].packed;
-    Token* out = tokens.data();
-    for (const Token& token : std::span(tokens_).subspan(first, end - first)) {
-      if (token.kind == TokenKind::Run) {
-        out = unpack_run(token, out);
-      } else {
-        *out++ = token;
-      }
-    }
-    return static_cast<size_t>(out - tokens.data());
-  }
-
-  size_t block_count() const { return prefixes_.size() - 1; }
-  Digest key_of(size_t blocks) const { return prefixes_[blocks].key; }
-  size_t tokens_in(size_t blocks) const { return prefixes_[blocks].unpacked; }
-  size_t blocks_given() const { return blocks_given_; }
-  void skip_blocks(size_t count) { blocks_given_ = count; }
-  bool is_crowded() const { return literals_.all().size() > kMostLiterals; }
-
- private:
-  struct Prefix {
-    Digest key;
-    size_t packed = 0;  // Its count of tokens.
-    size_t unpacked = 0;
-  };
-
-  // Makes equal tokens equal in every byte, and frees them from the source's text.
-  void end_block(size_t packed, size_t unpacked, const Identifier* entry_point) {
-    const std::span<Token> block = std::span(tokens_).first(packed).subspan(prefixes_.back().packed);
-    bool names_entry_point = false;
-    for (Token& token : block) {
-      if (token.kind > TokenKind::Unknown || token.kind == TokenKind::End) token.characters = nullptr;
-      if (token.is_spelled() && !scans_.holds(token.characters))
-        token.characters = literals_.intern(token.text())->text.data();
-      names_entry_point |= token.identifier == entry_point;
-    }
-    next_key_ = next_key_.then({reinterpret_cast<const char*>(block.data()), block.size_bytes()});
-    // The checker only compares the entry point with names that it has read.
-    if (names_entry_point) next_key_ = next_key_.then(entry_point->text);
-    prefixes_.push_back({next_key_, packed, unpacked});
-  }
-
-  const ScanCache& scans_;
-  Identifiers literals_;  // Those that lie in no kept text.
-  std::vector<Token> tokens_;
-  std::vector<Prefix> prefixes_{1};  // By the number of blocks.
-  Digest next_key_;                  // All that the next block's key follows from, but its tokens.
-  size_t blocks_given_ = 0;
-};
 
 // Its parts refer to each other and to the tree by address. So a copy is only for keeping, until it is copied back to
 // where the original was.
@@ -166,20 +78,12 @@ class PrefixCache::State {
 
   const Program& parse(Preprocessor& preprocessor, const LanguageOptions& options, Digest options_key,
                        Diagnostics& diagnostics) {
-    Identifier* const entry_point = identifiers_.intern(options.entry_point);
-    scans_.watch(entry_point);
-    const bool has_tokens = tokens_.fill(preprocessor, entry_point, options_key);
-    if (!has_tokens || diagnostics.has_errors()) diagnostics.fatal({}, "this source is not for sharing");
-    const size_t earlier_messages = diagnostics.list().size();
-    {
-      const DiagnosticsLoan loan(diagnostics, diagnostics_);
-      options_ = options;
-      declare_keywords(identifiers_);
-      parse_tokens();
-    }
-    // Alone, the preprocessor's warnings and the parser's would take turns.
-    if (earlier_messages != 0 && diagnostics.list().size() != earlier_messages)
-      diagnostics.fatal({}, "these warnings are out of order");
+    if (!tokens_.fill(preprocessor, diagnostics, options.entry_point, options_key))
+      diagnostics.fatal({}, "this source is not for sharing");
+    const DiagnosticsLoan loan(diagnostics, diagnostics_);
+    options_ = options;
+    declare_keywords(identifiers_);
+    parse_tokens();
     return parsing_->program;
   }
 
@@ -249,9 +153,9 @@ class PrefixCache::State {
   uint64_t generation_;  // Keys hold addresses, which the next state may use for other things.
   ScanCache scans_;
   Identifiers& identifiers_ = scans_.identifiers;
-  KeptTokens tokens_{scans_};
-  LanguageOptions options_;
   Diagnostics diagnostics_;
+  KeptTokens tokens_{scans_, diagnostics_};
+  LanguageOptions options_;
   std::unique_ptr<char[]> room_{new char[kTreeRoom]};
   std::optional<Parsing> parsing_;
   std::list<Snapshot> snapshots_;  // The last used is first.

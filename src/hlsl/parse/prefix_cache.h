@@ -2,7 +2,7 @@
 //
 // What the parser has made depends only on its options and on the tokens that it has been given. So each source is
 // preprocessed whole, and goes on from a copy of a parser that had been given the very same tokens. Macros, include
-// paths and changed files need no thought: whatever they do shows in the tokens. Only warning pragmas are keyed apart.
+// paths and changed files need no thought: whatever they do shows in the tokens.
 #pragma once
 
 #include <memory>
