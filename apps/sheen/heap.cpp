@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <cstdlib>
 
+#include "os/sanitizer.h"
+
 #ifdef __GLIBC__
 #include <malloc.h>
 #include <sys/mman.h>
@@ -12,7 +14,7 @@
 namespace sheen::app {
 
 void prepare_heap() {
-#if defined(__GLIBC__) && !defined(__SANITIZE_ADDRESS__)
+#if defined(__GLIBC__) && !defined(SHEEN_HAS_SANITIZER)
   constexpr uintptr_t kHugePage = uintptr_t{2} << 20;
   constexpr int kReserve = 32 << 20;
   // One heap, which grows seldom and never shrinks.

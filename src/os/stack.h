@@ -4,16 +4,12 @@
 #include <cstddef>
 #include <functional>
 
+#include "os/sanitizer.h"
+
 namespace sheen::os {
 
-#ifdef __has_feature
-#if __has_feature(address_sanitizer)
-#define SHEEN_HAS_SANITIZER
-#endif
-#endif
-
 // Unoptimised code has larger frames, and a sanitizer's are larger again.
-#if (defined(__OPTIMIZE__) || defined(NDEBUG)) && !defined(__SANITIZE_ADDRESS__) && !defined(SHEEN_HAS_SANITIZER)
+#if (defined(__OPTIMIZE__) || defined(NDEBUG)) && !defined(SHEEN_HAS_SANITIZER)
 inline constexpr size_t kLargeStack = 16 << 20;
 #else
 inline constexpr size_t kLargeStack = 64 << 20;
