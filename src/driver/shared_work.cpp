@@ -54,7 +54,7 @@ const hlsl::Program& SharedWork::parse(hlsl::Preprocessor& preprocessor, const O
 
 bool SharedWork::knows_source(const ir::Module& lowered, const Options& options, const Diagnostics& diagnostics) {
   source_key_ = parsed_;
-  // Tokens show none of these.
+  // The key of a module shows none of these, and that of its tokens only the first.
   if (diagnostics.has_pragmas() || options.dxil.debug.has_name() || options.spirv.debug.is_wanted() ||
       !options.binding_table_macro.empty() || !options.binding_table_path.empty()) {
     source_key_.reset();

@@ -58,7 +58,7 @@ constexpr Summary kRepeats = Summary{1} << 63;
 constexpr unsigned kOperationBits = 59;
 constexpr Summary summary_of(Op op) { return Summary{1} << (static_cast<unsigned>(op) % kOperationBits); }
 // A pattern may name no other number.
-constexpr Summary summary_of(double number) {
+constexpr Summary summary_of_number(double number) {
   const bool is_small = number == -1 || number == 0 || number == 1 || number == 2;
   return is_small ? Summary{1} << (kOperationBits + static_cast<unsigned>(number + 1)) : 0;
 }
@@ -72,7 +72,7 @@ struct Rewrite {
         needs |= (variables >> term.value & 1) != 0 ? kRepeats : 0;
         variables |= 1U << term.value;
       } else if (term.kind == Kind::Number) {
-        needs |= summary_of(term.value);
+        needs |= summary_of_number(term.value);
       } else {
         needs |= summary_of(term.kind == Kind::Operation ? term.op : Op::Constant);
       }
@@ -94,8 +94,9 @@ constexpr Rewrite kRewrites[] = {
 };
 
 static_assert(std::ranges::all_of(kRewrites, [](const Rewrite& rewrite) {
-  return std::ranges::all_of(rewrite.pattern.terms,
-                             [](const Term& term) { return term.kind != Kind::Number || summary_of(term.value) != 0; });
+  return std::ranges::all_of(rewrite.pattern.terms, [](const Term& term) {
+    return term.kind != Kind::Number || summary_of_number(term.value) != 0;
+  });
 }));
 
 struct Range {
@@ -126,9 +127,10 @@ rules::Summary numbers_of(const Module& module, ValueId value) {
   const ValueId constant = uniform_constant(module, value);
   if (!constant) return 0;
   const Scalar scalar = module.types[module.constant_definition(constant).type].scalar;
-  if (info(scalar).is_float) return rules::summary_of(module.real_value(constant).value_or(0));
-  if (scalar == Scalar::Bool && module.bits(constant) == 1) return rules::summary_of(1) | rules::summary_of(-1);
-  return rules::summary_of(static_cast<double>(module.signed_value(constant).value_or(0)));
+  if (info(scalar).is_float) return rules::summary_of_number(module.real_value(constant).value_or(0));
+  if (scalar == Scalar::Bool && module.bits(constant) == 1)
+    return rules::summary_of_number(1) | rules::summary_of_number(-1);
+  return rules::summary_of_number(static_cast<double>(module.signed_value(constant).value_or(0)));
 }
 
 class Matcher {
@@ -172,7 +174,7 @@ class Matcher {
   }
 
   bool is_number(ValueId value, int number) const {
-    return (numbers_of(module_, value) & rules::summary_of(number)) != 0;
+    return (numbers_of(module_, value) & rules::summary_of_number(number)) != 0;
   }
 
   bool is_extreme(ValueId value) const {

@@ -118,6 +118,25 @@ TEST_F(Sharing, AHeaderThatWarnsIsShared) {
   }
 }
 
+TEST_F(Sharing, WarningsWithinMacrosAreThoseOfASingleCompile) {
+  const std::string source = files_["main.hlsl"];
+  files_["main.hlsl"] = R"x(#define STRICT(code) \
+    _Pragma("dxc diagnostic push") _Pragma("dxc diagnostic error \"-Wconversion\"") code _Pragma("dxc diagnostic pop")
+STRICT(float cut(float2 x) { float y = x; return y; })
+)x" + source;
+  check({}, false);
+  files_["main.hlsl"] = "#define SAME(x) x\n" + source + "static float cut = float2(1, 2);\n";
+  for (int i = 0; i < 100; ++i) files_["main.hlsl"] += format("static float g{} = 1;\n", i);
+  files_["main.hlsl"] += "SAME(\n#warning within\n)";
+  check({"-Wconversion"});
+  files_["main.hlsl"] = "#define SAME(x) x\n" + source + "SAME(\n#pragma pack_matrix(row_major)\n)";
+  check({}, false);
+  for (const char* line : {"#       warning hi   \n", "#pragma message(\"hi\")\n"}) {
+    files_["main.hlsl"] = line + source;
+    check({});
+  }
+}
+
 TEST_F(Sharing, WarningsAreThoseOfASingleCompile) {
   files_["vertex.hlsl"] = "#include \"common.h\"\nfloat4 main() : SV_Position { return 0; }";
   check({"-T", "vs_6_0", "vertex.hlsl"});

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <list>
 
+#include "base/limits.h"
 #include "hlsl/parse/parser.h"
 #include "hlsl/preprocess/kept_tokens.h"
 #include "hlsl/preprocess/scan_cache.h"
@@ -94,7 +95,9 @@ class PrefixCache::State {
     size_t wanted = last_common_stop();
     while (parsing_->parser.parse_next()) {
       const size_t blocks = tokens_.blocks_given();
-      if (blocks == tokens_.block_count() || diagnostics_.has_errors()) continue;
+      if (blocks == tokens_.block_count() || diagnostics_.has_errors() ||
+          diagnostics_.list().size() >= limits::kWarnings)
+        continue;
       stop_slot(blocks) = tokens_.key_of(blocks).high;
       if (blocks == wanted) take_snapshot(std::exchange(wanted, 0), earlier_messages);
     }

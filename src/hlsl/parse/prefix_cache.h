@@ -2,7 +2,8 @@
 //
 // What the parser has made depends only on its options and on the tokens that it has been given. So each source is
 // preprocessed whole, and goes on from a copy of a parser that had been given the very same tokens. Macros, include
-// paths and changed files need no thought: whatever they do shows in the tokens.
+// paths and changed files need no thought: whatever they do shows in the tokens, or in the warnings and warning pragmas
+// that are keyed with them.
 #pragma once
 
 #include <memory>
@@ -21,7 +22,7 @@ class PrefixCache {
   // space its files, since tokens are the same only if their locations are.
   ScanCache& begin_source();
 
-  // As `hlsl::parse`. `options_key` stands for the warning policy, and for all of `options` but the entry point.
+  // As `hlsl::parse`. `options_key` stands for the -W options, and for all of `options` but the entry point.
   // An error may be worded or ordered otherwise than there, or only say that this source is not for sharing: after
   // one, compile again without the cache.
   const Program& parse(Preprocessor& preprocessor, const LanguageOptions& options, Digest options_key,

@@ -103,7 +103,11 @@ Token Directives::next_in_file() {
   for (;;) {
     const Token token = scanner_.next();
     if (token.kind != TokenKind::Hash || !token.flags.has(TokenFlag::StartsLine)) return token;
+    if (const Token name = Scanner(scanner_).next_in_line(); kind_of(name) == Kind::Pragma)
+      diagnostics_.error(name.loc, "#pragma cannot stand within a macro's arguments; use _Pragma");
+    const size_t messages = diagnostics_.list().size();
     run(token.loc);
+    needs_streaming_ |= diagnostics_.list().size() != messages;
     if (expander_.has_pending()) return expander_.next_unexpanded();
   }
 }
@@ -272,7 +276,9 @@ void Directives::run_pragma_operator(SourceLoc loc) {
   TokenList tokens;
   Scanner(context_, context_.padded_copy(unquote(literal.text())), loc).read_line(tokens);
   for (Token& token : tokens) token.loc = loc;
+  const Digest before = pragmas_.history();
   pragma(tokens, loc);
+  needs_streaming_ |= pragmas_.history() != before;  // All of one macro's pragmas have the same location.
 }
 
 void Directives::pragma(Tokens tokens, SourceLoc loc) {

@@ -29,6 +29,7 @@ class Directives final : public FileTokens {
   Scanner& scanner() { return scanner_; }
   Expander& expander() { return expander_; }
   const Pragmas& pragmas() const { return pragmas_; }
+  bool needs_streaming() const { return needs_streaming_; }
 
   Token peek_in_file() override { return scanner_.peek(); }
   Token next_in_file() override;
@@ -77,6 +78,7 @@ class Directives final : public FileTokens {
   std::vector<Conditional> conditionals_;
   size_t text_entered_ = 0;
   uint32_t include_count_ = 0;
+  bool needs_streaming_ = false;
 };
 
 }  // namespace sheen::hlsl

@@ -2,6 +2,7 @@
 
 #include <cassert>
 
+#include "base/limits.h"
 #include "hlsl/preprocess/scan_cache.h"
 
 namespace sheen::hlsl {
@@ -29,17 +30,19 @@ bool KeptTokens::fill(Preprocessor& preprocessor, Diagnostics& diagnostics, std:
   do {
     if (tokens_.size() < filled_.packed + kTokensAsked) tokens_.resize(2 * (filled_.packed + kTokensAsked));
     const size_t end = filled_.packed + preprocessor.read({&tokens_[filled_.packed], kTokensAsked});
-    if (diagnostics.has_errors() || filled_.unpacked > kMostKeptTokens) return false;
+    if (diagnostics.has_errors() || messages.size() >= limits::kWarnings || preprocessor.needs_streaming() ||
+        filled_.unpacked > kMostKeptTokens)
+      return false;
 
     // The directives before this batch may have left more than tokens.
-    if (const Digest now = preprocessor.warning_pragmas(); now != std::exchange(pragmas, now)) {
-      end_block();
-      filled_.key = filled_.key.then(now.hex());
+    if (pragmas != preprocessor.warning_pragmas()) {
+      pragmas = preprocessor.warning_pragmas();
+      begin_block_with(pragmas.hex());
     }
     for (; first_warning + filled_.warnings != messages.size(); ++filled_.warnings) {
-      end_block();
-      const Diagnostic& warning = messages[first_warning + filled_.warnings];
-      filled_.key = filled_.key.then(format("{} {}", warning.loc.offset, warning.message));
+      const Diagnostic& it = messages[first_warning + filled_.warnings];
+      const int kind = it.warning ? static_cast<int>(*it.warning) : -1;
+      begin_block_with(format("{} {} {} {}", name_of(it.severity), kind, it.loc.offset, it.message));
     }
     for (; filled_.packed != end; ++filled_.packed) {
       const Token& token = tokens_[filled_.packed];
@@ -54,11 +57,15 @@ bool KeptTokens::fill(Preprocessor& preprocessor, Diagnostics& diagnostics, std:
   return true;
 }
 
-// Makes equal tokens equal in every byte, and frees them from the source's text.
+void KeptTokens::begin_block_with(std::string_view event) {
+  if (filled_.packed != prefixes_.back().packed) end_block();
+  filled_.key = filled_.key.then(event);
+}
+
 void KeptTokens::end_block() {
   const std::span<Token> block = std::span(tokens_).first(filled_.packed).subspan(prefixes_.back().packed);
-  if (block.empty()) return;
   bool names_entry_point = false;
+  // Makes equal tokens equal in every byte, and frees them from the source's text.
   for (Token& token : block) {
     if (token.kind > TokenKind::Unknown || token.kind == TokenKind::End) token.characters = nullptr;
     if (token.is_spelled() && !scans_.holds(token.characters))

@@ -9,10 +9,10 @@ namespace sheen::hlsl {
 
 class KeptTokens final : public TokenSource {
  public:
-  // The preprocessor's warnings go to `reader` as their blocks are read, so they take turns with the parser's.
+  // The preprocessor's warnings go to `reader`, the parser's list, as their blocks are read, so the two take turns.
   KeptTokens(ScanCache& scans, Diagnostics& reader) : scans_(scans), reader_(reader) {}
 
-  // Withdraws those warnings from `diagnostics`. False after an error, or if there are too many tokens.
+  // Withdraws those warnings from `diagnostics`, the preprocessor's list. False if the source must be streamed instead.
   bool fill(Preprocessor& preprocessor, Diagnostics& diagnostics, std::string_view entry_point, Digest options_key);
   // Gives one block, with its runs unpacked.
   size_t read(std::span<Token> tokens) override;
@@ -34,6 +34,7 @@ class KeptTokens final : public TokenSource {
     size_t warnings = 0;
   };
 
+  void begin_block_with(std::string_view event);
   void end_block();
 
   ScanCache& scans_;

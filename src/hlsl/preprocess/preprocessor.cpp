@@ -114,6 +114,8 @@ std::optional<MacroText> Preprocessor::macro_text(std::string_view name) {
 
 Digest Preprocessor::warning_pragmas() const { return state_->directives.pragmas().history(); }
 
+bool Preprocessor::needs_streaming() const { return state_->directives.needs_streaming(); }
+
 std::vector<std::string> Preprocessor::paths_read() const { return state_->files.paths_read(); }
 
 Identifiers& Preprocessor::identifiers() { return state_->context.identifiers; }

@@ -62,6 +62,9 @@ class Preprocessor final : public TokenSource {
 
   // Stands for the pragmas so far that change warnings, which leave no tokens.
   Digest warning_pragmas() const;
+  // Whether a macro's use has given a warning or changed their policy. What the parser reports then depends on how far
+  // the preprocessor has run ahead of it.
+  bool needs_streaming() const;
 
   // In the order of first use, starting with the main file.
   std::vector<std::string> paths_read() const;

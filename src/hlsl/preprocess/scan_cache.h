@@ -1,7 +1,7 @@
 // Keeps names, texts and their raw tokens from one source to the next, so that a header is scanned once.
 //
-// A name that has been a macro in any source is *watched*. The tokens between watched names and directives never need
-// preprocessing, so a scanner gives them as one Run token, at the same cost however many they are.
+// A name that has been a macro or an entry point in any source is *watched*. The tokens between watched names and
+// directives never need preprocessing, so a scanner gives many of them as one Run token.
 #pragma once
 
 #include <deque>
@@ -18,7 +18,7 @@ inline constexpr size_t kLongestRun = 128;
 struct TokenRun {
   uint32_t start;
   uint32_t end;
-  uint32_t revision;  // The cache's, when that was last known to hold.
+  uint32_t revision;  // The cache's, when no name inside was last seen to be watched.
   uint16_t count;     // Of the tokens before the last, which never change or move.
   const Token* tokens;
   Token last;                // All are located from the start of the text.
