@@ -42,6 +42,7 @@ inline constexpr uint32_t kBuilderSteps = 1 << 24;    // Of all passes together.
 // Messages.
 inline constexpr uint32_t kErrors = 50;
 inline constexpr uint32_t kWarnings = 10'000;
+inline constexpr uint32_t kNamesForHints = 1 << 17;  // That all the errors search for a likelier spelling.
 
 // A dispatch, in bytes.
 inline constexpr uint32_t kKernelMemory = 1 << 28;  // Each of a group's memory, its threads' arrays, and the tables.

@@ -16,22 +16,23 @@ constexpr size_t kLongestWord = 128;
 
 size_t substitution_cost(char a, char b) { return a == b ? 0 : to_lower(a) == to_lower(b) ? 1 : kEditCost; }
 
-// An edit adds, drops or changes a letter, or swaps two neighbours.
+// An edit adds, drops or changes a letter, or swaps two neighbours. Right only up to kMostEdits, by which the lengths
+// may differ, since it keeps that near the diagonal.
 size_t edit_cost(std::string_view from, std::string_view to) {
-  const size_t width = to.size() + 1;
-  std::vector<size_t> costs((from.size() + 1) * width);
-  const auto cost = [&](size_t i, size_t j) -> size_t& { return costs[i * width + j]; };
-  for (size_t j = 0; j <= to.size(); ++j) cost(0, j) = j * kEditCost;
-  for (size_t i = 1; i <= from.size(); ++i) {
-    cost(i, 0) = i * kEditCost;
-    for (size_t j = 1; j <= to.size(); ++j) {
-      cost(i, j) = std::min(std::min(cost(i - 1, j), cost(i, j - 1)) + kEditCost,
-                            cost(i - 1, j - 1) + substitution_cost(from[i - 1], to[j - 1]));
+  constexpr size_t kWidth = 2 * kMostEdits + 3;  // With a column at each side that is never written.
+  constexpr size_t kFar = 1000;
+  std::vector<size_t> costs((from.size() + 1) * kWidth, kFar);
+  const auto cost = [&](size_t i, size_t j) -> size_t& { return costs[i * kWidth + j + kMostEdits + 1 - i]; };
+  for (size_t i = 0; i <= from.size(); ++i) {
+    for (size_t j = i - std::min(i, kMostEdits); j <= std::min(i + kMostEdits, to.size()); ++j) {
+      cost(i, j) = i == 0 || j == 0 ? (i + j) * kEditCost
+                                    : std::min(std::min(cost(i - 1, j), cost(i, j - 1)) + kEditCost,
+                                               cost(i - 1, j - 1) + substitution_cost(from[i - 1], to[j - 1]));
       if (i > 1 && j > 1 && from[i - 1] == to[j - 2] && from[i - 2] == to[j - 1])
         cost(i, j) = std::min(cost(i, j), cost(i - 2, j - 2) + kEditCost);
     }
   }
-  return costs.back();
+  return cost(from.size(), to.size());
 }
 
 }  // namespace

@@ -51,11 +51,18 @@ double Gap::distance(const Datum& a, uint32_t b, double least_size) {
 }
 
 bool Gap::is_negligible() const {
-  if (!data_[0] || !data_[1]) return false;
+  if (!data_[0] || !data_[1] || loses_atomicity()) return false;
   const Datum& a = *data_[0];
   const double folding = a.scalar == Scalar::F32 ? kFoldingOfFloats : kFoldingOfHalves;
   const bool is_precise = a.is_precise && data_[1]->is_precise;
   return distance(a, data_[1]->bits, std::numeric_limits<float>::min()) <= (is_precise ? 0 : folding);
+}
+
+bool Gap::loses_atomicity() const { return data_[0] && data_[1] && data_[0]->is_atomic && !data_[1]->is_atomic; }
+
+bool Gap::loses_finiteness() const {
+  const auto is_finite = [](const Datum& datum) { return std::isfinite(read_number(datum.scalar, datum.bits).real); };
+  return data_[0] && data_[1] && is_finite(*data_[0]) && !is_finite(*data_[1]);
 }
 
 bool Gap::is_slight() const {

@@ -18,6 +18,9 @@ class Gap {
   const std::optional<Datum>& of(size_t side) const { return data_[side]; }
   // Whether it is too small to need a cause.
   bool is_negligible() const;
+  // From A to B. Threads run one at a time, so the values would never show the first.
+  bool loses_atomicity() const;
+  bool loses_finiteness() const;
   // Whether it is small enough for the values to count as agreeing, if rounding is its cause.
   bool is_slight() const;
 

@@ -4,6 +4,7 @@
 
 #include "base/format.h"
 #include "base/text.h"
+#include "driver/reflection_names.h"
 
 namespace sheen::compare {
 namespace {
@@ -68,21 +69,46 @@ void add_globals(const ir::Module& module, Facts& facts) {
   }
 }
 
+void add_entry_point(const reflection::EntryPoint& entry, Facts& facts) {
+  const auto word = [&](std::string subject, auto value, const auto& names) {
+    facts.push_back({std::move(subject), format("'{}'", names[static_cast<size_t>(value)])});
+  };
+  facts.push_back({"the stage", std::string(info(static_cast<ir::Stage>(entry.stage)).name)});
+  facts.push_back({"the group", format("{} by {} by {}", entry.threads[0], entry.threads[1], entry.threads[2])});
+  facts.push_back({"the depth test", entry.early_depth_stencil ? "early" : "late"});
+  facts.push_back(
+      {"the output limit", format("{} vertices and {} primitives", entry.max_vertices, entry.max_primitives)});
+  facts.push_back({"the instance count", std::to_string(entry.instances)});
+  facts.push_back(
+      {"the patch", format("{} points in and {} out", entry.input_control_points, entry.output_control_points)});
+  word("the input primitive", entry.input_primitive, reflection::kPrimitiveNames);
+  word("the output primitive", entry.output_primitive, reflection::kPrimitiveNames);
+  word("the domain", entry.domain, reflection::kDomainNames);
+  word("the partitioning", entry.partitioning, reflection::kPartitioningNames);
+  word("the tessellator's output", entry.tessellator_output, reflection::kTessellatorOutputNames);
+  add_varyings("input", entry.inputs, facts);
+  add_varyings("output", entry.outputs, facts);
+  add_varyings("patch constant", entry.patch_constants, facts);
+}
+
 Facts facts_of(const Build& build) {
   Facts facts;
   for (const reflection::EntryPoint& entry : build.reflection.entry_points) {
-    if (build.reflection.is_library) continue;
-    facts.push_back({"the group", format("{} by {} by {}", entry.threads[0], entry.threads[1], entry.threads[2])});
-    facts.push_back({"the depth test", entry.early_depth_stencil ? "early" : "late"});
-    add_varyings("input", entry.inputs, facts);
-    add_varyings("output", entry.outputs, facts);
-    add_varyings("patch constant", entry.patch_constants, facts);
-    const std::array<uint32_t, 3>& lanes = build.module.entry_points[0].settings.wave_size;
-    facts.push_back({"the wave size", format("({}, {}, {})", lanes[0], lanes[1], lanes[2])});
+    const size_t first = facts.size();
+    add_entry_point(entry, facts);
+    if (!build.reflection.is_library) {
+      const std::array<uint32_t, 3>& lanes = build.module.entry_points[0].settings.wave_size;
+      facts.push_back({"the wave size", format("({}, {}, {})", lanes[0], lanes[1], lanes[2])});
+      continue;
+    }
+    for (Fact& fact : std::span(facts).subspan(first)) fact.subject += format(" of '{}'", entry.name);
   }
   add_globals(build.module, facts);
-  for (const reflection::Resource& resource : build.reflection.resources)
+  for (const reflection::Resource& resource : build.reflection.resources) {
     add_members(resource.name, resource.members, facts);
+    if (resource.scalar != reflection::Scalar::None)
+      facts.push_back({format("the view '{}'", resource.name), format("of {}", name_of(resource.scalar)), false});
+  }
   std::stable_sort(facts.begin(), facts.end());
   return facts;
 }

@@ -1,7 +1,7 @@
 #include "compare/judge.h"
 
 #include <algorithm>
-#include <bit>
+#include <functional>
 #include <numeric>
 
 #include "compare/gaps.h"
@@ -16,6 +16,7 @@ constexpr uint32_t kLoneThreads = 8;  // Where threads do not cooperate, more se
 constexpr uint64_t kFirstThreadSteps = 20'000;  // It grows while most seeds need more.
 constexpr uint32_t kSlowerBuild = 4;            // How many times the other's budget a build gets, before it is endless.
 constexpr uint32_t kOneUnsettledIn = 10;        // The most that a resource or varying may have.
+constexpr uint32_t kFarGroup = 2048;
 constexpr size_t kInputsShown = 24;
 
 struct Trial {
@@ -27,9 +28,18 @@ constexpr Trial kTrials[] = {{Freedom::Rounding, 8}, {Freedom::NonFinite, 4}, {F
                              {Freedom::Order, 3},    {Freedom::Rounding, 32}, {Freedom::NonFinite, 8},
                              {Freedom::Undefined, 8}};
 
-// By Freedom.
-constexpr std::string_view kCauses[] = {"", "rounding", "NaNs or infinities", "undefined values",
-                                        "the order of threads"};
+struct Cause {
+  std::string_view text;
+  bool is_tolerated;  // In a few values.
+};
+// By Freedom, and then one more. B may have lost a guard, or A may have folded the NaN away.
+constexpr Cause kCauses[] = {{},
+                             {"rounding", true},
+                             {"NaNs or infinities", true},
+                             {"undefined values", true},
+                             {"the order of threads", false},
+                             {"NaNs or infinities that only B makes", false}};
+constexpr size_t kOnlyBsNonFinite = std::size(kCauses) - 1;
 
 struct Tally {
   uint64_t values = 0;
@@ -37,20 +47,40 @@ struct Tally {
   std::array<std::string, std::size(kCauses)> first_seed;
 
   uint64_t all_unsettled() const { return std::accumulate(unsettled.begin(), unsettled.end(), uint64_t{0}); }
+  // What keeps its values from counting as the same.
+  std::optional<size_t> obstacle() const {
+    for (size_t cause = 0; cause < unsettled.size(); ++cause) {
+      if (unsettled[cause] != 0 && !kCauses[cause].is_tolerated) return cause;
+    }
+    if (all_unsettled() * kOneUnsettledIn <= values) return std::nullopt;
+    return std::ranges::max_element(unsettled) - unsettled.begin();
+  }
 };
+
+// By step, as in Run.
+using Outcomes = std::vector<uint8_t>;
+
+// Returns whether any is new.
+bool merge(Outcomes& known, const Outcomes& more) {
+  const Outcomes before = known;
+  std::ranges::transform(before, more, known.begin(), std::bit_or{});
+  return known != before;
+}
 
 class Judge {
  public:
   Judge(const Program& a, const Program& b, const Owners& owners, const Effort& effort)
-      : machines_{Machine(a), Machine(b)}, owners_(owners), effort_(effort), tallies_(owners.size()) {}
+      : machines_{Machine(a), Machine(b)},
+        owners_(owners),
+        effort_(effort),
+        tallies_(owners.size()),
+        compared_{Outcomes(a.steps.size()), Outcomes(b.steps.size())},
+        abandoned_(a.steps.size()) {}
 
   Judgement run() {
     for (uint32_t i = 0; i < (is_replaying() ? 1 : effort_.seeds) && steps_ < 2 * effort_.steps; ++i) {
       World world(is_replaying() ? effort_.only_seed : next_seed(i));
-      const size_t known = count_outcomes();
-      const uint32_t ended = ended_seeds_;
       if (std::optional<Judgement> difference = try_seed(world)) return *difference;
-      if (count_outcomes() > known && ended_seeds_ > ended) pioneers_.push_back(world.seed());
     }
     return conclude();
   }
@@ -60,13 +90,8 @@ class Judge {
   bool either(bool Program::*fact) const { return machines_[0].program().*fact || machines_[1].program().*fact; }
 
   bool is_replaying() const { return !effort_.only_seed.empty(); }
-  size_t count_outcomes() const {
-    size_t count = 0;
-    for (const Machine& machine : machines_) {
-      for (const uint8_t outcomes : machine.outcomes()) count += std::popcount(outcomes);
-    }
-    return count;
-  }
+  // Loops run long on its inputs, and rounding grows, so such a seed can show a difference but counts for nothing else.
+  bool is_side_test(const World& world) const { return is_extreme(world.seed()[0]) && !is_replaying(); }
 
   // Every second one is bred from a seed that did something new, and mostly from a late one.
   Seed next_seed(uint32_t number) const {
@@ -84,6 +109,11 @@ class Judge {
     };
     Launch launch;
     if (choose(0, 2) == 0) launch.group = {choose(1, 3), choose(2, 3), choose(3, 4) / 3};
+    if (is_extreme(world.seed()[0])) {
+      if (choose(12, 2) == 0) launch.group = {choose(13, kFarGroup), choose(14, kFarGroup), choose(15, 4)};
+      launch.wave_size = 8U << choose(16, 4);
+    }
+    launch.is_reversed = choose(17, 4) == 0 && world.seed()[0] != 0;
     if (settings.wave_size[0] != 0) launch.wave_size = settings.wave_size[0];
     const bool is_compute = entry().stage == ir::Stage::Compute;
     const uint32_t all = is_compute ? settings.threads[0] * settings.threads[1] * settings.threads[2] : kLoneThreads;
@@ -111,6 +141,8 @@ class Judge {
     const uint64_t budget = is_replaying() ? effort_.steps / launch_.threads.size() : thread_steps_;
     const Run a = run_build(0, world, {}, budget);
     if (!a.has_ended) {
+      if (is_side_test(world)) return std::nullopt;
+      merge(abandoned_, a.outcomes);
       if (++endless_seeds_ > ended_seeds_ + 1) thread_steps_ += thread_steps_ / 2;
       return std::nullopt;
     }
@@ -125,21 +157,29 @@ class Judge {
       if (!endless_only_in_b_) endless_only_in_b_ = seed_text(world.seed());
       return std::nullopt;
     }
-    ++ended_seeds_;
-    const uint32_t discard = machines_[0].program().discard_owner;
-    for (const auto& output : a.outputs.entries()) {
-      if (output.place.owner != discard || either(&Program::discards)) ++tallies_[output.place.owner].values;
-    }
     std::vector<Gap> gaps = find_gaps(a, b);
-    for (const Gap& gap : gaps) tallies_[gap.place().owner].values += gap.of(0) ? 0 : 1;
+    if (!is_side_test(world)) record(world, a, b, gaps);
     explain(gaps, world, most_steps);
     if (gaps.empty()) return std::nullopt;
     return difference(gaps[0], world, most_steps);
   }
 
-  void unsettle(const Gap& gap, Freedom freedom, const World& world) {
+  void record(const World& world, const Run& a, const Run& b, const std::vector<Gap>& gaps) {
+    ++ended_seeds_;
+    const bool is_new_to_a = merge(compared_[0], a.outcomes);
+    if (merge(compared_[1], b.outcomes) || is_new_to_a) pioneers_.push_back(world.seed());
+    const uint32_t discard = machines_[0].program().discard_owner;
+    for (const auto& output : a.outputs.entries()) {
+      if (output.place.owner != discard || either(&Program::discards)) ++tallies_[output.place.owner].values;
+    }
+    for (const Gap& gap : gaps) tallies_[gap.place().owner].values += gap.of(0) ? 0 : 1;
+  }
+
+  void unsettle(const Gap& gap, size_t side, Freedom freedom, const World& world) {
+    if (is_side_test(world)) return;
     Tally& tally = tallies_[gap.place().owner];
-    const auto cause = static_cast<size_t>(freedom);
+    const bool is_only_bs = freedom == Freedom::NonFinite && side == 1 && gap.loses_finiteness();
+    const size_t cause = is_only_bs ? kOnlyBsNonFinite : static_cast<size_t>(freedom);
     if (tally.unsettled[cause]++ == 0) tally.first_seed[cause] = seed_text(world.seed());
   }
 
@@ -147,7 +187,7 @@ class Judge {
   void explain(std::vector<Gap>& gaps, World& world, uint64_t most_steps) {
     std::erase_if(gaps, [&](const Gap& gap) {
       const bool is_unset = !gap.of(0) && owners_[gap.place().owner].kind == OwnerKind::Varying;
-      if (is_unset) unsettle(gap, Freedom::Undefined, world);
+      if (is_unset) unsettle(gap, 0, Freedom::Undefined, world);
       return is_unset;
     });
     uint64_t salt = world.seed().back();
@@ -161,7 +201,7 @@ class Judge {
           if (varied.has_ended && !gap.is_explained_by(side, varied.outputs.find(gap.place()), trial.freedom))
             return false;
           if (varied.has_ended && trial.freedom != Freedom::Undefined && gap.is_slight()) return true;
-          unsettle(gap, trial.freedom, world);
+          unsettle(gap, side, trial.freedom, world);
           return true;
         });
       }
@@ -182,6 +222,7 @@ class Judge {
     const uint32_t thread = gap.of(side).value_or(Datum{}).thread;
     Judgement judgement{Verdict::Different, format("{} is {} in A, and {} in B", owners_.describe(gap.place()),
                                                    datum_text(gap.of(0)), datum_text(gap.of(1)))};
+    if (gap.loses_atomicity()) judgement.reason += ", where its update is not atomic";
 
     const Run watched = run_build(side, world, {}, most_steps, thread);
     const Run varied = run_build(1, world, {Freedom::Undefined}, most_steps);
@@ -199,14 +240,25 @@ class Judge {
     return judgement;
   }
 
+  static bool does_work(const Step& step) {
+    return step.op != ir::Op::Nop && info(step.op).effect != ir::Effect::Control;
+  }
+
+  bool has_abandoned_code() const {
+    for (size_t i = 0; i < abandoned_.size(); ++i) {
+      if (abandoned_[i] != 0 && compared_[0][i] == 0 && does_work(machines_[0].program().steps[i])) return true;
+    }
+    return false;
+  }
+
   uint32_t percent_reached(size_t side) const {
     const std::vector<Step>& steps = machines_[side].program().steps;
     size_t all = 0;
     size_t reached = 0;
     for (size_t i = 0; i < steps.size(); ++i) {
-      if (steps[i].op == ir::Op::Nop || info(steps[i].op).effect == ir::Effect::Control) continue;
+      if (!does_work(steps[i])) continue;
       ++all;
-      reached += machines_[side].outcomes()[i] != 0 ? 1 : 0;
+      reached += compared_[side][i] != 0 ? 1 : 0;
     }
     return all == 0 ? 100 : static_cast<uint32_t>(100 * reached / all);
   }
@@ -215,20 +267,19 @@ class Judge {
     const auto inconclusive = [](std::string reason) { return Judgement{Verdict::Inconclusive, std::move(reason)}; };
     if (endless_only_in_b_) return inconclusive(format("only B ran out of steps, with --seed {}", *endless_only_in_b_));
     if (ended_seeds_ == 0) return inconclusive("the steps ran out with every seed; --steps gives more");
+    if (has_abandoned_code())
+      return inconclusive("the steps ran out with every seed that reached some of the code; --steps gives more");
     uint64_t values = 0;
     uint64_t unsettled = 0;
     for (uint32_t owner = 0; owner < tallies_.size(); ++owner) {
       const Tally& tally = tallies_[owner];
       values += tally.values;
       unsettled += tally.all_unsettled();
-      const bool is_racing = tally.unsettled[static_cast<size_t>(Freedom::Order)] != 0;
-
-      if (!is_racing && tally.all_unsettled() * kOneUnsettledIn <= tally.values) continue;
-      const size_t cause = is_racing ? static_cast<size_t>(Freedom::Order)
-                                     : std::ranges::max_element(tally.unsettled) - tally.unsettled.begin();
+      const std::optional<size_t> cause = tally.obstacle();
+      if (!cause) continue;
       return inconclusive(format("{} of {} values of {} differ, but depend on {}, as with --seed {}",
-                                 tally.all_unsettled(), tally.values, owners_[owner].name, kCauses[cause],
-                                 tally.first_seed[cause]));
+                                 tally.all_unsettled(), tally.values, owners_[owner].name, kCauses[*cause].text,
+                                 tally.first_seed[*cause]));
     }
     if (values <= unsettled) return inconclusive("nothing was written");
     std::string reason = format("{} values agree over {} seed(s), which reached {}% of A and {}% of B",
@@ -243,6 +294,8 @@ class Judge {
   const Effort& effort_;
   Launch launch_;
   std::vector<Tally> tallies_;  // By owner.
+  Outcomes compared_[2];        // By side, of the seeds that ended.
+  Outcomes abandoned_;          // A's, of those that did not.
   uint64_t steps_ = 0;
   uint64_t thread_steps_ = kFirstThreadSteps;
   uint32_t ended_seeds_ = 0;

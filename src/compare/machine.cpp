@@ -56,6 +56,7 @@ Run Machine::run(const Launch& launch, World& world, Variation variation, uint64
   watched_ = watched;
   written_ = {};
   run_ = {};
+  run_.outcomes.resize(program_.steps.size());
   if (tables_.empty()) tables_ = program_.tables;
   shared_.assign(program_.shared_cells, kUnset);
   threads_.resize(launch.threads.size());
@@ -64,7 +65,7 @@ Run Machine::run(const Launch& launch, World& world, Variation variation, uint64
   std::vector<Wave> waves;
   for (size_t i = 0; i < threads_.size(); i += launch.wave_size)
     waves.push_back(Wave(threads_).subspan(i, std::min<size_t>(launch.wave_size, threads_.size() - i)));
-  if (variation.freedom == Freedom::Order && variation.salt % 3 != 0) std::ranges::reverse(waves);
+  if (reverses(0)) std::ranges::reverse(waves);
   while (run_.has_ended && !std::ranges::all_of(threads_, &Thread::is_done)) {
     for (const Wave wave : waves) run_to_barrier(wave);
   }
@@ -102,7 +103,7 @@ void Machine::run_to_barrier(Wave wave) {
   while (run_.has_ended) {
     Lanes lanes;
     uint32_t earliest = UINT32_MAX;
-    const bool is_reversed = variation_.freedom == Freedom::Order && variation_.salt % 3 != 1;
+    const bool is_reversed = reverses(1);
     for (size_t i = 0; i < wave.size(); ++i) run_alone(wave[is_reversed ? wave.size() - 1 - i : i]);
     for (Thread& thread : wave) {
       if (thread.is_done || program_.steps[thread.next].position > earliest) continue;
@@ -126,7 +127,7 @@ void Machine::run_to_barrier(Wave wave) {
 void Machine::run_alone(Thread& thread) {
   while (!thread.is_done && run_.has_ended) {
     const Step& step = program_.steps[thread.next];
-    outcomes_[thread.next] |= 1;
+    run_.outcomes[thread.next] |= 1;
     if (step.waits) return;
     take_step(thread);
     if (step.is_arithmetic) {
@@ -186,8 +187,7 @@ void Machine::run_arithmetic(Thread& thread, const Step& step) {
       numbers[j] = thread.number(step.operands[j], step.operands[j].count == 1 ? 0 : i);
     thread.at(step.result, i) = calculate(step.op, step.result.scalar, numbers, variation_of(step));
   }
-  if (variation_.freedom == Freedom::None)
-    outcomes_[step.position] |= 2U << way_taken(step, numbers, thread[step.result]);
+  run_.outcomes[step.position] |= 2U << way_taken(step, numbers, thread[step.result]);
 }
 
 uint64_t Machine::combine(Op op, const Step& step, uint64_t a, uint64_t b) const {

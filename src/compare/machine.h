@@ -20,6 +20,7 @@ struct Launch {
   std::array<uint32_t, 3> group{};
   std::vector<uint32_t> threads;  // Each is a group index, or counts vertices or pixels.
   uint32_t wave_size = 32;
+  bool is_reversed = false;  // The last thread runs first.
   bool is_in_quads = false;  // Each four threads of a group are a square.
 
   std::array<uint32_t, 3> group_thread_id(uint32_t thread, const std::array<uint32_t, 3>& size) const;
@@ -32,12 +33,14 @@ struct Datum {
   ir::Scalar scalar = ir::Scalar::U32;
   bool holds_halves = false;
   bool is_precise = false;
+  bool is_atomic = false;
   uint32_t thread = 0;  // That wrote it last.
 };
 
 struct Run {
   PlaceMap<Datum> outputs;
-  PlaceMap<Datum> inputs;  // Those of the watched thread.
+  PlaceMap<Datum> inputs;         // Those of the watched thread.
+  std::vector<uint8_t> outcomes;  // By step: zero if it never ran, and else a bit for each way that it came out.
   uint64_t steps = 0;
   bool has_ended = true;
   std::optional<uint32_t> endless_thread;  // One that is sure never to end.
@@ -45,7 +48,7 @@ struct Run {
 
 class Machine {
  public:
-  explicit Machine(const Program& program) : program_(program), outcomes_(program.steps.size()) {}
+  explicit Machine(const Program& program) : program_(program) {}
 
   // Whatever `can_calculate` does not.
   static bool can_run(ir::Op op);
@@ -55,8 +58,6 @@ class Machine {
           std::optional<uint32_t> watched = {});
 
   const Program& program() const { return program_; }
-  // By step, in all runs so far: zero if it never ran, and else a bit for each way that it has come out.
-  const std::vector<uint8_t>& outcomes() const { return outcomes_; }
 
  private:
   static constexpr uint64_t kUnset = 0xbad0'5e70'0000'0000;  // A cell that no thread has set.
@@ -96,6 +97,10 @@ class Machine {
 
   // machine.cpp
   void start(Thread& thread, uint32_t id);
+  // Under the freedom of order, `unless` is the salt that leaves this level as the launch has it.
+  bool reverses(uint64_t unless) const {
+    return launch_->is_reversed != (variation_.freedom == Freedom::Order && variation_.salt % 3 != unless);
+  }
   void run_to_barrier(Wave wave);
   void run_alone(Thread& thread);
   void take_step(Thread& thread);
@@ -135,7 +140,6 @@ class Machine {
   void run_in_wave(Wave wave, const Lanes& lanes, Thread& thread, const Step& step) const;
 
   const Program& program_;
-  std::vector<uint8_t> outcomes_;
   std::vector<Thread> threads_;
   std::vector<uint64_t> tables_;
   std::vector<uint64_t> shared_;

@@ -161,7 +161,7 @@ void Machine::run_atomic(Thread& thread, const Step& step) {
     next =
         combine(kAtomicArithmetic[static_cast<size_t>(step.op) - static_cast<size_t>(Op::AtomicAdd)], step, old, next);
   if (cell != nullptr) *cell = next;
-  if (!is_in_cells(step.space)) write(thread, place, next, {.scalar = scalar}, is_texel);
+  if (!is_in_cells(step.space)) write(thread, place, next, {.scalar = scalar, .is_atomic = true}, is_texel);
   thread[step.result] = old;
 }
 

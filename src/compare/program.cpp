@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/limits.h"
 #include "compare/interfaces.h"
 #include "compare/machine.h"
 #include "ir/expand.h"
@@ -13,7 +14,8 @@ namespace {
 
 using namespace ir;
 
-constexpr uint64_t kMostRegisters = 1U << 27;  // And cells, for all of a group's threads.
+constexpr uint64_t kMostRegisters =
+    limits::kKernelMemory / sizeof(uint64_t);  // And cells, for all of a group's threads.
 
 void expand_all(Module& module, Function& function) {
   const auto expands = [](const Instruction& it) { return has_trait(it.op, Trait::Expands); };
@@ -61,7 +63,9 @@ class Decoder {
   }
 
  private:
-  [[noreturn]] void refuse_size() { diagnostics_.fatal({}, "a group needs too much memory"); }
+  [[noreturn]] void refuse_size() {
+    diagnostics_.fatal({}, "a group needs more than {} MB to be compared", limits::kKernelMemory >> 20);
+  }
 
   uint32_t registers_of(TypeId id) const {
     const Type type = types_[id];

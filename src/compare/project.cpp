@@ -137,9 +137,11 @@ Outcome compare_project(const std::string& compiler, std::span<const std::string
   } catch (const batch::BuildError& error) {
     diagnostics.fatal({}, "{}{}", error.line == 0 ? "" : format("{}:{}: ", settings.config, error.line), error.message);
   }
-  std::erase_if(jobs, [](const batch::Job& job) { return job.is_spirv; });
+  const size_t skipped = std::erase_if(jobs, [](const batch::Job& job) { return job.is_spirv; });
   if (jobs.empty()) diagnostics.fatal({}, "'{}' builds no DXIL", settings.config);
-  return report(settings.config, jobs, Migration(compiler, settings, effort, diagnostics).run(jobs));
+  Outcome outcome = report(settings.config, jobs, Migration(compiler, settings, effort, diagnostics).run(jobs));
+  if (skipped != 0) outcome.result.text += format("{} other(s) build SPIR-V, and were not compared.\n", skipped);
+  return outcome;
 }
 
 }  // namespace sheen::compare

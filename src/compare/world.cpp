@@ -36,10 +36,19 @@ class Maker {
     return wish.modes != 0 ? std::countr_zero(wish.modes) : wish.tested;
   }
 
+  // Near where a sign or a narrower type makes a difference, or anywhere.
+  static uint32_t huge(uint64_t random) {
+    constexpr uint32_t kEdges[] = {0U - 4, 1U << 16, 1U << 31};
+    const size_t edge = random % (std::size(kEdges) + 1);
+    const auto word = static_cast<uint32_t>(random >> 32);
+    return edge == std::size(kEdges) ? word : kEdges[edge] + word % 8 - 4;
+  }
+
   uint32_t habit(Use matter, uint32_t count) const { return scramble(number_, static_cast<uint64_t>(matter)) % count; }
 
   double real(uint64_t random) const {
     const double fraction = fraction_of(random);
+    if (is_extreme(number_) && random % 2 == 0) return std::floor(fraction * 12) / 4 - 1;
     switch (habit(Use::Real, 8)) {
       case 0: return 2 * fraction - 1;
       case 1: return random % 4 == 0 ? -fraction : 2 * fraction;
@@ -54,6 +63,7 @@ class Maker {
   uint32_t count(uint64_t random) const {
     constexpr uint32_t kLimits[] = {1, 2, 3, 4, 4, 8, 8, 40};
     constexpr uint32_t kOneZeroIn[] = {2, 4, 8, 64};
+    if (is_extreme(number_) && (random >> 16) % (2 << habit(Use::Halves, 2)) == 0) return huge(scramble(random, 2));
     if ((random >> 32) % kOneZeroIn[habit(Use::Any, std::size(kOneZeroIn))] == 0) return 0;
     return 1 + random % kLimits[habit(Use::Count, std::size(kLimits))];
   }

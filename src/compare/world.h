@@ -33,6 +33,8 @@ struct Wish {
 // The first number makes every input, and each later one remakes some. It is written as in `7.12.40`.
 using Seed = std::vector<uint32_t>;
 std::string seed_text(const Seed& seed);
+// Such a number makes what real inputs seldom hold, but a compiler must get right: huge integers, and ties.
+constexpr bool is_extreme(uint32_t number) { return number % 8 == 6; }
 
 class World {
  public:

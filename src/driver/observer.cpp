@@ -42,7 +42,7 @@ void Observer::after_pass(std::string_view name, ir::Module& module) {
   }
   if (options_.verifies_ir) {
     const std::string fault = ir::verify(module);
-    if (!fault.empty()) diagnostics_.fatal({}, "the IR is invalid after {}: {}", name, fault);
+    if (!fault.empty()) diagnostics_.fatal({}, "{} {}: {}", kInvalidIr, name, fault);
   }
   if (options_.reparses_ir) {
     const std::string text = ir::print(module, {.locations = true});

@@ -11,6 +11,8 @@
 
 namespace sheen::driver {
 
+inline constexpr std::string_view kInvalidIr = "the IR is invalid after";  // The fuzzers look for it.
+
 class Observer final : public PassObserver {
  public:
   Observer(const Options& options, CompileResult& result, Diagnostics& diagnostics, const SourceMap& sources,

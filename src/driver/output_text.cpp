@@ -7,7 +7,7 @@
 namespace sheen::driver {
 namespace {
 
-// As Make, Ninja and CMake all read it. None has an escape for a line break or a last backslash, but to Make a `?`
+// As Make, Ninja and CMake all read it. They share no escape for the characters below, but to Make a `?`
 // matches one, and to the others it names a missing file, which only costs a rebuild.
 void append_make_path(std::string& text, std::string_view path) {
   size_t backslashes = 0;
@@ -16,21 +16,23 @@ void append_make_path(std::string& text, std::string_view path) {
     const bool ends_drive = c == ':' && i == 1 && path.find_first_of("/\\") == 2;
     if (c == ' ' || c == '#' || (c == ':' && !ends_drive)) text.append(backslashes + 1, '\\');
     if (c == '$') text += '$';
-    const bool is_inexpressible = c == '\n' || c == '\r' || c == '\t' || (c == '\\' && i + 1 == path.size());
+    const bool is_inexpressible =
+        std::string_view(i + 1 == path.size() ? "\n\r\t;|\\)" : "\n\r\t;|").find(c) != std::string_view::npos;
     text += is_inexpressible ? '?' : c;
     backslashes = c == '\\' ? backslashes + 1 : 0;
   }
 }
 
-// A C compiler still finds comments, directives, splices and raw strings in the text that `#if 0` skips. The listing's
-// own escapes keep the names in it from making any.
+// A C compiler still finds comments, directives, splices, trigraphs and raw strings in the text that `#if 0` skips. The
+// listing's own escapes keep the names in it from making any.
 void append_skipped_line(std::string& text, std::string_view line) {
   const bool has_plain_names = !line.starts_with('!') && !line.starts_with('@');
   for (size_t i = 0; i < line.size(); ++i) {
     const char c = line[i];
     const char before = i == 0 ? '\n' : line[i - 1];
     const bool is_first = (c == '#' || c == '%') && line.find_first_not_of(" \t\v\f") == i;
-    const bool is_active = (c == '*' && before == '/') || (c == '"' && before == 'R' && has_plain_names) ||
+    const bool is_active = (c == '*' && before == '/') || (c == '?' && before == '?') ||
+                           (c == '"' && before == 'R' && has_plain_names) ||
                            (c == '\\' && line.find_first_not_of(" \t", i + 1) == std::string_view::npos) || c == '\r' ||
                            c == '\0' || (is_first && (c == '#' || line.substr(i).starts_with("%:")));
     if (is_active) {

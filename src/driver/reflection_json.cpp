@@ -6,6 +6,7 @@
 #include <iterator>
 
 #include "base/format.h"
+#include "driver/reflection_names.h"
 #include "ir/interface.h"
 #include "sheen/reflect.h"
 
@@ -17,23 +18,6 @@ constexpr uint32_t kSchemaVersion = 1;
 // The public header cannot include the IR's, so it restates the stages, which are cast from one to the other.
 static_assert(static_cast<ir::Stage>(Stage::Library) == ir::Stage::Library &&
               static_cast<ir::Stage>(Stage::Node) == ir::Stage::Node);
-
-// Each is by its enumeration.
-constexpr std::string_view kFormatNames[] = {"dxil", "spirv", "opencl"};
-constexpr std::string_view kTypeKindNames[] = {"scalar", "vector", "matrix", "struct", "object"};
-constexpr std::string_view kResourceKindNames[] = {
-    "constant_buffer",   "texture_buffer",         "sampler",          "comparison_sampler",
-    "texture",           "feedback_texture",       "typed_buffer",     "raw_buffer",
-    "structured_buffer", "acceleration_structure", "combined_sampler", "subpass_input",
-    "push_constants",    "shader_record",          "resource_heap",    "sampler_heap"};
-constexpr std::string_view kDimensionNames[] = {"",      "1d",          "1d_array", "2d",   "2d_array",
-                                                "2d_ms", "2d_ms_array", "3d",       "cube", "cube_array"};
-constexpr std::string_view kNormalizationNames[] = {"", "snorm", "unorm"};
-constexpr std::string_view kPrimitiveNames[] = {
-    "", "point", "line", "triangle", "", "", "line_adjacency", "triangle_adjacency", "patch"};
-constexpr std::string_view kDomainNames[] = {"", "isoline", "tri", "quad"};
-constexpr std::string_view kPartitioningNames[] = {"", "integer", "pow2", "fractional_odd", "fractional_even"};
-constexpr std::string_view kTessellatorOutputNames[] = {"", "point", "line", "triangle_cw", "triangle_ccw"};
 
 class ReflectionWriter {
  public:

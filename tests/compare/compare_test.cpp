@@ -23,7 +23,7 @@ class Compare : public Program {
   Exit builds(std::string_view profile, std::string_view source, std::string_view a, std::string_view b) const {
     write("a.hlsl", format("{}#define X {}\n{}", kDeclarations, a, source));
     write("b.hlsl", format("{}#define X {}\n{}", kDeclarations, b, source));
-    return sheen(format("compare a.hlsl b.hlsl --seeds 16 --steps 100 -T {}_6_6", profile));
+    return sheen(format("compare a.hlsl b.hlsl --seeds 64 --steps 100 -T {}_6_6", profile));
   }
   Exit compute(std::string_view a, std::string_view b) const {
     return builds("cs", "[numthreads(64, 1, 1)] void main(uint i : SV_GroupIndex) { X; }", a, b);
@@ -50,6 +50,27 @@ TEST_F(Compare, CrossesFarThresholds) {
       says(compute("floats[i] = saturate(floats[i] - 1000)", "floats[i] = saturate(floats[i] - 1500)"), kDifferent));
   EXPECT_TRUE(says(compute("floats[i] = min(floats[i], 4000)", "floats[i] = min(floats[i], 6000)"), kDifferent));
   EXPECT_TRUE(says(compute("words[i] = floats[i] < -300", "words[i] = floats[i] < -450"), kDifferent));
+}
+
+TEST_F(Compare, TriesHugeIntegersTiesAndOtherLaunches) {
+  constexpr std::pair<std::string_view, std::string_view> kPairs[] = {
+      {"words[i] = (int)words[i] / 3", "words[i] /= 3"},
+      {"words[i] = (int)words[i] >> 3", "words[i] >>= 3"},
+      {"floats[i] = (int)words[i]", "floats[i] = words[i]"},
+      {"words[i] += count", "words[i] = (words[i] + count) & 0xffff"},
+      {"words[i] = floats[i] >= 0.5", "words[i] = floats[i] > 0.5"},
+      {"words[i] = WaveGetLaneCount()", "words[i] = 32 + 0 * WaveGetLaneIndex()"}};
+  for (const auto& [a, b] : kPairs) EXPECT_TRUE(says(compute(a, b), kDifferent)) << b;
+  EXPECT_TRUE(says(
+      builds("cs", "[numthreads(8, 1, 1)] void main(uint i : SV_DispatchThreadID) { words[i] = X; }", "i", "i & 255"),
+      kDifferent));
+}
+
+TEST_F(Compare, SeesARaceThatOnlyBHas) {
+  EXPECT_TRUE(says(compute("if (i == 0) cells[0] = count; GroupMemoryBarrierWithGroupSync(); words[i] = cells[0]",
+                           "if (i == 0) cells[0] = count; words[i] = cells[0]"),
+                   kDifferent));
+  EXPECT_TRUE(says(compute("InterlockedAdd(words[0], i)", "words[0] += i"), kDifferent, "is not atomic"));
 }
 
 TEST_F(Compare, TriesEachMode) {
@@ -99,9 +120,9 @@ TEST_F(Compare, TellsResourcesAndTheirOperandsApart) {
 }
 
 TEST_F(Compare, RunsLanesTogether) {
-  EXPECT_TRUE(says(compute("words[i] = WavePrefixSum(2)", "words[i] = i % 32 * 2"), kSame));
+  EXPECT_TRUE(says(compute("words[i] = WavePrefixSum(2)", "words[i] = WaveGetLaneIndex() * 2"), kSame));
   EXPECT_TRUE(says(compute("uint n = 0; for (uint j = 0; j < i % 4; ++j) n += WaveActiveCountBits(true); words[i] = n",
-                           "words[i] = uint4(0, 24, 40, 48)[i % 4]"),
+                           "words[i] = uint4(0, 3, 5, 6)[i % 4] * WaveGetLaneCount() / 4"),
                    kSame));
   EXPECT_TRUE(
       says(compute("cells[i] = i; GroupMemoryBarrierWithGroupSync(); words[i] = cells[63 - i]", "words[i] = 63 - i"),
@@ -127,6 +148,10 @@ TEST_F(Compare, SaysWhyItCannotConclude) {
   constexpr std::string_view kEndless = "for (uint j = 1; j != count * 2; j += 2) words[0] = j";
   EXPECT_TRUE(says(compute(kEndless, kEndless), kInconclusive, "the steps ran out"));
   EXPECT_TRUE(says(compute("words[0] = 1", kEndless), kInconclusive, "only B ran out"));
+  EXPECT_TRUE(says(compute(format("if (count < 2) floats[i] = 1; else {}", kEndless), "floats[i] = 1"), kInconclusive,
+                   "every seed that reached some of the code"));
+  EXPECT_TRUE(says(compute("floats[i] = sqrt(max(floats[i] + 0.9, 0))", "floats[i] = sqrt(floats[i] + 0.9)"),
+                   kInconclusive, "that only B makes"));
   EXPECT_TRUE(says(builds("lib", "export float f() { return X; }", "1", "2"), kInconclusive, "cannot be run"));
 }
 
@@ -136,6 +161,15 @@ TEST_F(Compare, ChecksInterfacesFirst) {
                    "the interpolation of v0"));
   EXPECT_TRUE(says(builds("vs", "Buffer<float> b : register(X); float main() : O { return b[0]; }", "t1", "t2"),
                    kDifferent, "'b' is at t1 of space 0 in A, and at t2 of space 0 in B"));
+  EXPECT_TRUE(says(builds("vs", "Buffer<X> b; float main() : O { return asfloat(b[0]); }", "float", "uint"), kDifferent,
+                   "of float in A"));
+  EXPECT_TRUE(says(
+      builds("gs",
+             "struct V { float v : V; }; [maxvertexcount(3)] void main(point V v[1], inout X<V> s) { s.Append(v[0]); }",
+             "LineStream", "TriangleStream"),
+      kDifferent, "the output primitive"));
+  EXPECT_TRUE(says(builds("lib", "[shader(\"compute\")] [numthreads(X, 1, 1)] void go() {}", "1", "2"), kDifferent,
+                   "the group of 'go' is 1 by"));
 }
 
 TEST_F(Compare, TakesContainersAndFlagsForOneSide) {

@@ -198,21 +198,23 @@ TEST_F(Files, AWriteThatIsCutShortLeavesNoOutput) {
 }
 
 TEST_F(Files, ADepfileEscapesEachName) {
-  const Names odd{"a b#$.h", R"(b\ c.h)", "c:d.h", "C:/d.h", "line\nbreak.h", R"(last\)"};
+  const Names odd{"a b#$.h", R"(b\ c.h)", "c:d.h", "C:/d.h", "line\nbreak.h", R"(last\)", "(x86)/a;b|c(d)"};
   EXPECT_EQ(driver::depfile_text(Names{"o ut"}, odd), R"(o\ ut: \
   a\ b\#$$.h \
   b\\\ c.h \
   c\:d.h \
   C:/d.h \
   line?break.h \
-  last?
+  last? \
+  (x86)/a?b?c(d?
 )");
 }
 
 TEST_F(Files, NoNameEscapesTheListingInAHeader) {
-  const std::string header = driver::header_text("g", "\1", "; a/*b\n #endif\n; R\"(\r%:x\n; c\\\n!0 = !{!\"COLOR\"}");
+  const std::string header =
+      driver::header_text("g", "\1", "; a/*b?\?/\n #endif\n; R\"(\r%:x\n; c\\\n!0 = !{!\"COLOR\"}");
   EXPECT_TRUE(header.starts_with(R"(#if 0
-; a/\2Ab
+; a/\2Ab?\3F/
  \23endif
 ; R\22(\0D%:x
 ; c\5C

@@ -69,6 +69,8 @@ TEST_F(Limits, OfIncludes) {
 TEST_F(Limits, OfMacros) {
   EXPECT_TRUE(refuses("#define F(x) x\n" + copies(300, "F(") + copies(300, ")"), "macro arguments are nested"));
   EXPECT_TRUE(refuses("#define F(" + copies(2000, "p{0},") + "last)", "a macro has at most 1024 parameters"));
+  const std::string long_string = format("#define A \"{}\"\n", std::string(60000, 'a'));
+  EXPECT_TRUE(refuses(long_string + "#define B" + copies(300, " A") + "\nB", "expanding 'B' takes more than", {"-M"}));
   // What a paste makes is counted by its bytes, which is the quickest way to the limits.
   const std::string paste = format("#define A {0} ## {0}\n", std::string(30000, 'a'));
   EXPECT_TRUE(refuses(paste + "#define B" + copies(100, " A") + "\nB", "expanding 'B' takes more than", {"-M"}));

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "base/format.h"
+#include "driver/observer.h"
 #include "driver/response_files.h"
 #include "driver/words.h"
 
@@ -25,7 +26,7 @@ CompileResult compile_checked(std::string_view options, std::string_view name, s
   // Any other line may quote the source, in which libFuzzer soon learns to write these words.
   std::string_view last_line;
   for (std::string_view rest = result.diagnostics; !rest.empty();) last_line = driver::take_word(rest, '\n');
-  require(!last_line.starts_with("error: the IR is invalid after"), "passes keep the IR valid", last_line);
+  require(!last_line.starts_with(format("error: {}", driver::kInvalidIr)), "passes keep the IR valid", last_line);
   return result;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/limits.h"
 #include "base/spelling.h"
 #include "hlsl/builtins/intrinsics.h"
 #include "hlsl/builtins/names.h"
@@ -52,6 +53,7 @@ bool is_kind_of_name(const Declaration& declaration, std::string_view what) {
 
 template <class Fits>
 void consider_identifiers(const Context& context, Nearest& nearest, Fits fits) {
+  if (context.identifiers.all().size() * (context.diagnostics.error_count() + 1) > limits::kNamesForHints) return;
   for (const Identifier* name : context.identifiers.slots()) {
     if (name && fits(name)) nearest.consider(name->text);
   }

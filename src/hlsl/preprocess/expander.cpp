@@ -16,6 +16,15 @@ void copy_spacing(const Token& from, Token& to) {
   to.flags.add(from.flags & kSpacing);
 }
 
+// A long token counts as many, so that the text which macros make is bounded too.
+size_t weight_of(Tokens tokens) {
+  constexpr size_t kUsualBytes = 32;
+  constexpr size_t kBytesPerToken = limits::kSourceBytes / limits::kTokensOfAllMacroUses;
+  size_t weight = 0;
+  for (const Token& token : tokens) weight += token.length <= kUsualBytes ? 1 : token.length / kBytesPerToken;
+  return weight;
+}
+
 void append_escaped(std::string& literal, std::string_view text) {
   for (const char c : text) {
     if (c == '"' || c == '\\') literal += '\\';
@@ -198,7 +207,7 @@ void Expander::substitute(const Token& name, Macro& macro, Arguments& arguments,
       result.append(tokens);
       copy_spacing({.flags = std::exchange(spacing, {})}, result[result.size() - tokens.size()]);
     }
-    spend(std::max<size_t>(tokens.size(), 1));
+    spend(std::max<size_t>(weight_of(tokens), 1));
     follows_paste = part.pastes_next;
   }
   --substitution_depth_;
