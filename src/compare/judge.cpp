@@ -193,8 +193,10 @@ class Judge {
     uint64_t salt = world.seed().back();
     for (const Trial& trial : kTrials) {
       for (uint32_t i = 0; i < trial.runs && !gaps.empty(); ++i) {
-        // B may settle what A leaves open, but not the reverse.
-        const size_t side = trial.freedom >= Freedom::Undefined ? 0 : i % 2;
+        // B may settle what A leaves open, but not the reverse; though in A a huge index may wrap back into its array.
+        const bool is_only_as =
+            trial.freedom == Freedom::Order || (trial.freedom == Freedom::Undefined && !is_extreme(world.seed()[0]));
+        const size_t side = is_only_as ? 0 : i % 2;
         const Run varied = run_build(side, world, {trial.freedom, ++salt}, most_steps);
         std::erase_if(gaps, [&](Gap& gap) {
           // A loop that a freedom makes endless leaves every result open.

@@ -82,8 +82,11 @@ uint64_t calculate(Op op, Scalar result, const ir::Numbers& operands, const Vari
   if (op == Op::F32ToF16) return real_bits(Scalar::F16, vary(operands[0].real, Scalar::F16, variation));
   if (op == Op::NonUniform) return operands[0].bits;
   const bool divides_by_zero = op >= Op::SDiv && op <= Op::URem && operands[1].bits == 0;
-  if (divides_by_zero && variation.freedom == Freedom::Undefined) return undefined_bits(result, variation, 0);
   const int width = ir::info(result).bits;
+  const bool overflows = (op == Op::FToU || op == Op::FToS) && width == 16 &&
+                         std::fabs(operands[0].real) >= (op == Op::FToU ? 0x1p16 : 0x1p15);
+  if ((divides_by_zero || overflows) && variation.freedom == Freedom::Undefined)
+    return undefined_bits(result, variation, 0);
   if (!ir::info(result).is_float || op == Op::Select || op == Op::Bitcast)
     return wrapped(result, ir::bit_result(op, width, operands).value_or(0));
   return real_bits(result, vary(ir::real_result(op, width, operands).value_or(0), least_precision(result), variation));

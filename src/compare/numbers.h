@@ -14,7 +14,7 @@ enum class Freedom : uint8_t {
   None,
   Rounding,   // The last bits of each inexact result that is not `precise`.
   NonFinite,  // What follows from a NaN or an infinity that is not `precise`.
-  Undefined,  // Unset values, and those from beyond an array, an idle lane or a division by zero.
+  Undefined,  // Unset values, and those from beyond an array, an idle lane, a zero divisor or a narrowed float.
   Order,      // In which threads run.
 };
 
