@@ -505,7 +505,11 @@ class Compilation {
   }
 
   void read_container(std::string_view bytes, ir::Module& module) {
-    dxil::lift(bytes, module, sources_, source_texts_, diagnostics_, options_.target == Target::Dxil);
+    using enum dxil::LiftFor;
+    const dxil::LiftFor purpose = options_.target != Target::Dxil ? AnyTarget
+                                  : extras_.is_validating         ? Validator
+                                                                  : Dxil;
+    dxil::lift(bytes, module, sources_, source_texts_, diagnostics_, purpose);
   }
 
   void read_hlsl(ir::Module& module, Observer& observer) {

@@ -37,6 +37,7 @@ struct Extras {
   bool (*shows_color)() = nullptr;  // Asked only if there is something to show.
   Probe* probe = nullptr;
   SharedWork* shared = nullptr;
+  bool is_validating = false;  // The input is a container, which is written again only to see what it should declare.
 };
 
 CompileResult compile(std::span<const std::string_view> arguments, FileSource& files, const Extras& extras);

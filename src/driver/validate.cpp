@@ -1,8 +1,8 @@
 #include "sheen/validate.h"
 
+#include "driver/compile.h"
 #include "driver/guarded.h"
 #include "dxil/validate.h"
-#include "sheen/compile.h"
 
 namespace sheen {
 
@@ -16,7 +16,7 @@ ValidateResult validate(std::string_view container, Validation what) {
     constexpr std::string_view kArguments[] = {"-no-warnings", "program.dxil"};
     MemoryFiles files;
     files.add(kArguments[1], dxil::check_form(container, diagnostics));
-    CompileResult rewritten = compile(kArguments, files);
+    CompileResult rewritten = driver::compile(kArguments, files, {.is_validating = true});
     writers_faults = std::move(rewritten.diagnostics);
     if (!rewritten.succeeded)
       diagnostics.fatal({}, "the program breaks a rule or cannot be checked, and is not signed");

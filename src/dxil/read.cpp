@@ -48,12 +48,12 @@ void read_origin(const Container& container, const Program& program, ir::Module&
 }  // namespace
 
 void lift(std::string_view bytes, ir::Module& module, SourceMap& sources, Arena& source_texts, Diagnostics& diagnostics,
-          bool is_for_dxil) {
+          LiftFor purpose) {
   const Container container(bytes, diagnostics);
   const Program program = read_program(bitcode_of(container.program()));
   const std::optional<Program> reflection = container.reflection();
 
-  lifting::Interface interface(program, reflection ? *reflection : program, module);
+  lifting::Interface interface(program, reflection ? *reflection : program, purpose, module);
   lifting::Locations locations(program, module, sources, source_texts);
   lifting::Variables variables(program, module, locations);
   lifting::Context context{program,
@@ -63,7 +63,7 @@ void lift(std::string_view bytes, ir::Module& module, SourceMap& sources, Arena&
                            variables,
                            std::vector<ir::ValueId>(program.module.variables.size()),
                            std::vector<bool>(program.module.variables.size()),
-                           is_for_dxil};
+                           purpose};
   module.forms.remove(ir::Form::Calls);
   for (const ir::FunctionId id : module.functions.ids()) module.functions[id].code = lifting::Lifter::lift(context, id);
   interface.declare_unread_payloads();

@@ -349,7 +349,7 @@ void link(std::span<const LinkInput> libraries, const LinkTarget& target, ir::Mo
   for (const LinkInput& library : libraries) gatherer.add(library);
   const Bytes gathered = gatherer.finish();
   lift({reinterpret_cast<const char*>(gathered.data()), gathered.size()}, module, sources, source_texts, diagnostics,
-       true);
+       LiftFor::Dxil);
 
   // From here on it is a new program, of which the options decide the rest.
   module.profile = target.profile;

@@ -25,14 +25,15 @@ ir::SystemValue system_value_numbered(const Node& number) {
 }
 
 // Metadata leaves out how many components a texel has, but its struct starts with one.
-uint32_t texel_components(const Program& program, bitcode::TypeId type) {
+void read_texel(const Program& program, DeclaredResource& resource) {
   constexpr uint32_t kMost = 4;
-  const bitcode::TypeId texel = type ? program.part(type, 0) : type;
-  if (!texel) return kMost;
+  resource.shape.components = kMost;
+  const bitcode::TypeId texel = resource.type ? program.part(resource.type, 0) : resource.type;
+  if (!texel) return;
   const bool is_vector = program[texel].code == bitcode::TypeCode::Vector;
   const uint32_t width = program.width(is_vector ? program.part(texel, 0) : texel);
-  if (width == 0) return kMost;
-  return std::clamp((is_vector ? program.part_count(texel) : 1) * (width == 64 ? 2 : 1), 1U, kMost);
+  if (width != 0) resource.shape.components = std::clamp(is_vector ? program.part_count(texel) : 1, 1U, kMost);
+  resource.has_wide_texels = width == 64;
 }
 
 ResourceShape read_shape(const Node& fields, ResourceClass resource_class) {
@@ -160,7 +161,7 @@ std::vector<DeclaredResource> declared_resources(const Program& program) {
       }
       resources.back().symbol = symbol;
       resources.back().rank = rank;
-      resources.back().shape.components = texel_components(program, type);
+      read_texel(program, resources.back());
     }
   }
   return resources;

@@ -71,8 +71,9 @@ struct DeclaredResource {
   uint32_t space = 0;
   uint32_t first = 0;
   uint32_t count = 0;
-  bitcode::Value symbol;  // In a library, its variable.
-  uint32_t rank = 0;      // How many extents its array has.
+  bitcode::Value symbol;         // In a library, its variable.
+  bool has_wide_texels = false;  // Each component has 64 bits, and takes two of the format's.
+  uint32_t rank = 0;             // How many extents its array has.
 };
 
 // By class, and then as declared.

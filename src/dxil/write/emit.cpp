@@ -397,6 +397,7 @@ class Emitter {
         return make_handle(call.op,
                            {value(call[0]), aggregate(info(call.op).signature.back(),
                                                       values_of(module_.constant_definition(call[1]).operands()))});
+      case DxOp::Keep: return instruction.type == ir::kVoid ? Value{} : value(call[0]);
       case DxOp::ElementPointer: return emit_element(call);
       case DxOp::InsertElement:
         return add(InstructionCode::InsertElement, {any_value(call[0]), value(call[1]), value(call[2])});

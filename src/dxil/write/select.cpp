@@ -182,6 +182,7 @@ ValueId Selector::select(ValueId old, const Instruction& instruction) {
       }
       return {};
     }
+    case Op::TargetWrite: return copies_.copy(old);  // The lifter's `Keep`.
     case Op::Barrier: select_barrier(std::bit_cast<ir::BarrierFlags>(constant(instruction[0]))); return {};
     case Op::Precise:
     case Op::NonUniform: return copies_[instruction[0]];

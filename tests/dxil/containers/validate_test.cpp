@@ -48,15 +48,16 @@ dxil::Bytes& contents_of(Parts& parts, std::string_view code) {
   return std::ranges::find(parts, code, &dxil::Part::code)->contents;
 }
 
-std::string verdict_on_code(const std::function<void(Program&)>& edit) {
-  return verdict_after([&](Parts& parts) {
+std::string verdict_on_code(const std::function<void(Program&)>& edit, const std::string& original = subject()) {
+  const auto edit_code = [&](Parts& parts) {
     dxil::Bytes& part = contents_of(parts, "DXIL");
     Diagnostics diagnostics;
     Program program =
         dxil::read_program(dxil::bitcode_of({{reinterpret_cast<const char*>(part.data()), part.size()}, diagnostics}));
     edit(program);
-    part = dxil::program_part({ir::Stage::Pixel}, dxil::bitcode::write(program.module));
-  });
+    part = dxil::program_part(dxil::declared_profile(program), dxil::bitcode::write(program.module));
+  };
+  return verdict_after(edit_code, original);
 }
 
 // Of the entry point's first instruction that matches.
@@ -113,6 +114,85 @@ TEST(Validator, PassesAWaveOperationThatOnlyALoneDefaultReads) {
       switch (WaveActiveSum(i)) { case 0: default: output[i] = 1; }
     })";
   EXPECT_EQ(validate(container_of(source, {"-T", "cs_6_0"})).diagnostics, "");
+}
+
+// Each way makes a constant of one operand, after which the program no longer needs what it computed.
+TEST(Validator, CountsWhatCodeUsesThoughItWouldFoldAway) {
+  using Code = dxil::bitcode::InstructionCode;
+  constexpr std::string_view kSource = R"(
+    cbuffer Settings { uint mask; bool is_on; };
+    Texture2D image; SamplerState nearest; RWBuffer<uint4> colors; RWBuffer<uint> output;
+    RaytracingAccelerationStructure scene;
+    uint from_heap() { Buffer<uint> words = ResourceDescriptorHeap[0]; return words[0]; }
+    uint traced() { RayQuery<0> query; query.TraceRayInline(scene, 0, 1, (RayDesc)1); return query.CommittedStatus(); }
+    groupshared uint slots[2];
+    [shader("compute")] [numthreads(8, 1, 1)] void main() { [branch] if (is_on) output[0] = USE & mask; })";
+  const auto never_enter = [](Program& it) {
+    operands_of(it, [](const auto&, const auto& step) { return step.code == Code::Branch; })[2] =
+        it.module.scalar(it.module.integer_type(1), 0);
+  };
+  const auto mask_all = [](Program& it) {
+    operands_of(it, [](const auto&, const auto& step) {
+      return step.code == Code::Binary && step.operands[2] == dxil::bitcode::BinaryCode::And;
+    })[0] = it.module.i32(0);
+  };
+  for (const std::string use : {"WaveGetLaneCount()", "colors[1].w", "from_heap()", "traced()", "slots[output[1]]",
+                                "asuint(image.SampleLevel(nearest, 0, 0, output[1]).x)"}) {
+    for (const std::string_view profile : {"cs_6_7", "lib_6_7"}) {
+      const std::string container = container_of(kSource, {"-T", profile, "-D", "USE=" + use});
+      EXPECT_EQ(verdict_on_code(never_enter, container), "") << use << ' ' << profile;
+      EXPECT_EQ(verdict_on_code(mask_all, container), "") << use << ' ' << profile;
+    }
+  }
+}
+
+TEST(Validator, CountsAnOperationOnConstants) {
+  const std::string_view source = R"(
+    RWBuffer<uint> output;
+    [numthreads(8, 1, 1)] void main() { output[0] = msad4(output[1], 2, 3).x; })";
+  EXPECT_EQ(verdict_on_code([](Program& it) { arguments_of(it, DxOp::Msad)[0] = it.module.i32(1); },
+                            container_of(source, {"-T", "cs_6_0"})),
+            "");
+}
+
+TEST(Validator, PassesALoadOfOneWideComponent) {
+  const std::string_view source = R"(
+    RWBuffer<uint64_t> depths;
+    [numthreads(8, 1, 1)] void main() { depths[0] = depths[1] + 1; })";
+  for (const std::string_view profile : {"cs_6_0", "cs_6_6"})
+    EXPECT_EQ(validate(container_of(source, {"-T", profile})).diagnostics, "") << profile;
+}
+
+// DXC writes such a choice, though our writer does not.
+TEST(Validator, PassesAChoiceOfRayQueries) {
+  const std::string_view source = R"(
+    RaytracingAccelerationStructure scene; RWBuffer<uint> output;
+    [numthreads(8, 1, 1)] void main(uint i : SV_GroupIndex) {
+      RayQuery<0> first, second;
+      first.TraceRayInline(scene, 0, 1, (RayDesc)1);
+      second.Abort();
+      const uint place = i == 0 ? 5 : 9;
+      output[place] = first.CommittedStatus();
+    })";
+  const auto choose = [](Program& it) {
+    dxil::bitcode::Value chosen;
+    Operand* select = operands_of(it, [&](const auto&, const auto& step) {
+      chosen = step.result;
+      return step.code == dxil::bitcode::InstructionCode::Select;
+    });
+    select[0] = arguments_of(it, DxOp::RayQueryTrace)[0];
+    select[1] = arguments_of(it, DxOp::RayQueryAbort)[0];
+    arguments_of(it, DxOp::CommittedStatus)[0] = chosen;
+    arguments_of(it, DxOp::BufferStore)[1] = it.module.i32(0);
+  };
+  EXPECT_EQ(verdict_on_code(choose, container_of(source, {"-T", "cs_6_5"})), "");
+}
+
+TEST(Validator, PassesAGeometryShaderWithoutInputs) {
+  const std::string_view source = R"(
+    struct Vertex { float4 position : SV_Position; };
+    [maxvertexcount(1)] void main(inout PointStream<Vertex> stream) { stream.Append((Vertex)1); })";
+  EXPECT_EQ(validate(container_of(source, {"-T", "gs_6_0"})).diagnostics, "");
 }
 
 TEST(Validator, RefusesPartsThatDoNotAgreeWithTheModule) {

@@ -32,15 +32,17 @@ Enum choice(const Node& node, Enum last) {
 
 }  // namespace
 
-Interface::Interface(const Program& program, const Program& reflection, ir::Module& module)
+Interface::Interface(const Program& program, const Program& reflection, LiftFor purpose, ir::Module& module)
     : program_(program), module_(module), types_(module.types), memory_types_(program.module.types.size()) {
   module.profile = declared_profile(program);
   module.has_native_16bit = declared_flags(program).has(ShaderFlag::Native16Bit);
   if (module.profile.stage != Stage::Library) add_entry_point(0, module.profile.stage);
 
-  const std::vector<DeclaredResource> resources = declared_resources(program);
+  std::vector<DeclaredResource> resources = declared_resources(program);
   const std::vector<DeclaredResource> named = declared_resources(reflection);
   for (size_t i = 0; i < resources.size(); ++i) {
+    // Other targets see the words. To DXIL, a second component would be one more feature.
+    if (resources[i].has_wide_texels && purpose == LiftFor::AnyTarget) resources[i].shape.components *= 2;
     add_resource(resources[i], (named.size() == resources.size() ? named : resources)[i].name);
   }
   if (module.profile.stage == Stage::Library) add_library();
@@ -133,13 +135,13 @@ void Interface::read_settings(const Node& properties, ir::EntryPoint& entry) {
 
 void Interface::read_geometry_settings(const Node& fields, ir::StageSettings& settings) {
   constexpr uint32_t kPatchOfNone = 7;
-  constexpr uint32_t kVertices[] = {0, 1, 2, 3, 0, 0, 4, 6};  // By Direct3D's number.
+  constexpr uint32_t kVertices[] = {0, 1, 2, 3, 0, 0, 4, 6};  // By Direct3D's number. A shader without inputs has 0.
   const uint32_t primitive = fields[0].number_up_to(kPatchOfNone + ir::kMostControlPoints);
   if (primitive > kPatchOfNone) {
     input_vertices_ = settings.input_control_points = primitive - kPatchOfNone;
   } else {
     input_vertices_ = kVertices[primitive];
-    if (input_vertices_ == 0) fields[0].fail("a primitive");
+    if (input_vertices_ == 0 && primitive != 0) fields[0].fail("a primitive");
     settings.input_primitive = static_cast<ir::Primitive>(primitive > 3 ? primitive - 2 : primitive);
   }
   settings.max_vertices = fields[1].number();

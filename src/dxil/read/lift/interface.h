@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "dxil/read.h"
 #include "dxil/read/description.h"
 #include "ir/module.h"
 
@@ -26,7 +27,7 @@ class Interface {
   };
 
   // Resources take their names from `reflection`, since a program's are usually stripped.
-  Interface(const Program& program, const Program& reflection, ir::Module& module);
+  Interface(const Program& program, const Program& reflection, LiftFor purpose, ir::Module& module);
 
   const Routine& routine(ir::FunctionId id) const { return routines_[id.index]; }
   const std::vector<BoundResource>& resources() const { return resources_; }

@@ -75,8 +75,17 @@ DxCall Lifter::read_call() {
     call.fields_read = locals_[step_->result.index()].fields_read;
   }
   TypeId overload = signature[0] == 'o' ? call.type : TypeId{};
-  for (const char letter : signature.substr(1)) call.arguments.push_back(read_argument(call, letter, overload));
+  for (const char letter : signature.substr(1)) {
+    const ValueId argument = read_argument(call, letter, overload);
+    call.arguments.push_back(argument && may_fold(call, letter) ? opaque(argument) : argument);
+  }
   return call;
+}
+
+// Whether folding might make a constant of the next argument, or of the call itself.
+bool Lifter::may_fold(const DxCall& call, char letter) const {
+  const bool is_arithmetic = is_within(call.op, DxOp::FAbs, DxOp::Pack4x8) || call.op == DxOp::Discard;
+  return letter != 'c' && (is_arithmetic || call.records[call.arguments.size()].kind() == bitcode::Value::Kind::Local);
 }
 
 ValueId Lifter::read_argument(const DxCall& call, char letter, TypeId& overload) {
@@ -226,7 +235,7 @@ ValueId Lifter::lift_ray_query(const DxCall& call) {
 
 void Lifter::lift_barrier(const DxCall& call) {
   using enum ir::BarrierFlag;
-  if (call.op != DxOp::Barrier && context_.is_for_dxil) {
+  if (call.op != DxOp::Barrier && context_.purpose != LiftFor::AnyTarget) {
     immediate(call[1]);
     if (call.op == DxOp::BarrierByType) immediate(call[0]);
     make(Op::ScopedBarrier, ir::kVoid, call.arguments);

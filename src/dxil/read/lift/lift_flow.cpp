@@ -154,7 +154,7 @@ Lifter::Arrival Lifter::lift_block(const Arrival& arrival) {
 
 Lifter::Arrival Lifter::lift_branch(BlockId id) {
   const BasicBlock& block = structure_[id];
-  const ValueId condition = value_of(operand(2), ir::kBool);
+  const ValueId condition = opaque(value_of(operand(2), ir::kBool));
   const BlockId then = block.successors[0];
   const BlockId otherwise = block.successors[1];
   open_blocks(block.merges);
@@ -197,7 +197,7 @@ Lifter::Arrival Lifter::lift_switch(BlockId id) {
     return cases;
   };
   const BlockId otherwise = block.successors[0];
-  const ValueId chosen = resize(value_of(fields[1], type), selector);
+  const ValueId chosen = opaque(resize(value_of(fields[1], type), selector));
   open_blocks(block.merges);
   const ValueId label =
       builder_.begin_switch(chosen, cases_of([&](BlockId to) { return to != otherwise; }), blocks_[id].branch_hints);

@@ -115,6 +115,21 @@ ValueId Lifter::make(Op op, TypeId type, ir::Values operands) {
   return builder_.emit(op, type, operands);
 }
 
+void Lifter::keep(ValueId value) {
+  if (context_.purpose != LiftFor::Validator || !value || !ir::is_local(value)) return;
+  // Only a query's own operations may take it.
+  if (builder_.type_of(value) == types_.ray_query())
+    value = make(Op::RayQueryGet, ir::kU32,
+                 {value, u32(static_cast<uint32_t>(ir::RayProperty::Status)), module_.boolean(true)});
+  builder_.emit(Op::TargetWrite, ir::kVoid, {u32(static_cast<uint32_t>(DxOp::Keep)), value});
+}
+
+ValueId Lifter::opaque(ValueId value) {
+  const TypeId type = builder_.type_of(value);
+  if (context_.purpose != LiftFor::Validator || types_[type].kind != ir::TypeKind::Scalar) return value;
+  return builder_.emit(Op::TargetWrite, type, {u32(static_cast<uint32_t>(DxOp::Keep)), value});
+}
+
 // Between two integers or bools, or between two floats.
 ValueId Lifter::resize(ValueId value, Scalar to, bool is_signed) {
   const TypeId type = ir::scalar_type(ir::info(to).value);
@@ -150,6 +165,7 @@ void Lifter::lift_step() {
     const TypeId type = result.form == Form::Plain ? builder_.type_of(result.parts[0]) : ir::kVoid;
     if (type != scalar_type(result_type()) && type != types_.ray_query()) fail("a result has the wrong type");
   }
+  if (!result.parts.empty()) keep(result.parts[0]);
   locals_[step_->result.index()].lifted = lifted(result.form, result.parts, result.variable);
 }
 

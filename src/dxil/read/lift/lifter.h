@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "dxil/ops.h"
+#include "dxil/read.h"
 #include "dxil/read/lift/interface.h"
 #include "dxil/read/lift/locations.h"
 #include "dxil/read/lift/structure.h"
@@ -31,7 +32,7 @@ struct Context {
   Variables& variables;
   std::vector<ValueId> addresses;  // By variable: of those that are globals of the IR too.
   std::vector<bool> is_typed;      // By variable: whether it holds a payload.
-  bool is_for_dxil = false;
+  LiftFor purpose = LiftFor::AnyTarget;
   size_t inlined_steps = 0;
 };
 
@@ -179,6 +180,9 @@ class Lifter {
   ValueId make(Op op, TypeId type, std::initializer_list<ValueId> operands) {
     return make(op, type, ir::Values{operands.begin(), operands.size()});
   }
+  // For the validator, these keep a value from being swept away, and a scalar from being folded into its user.
+  void keep(ValueId value);
+  ValueId opaque(ValueId value);
   ValueId resize(ValueId value, Scalar to, bool is_signed = false);
   ValueId reinterpret(ValueId value, Scalar to);
   void lift_step();
@@ -213,6 +217,7 @@ class Lifter {
   // lift_calls.cpp
   Lifted lift_call();
   DxCall read_call();
+  bool may_fold(const DxCall& call, char letter) const;
   ValueId read_argument(const DxCall& call, char letter, TypeId& overload);
   uint32_t immediate(ValueId value, uint32_t most = UINT32_MAX) const;
   ValueId vector_of(const DxCall& call, uint32_t first, uint32_t count);
