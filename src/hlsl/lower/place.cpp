@@ -232,35 +232,128 @@ void write_swizzle(Function& function, const Place& swizzle, ValueId value) {
   });
 }
 
-// Writes the first components of each of the first rows, `columns` to a row.
-void write_components(Function& function, const Place& whole, std::span<const Leaf> leaves, uint32_t columns) {
+// Whether it is a cast or a part of one. To write all of a cast back would change what a store does not name:
+// converting there and back can lose a value, and another thread may own it.
+bool lies_in_cast(const Place& place) {
+  if (place.kind <= Kind::Texel) return false;
+  return place.kind == Kind::Converted || lies_in_cast(*place.whole);
+}
+
+// Some leaves of a place in a row, from number `first` on.
+struct Slice {
+  uint64_t first = 0;
+  std::span<const Leaf> leaves;
+};
+
+void write_slice(Function& function, const Place& place, Slice slice);
+
+// The slice is of the first components of each of the first rows, `columns` to a row.
+void write_components(Function& function, const Place& whole, Slice slice, uint32_t columns) {
   ir::Builder& builder = function.builder;
-  modify(function, whole, [&](ValueId pointer) {
-    for (uint32_t i = 0; i < leaves.size(); ++i) {
-      const ValueId row = whole.type->is(TypeKind::Matrix) ? builder.access(pointer, i / columns) : pointer;
-      builder.store(builder.access(row, i % columns),
-                    convert_components(function, leaves[i].value, leaves[i].scalar, whole.type->scalar));
+  const auto each = [&](auto write_one) {
+    for (auto i = static_cast<uint32_t>(slice.first); const Leaf& leaf : slice.leaves) {
+      write_one(i / columns, i % columns, convert_components(function, leaf.value, leaf.scalar, whole.type->scalar));
+      ++i;
     }
+  };
+  if (lies_in_cast(whole) || whole.kind == Kind::Swizzle) {
+    return each([&](uint32_t row, uint32_t column, ValueId value) {
+      const Leaf leaf{value, whole.type->scalar};
+      write_slice(function, whole, {row * whole.type->count + column, {&leaf, 1}});
+    });
+  }
+  modify(function, whole, [&](ValueId pointer) {
+    each([&](uint32_t row, uint32_t column, ValueId value) {
+      const ValueId line = whole.type->is(TypeKind::Matrix) ? builder.access(pointer, row) : pointer;
+      builder.store(builder.access(line, column), value);
+    });
   });
 }
 
-// Writes the place's first leaves, and no others.
-void write_leaves(Function& function, const Place& whole, std::span<const Leaf> leaves) {
+// Converts each leaf and writes it, if the place has that many, and writes no others.
+void write_leaves(Function& function, const Place& whole, Slice slice) {
   const Type* type = whole.type;
+  const uint64_t total = leaf_count(type);
+  auto [first, leaves] = slice;
+  if (first >= total) return;
+  leaves = leaves.first(std::min<uint64_t>(leaves.size(), total - first));
   const bool has_parts = type->is(TypeKind::Struct) || type->is(TypeKind::Array);
   // From a single leaf, `rebuild` would fill a bit-field's whole unit.
-  if (leaves.size() >= leaf_count(type) && (leaves.size() > 1 || !has_parts))
+  if (leaves.size() == total && (total > 1 || !has_parts))
     return write(function, whole, rebuild(function, type, leaves));
-  if (!has_parts) return write_components(function, whole, leaves, type->count);
+  if (!has_parts) return write_components(function, whole, {first, leaves}, type->count);
   const bool is_array = type->is(TypeKind::Array);
-  const size_t parts = is_array ? type->count : type->structure().fields.size();
-  for (uint32_t i = 0; i < parts && !leaves.empty(); ++i) {
+  auto i = static_cast<uint32_t>(is_array ? first / leaf_count(type->element) : 0);
+  if (is_array) first %= leaf_count(type->element);
+  for (; !leaves.empty(); ++i) {
     const VariableDeclaration* field = is_array ? nullptr : type->structure().fields[i];
-    const Place part = is_array ? part_of(function, whole, type->element->plain, function.module.u32(i))
-                                : field_of(function, whole, *field, field->type->plain);
-    const size_t count = std::min<uint64_t>(leaf_count(part.type), leaves.size());
-    write_leaves(function, part, leaves.first(count));
+    const Type* part = (is_array ? type->element : field->type)->plain;
+    const uint64_t skipped = std::min(first, leaf_count(part));
+    const size_t count = std::min<uint64_t>(leaf_count(part) - skipped, leaves.size());
+    if (count != 0) {
+      write_leaves(
+          function,
+          is_array ? part_of(function, whole, part, function.module.u32(i)) : field_of(function, whole, *field, part),
+          {first, leaves.first(count)});
+    }
+    first -= skipped;
     leaves = leaves.subspan(count);
+  }
+}
+
+template <class Matches>
+uint64_t leaves_before_field(const Type* type, Matches matches) {
+  uint64_t count = 0;
+  for (const VariableDeclaration* field : type->structure().fields) {
+    if (matches(*field)) break;
+    count += leaf_count(field->type);
+  }
+  return count;
+}
+
+// Which leaves a varying index names, and so their types in memory, differ from case to case.
+void write_slice_of_part(Function& function, const Place& part, Slice slice) {
+  const Place& whole = *part.whole;
+  const auto write_at = [&](uint64_t index) {
+    const auto is_meant = [&](const VariableDeclaration& field) { return field.index == index; };
+    const uint64_t before =
+        whole.type->is(TypeKind::Struct) ? leaves_before_field(whole.type, is_meant) : index * leaf_count(part.type);
+    if (before < leaf_count(whole.type)) write_slice(function, whole, {before + slice.first, slice.leaves});
+  };
+  if (const std::optional<uint64_t> known = function.module.bits(part.index)) return write_at(*known);
+  ValueList cases;
+  for (uint32_t i = 0; i * leaf_count(part.type) < leaf_count(whole.type); ++i) cases.push_back(function.module.u32(i));
+  function.builder.begin_switch(part.index, cases);
+  for (uint32_t i = 0; i < cases.size(); ++i) {
+    function.builder.begin_case({&cases[i], 1});
+    write_at(i);
+  }
+  function.builder.end();
+}
+
+// The leaves have the place's own types. They are followed out to what was cast, and written there.
+void write_slice(Function& function, const Place& place, Slice slice) {
+  if (slice.leaves.empty()) return;
+  if (place.kind != Kind::Swizzle && !lies_in_cast(place)) return write_leaves(function, place, slice);
+  const Place& whole = *place.whole;
+  if (place.kind == Kind::Part) return write_slice_of_part(function, place, slice);
+  if (place.kind == Kind::Swizzle) {
+    for (size_t i = 0; i < slice.leaves.size(); ++i) {
+      const uint32_t component = place.components[slice.first + i];
+      const uint32_t position = component / kSwizzleRowStride * whole.type->count + component % kSwizzleRowStride;
+      write_slice(function, whole, {position, slice.leaves.subspan(i, 1)});
+    }
+  } else if (place.kind == Kind::BitField) {
+    const auto is_meant = [&](const VariableDeclaration& field) { return &field == place.field; };
+    const TypeId unit_type = function.module.types.part(function.types.value(whole.whole->type), place.field->index);
+    const ValueId unit =
+        write_bit_field(function, function.module.zero(unit_type), *place.field, slice.leaves[0].value);
+    const Leaf narrowed{read_bit_field(function, unit, *place.field), place.type->scalar};
+    write_slice(function, *whole.whole, {leaves_before_field(whole.whole->type, is_meant), {&narrowed, 1}});
+  } else if (place.type->is(TypeKind::Matrix) && whole.type->is(TypeKind::Matrix)) {
+    write_components(function, whole, slice, place.type->count);
+  } else {
+    write_leaves(function, whole, slice);
   }
 }
 
@@ -272,8 +365,8 @@ void write_converted(Function& function, const Place& whole, ValueId value, cons
   Leaves leaves;
   flatten(function, value, type, leaves);
   // A smaller matrix is the top left of a larger.
-  if (are_numeric && type->kind == target->kind) return write_components(function, whole, leaves, type->count);
-  write_leaves(function, whole, leaves);
+  if (are_numeric && type->kind == target->kind) return write_components(function, whole, {0, leaves}, type->count);
+  write_leaves(function, whole, {0, leaves});
 }
 
 void report_read_only(Function& function) {
@@ -282,6 +375,11 @@ void report_read_only(Function& function) {
 
 void write(Function& function, const Place& place, ValueId value) {
   ir::Builder& builder = function.builder;
+  if (place.kind != Kind::Converted && lies_in_cast(place)) {
+    Leaves leaves;
+    flatten(function, value, place.type, leaves);
+    return write_slice(function, place, {0, leaves});
+  }
   switch (place.kind) {
     case Kind::Value: return;  // A temporary, which nothing can read again.
     case Kind::Pointer:
