@@ -44,7 +44,11 @@ class Flattener {
  public:
   explicit Flattener(Module& module) : module_(module), types_(module.types) {
     roots_.reserve(module.globals.size());
-    for (const Global& global : module.globals) add_root(global.type);
+    for (const Global& global : module.globals) {
+      // Other libraries may share one that has a symbol, so its leaves cannot depend on what this one does with it.
+      Root& root = roots_[add_root(global.type)];
+      root.indexes_components = root.moves_long_vectors = !global.symbol.empty();
+    }
   }
 
   void run() {
@@ -174,16 +178,27 @@ class Flattener {
     return type.count == 0 ? leaf + leaf_count(id, root) : next;
   }
 
+  // Each leaf links by the numbers of the fields that lead to it, as in DXC.
+  void list_symbols(TypeId id, const std::string& symbol, std::vector<std::string>& symbols) {
+    id = types_.innermost(id);
+    if (types_[id].kind != TypeKind::Struct) return symbols.push_back(symbol);
+    for (uint32_t i = 0; i < types_[id].count; ++i)
+      list_symbols(types_.part(id, i), format("{}.{}", symbol, i), symbols);
+  }
+
   void split_global(GlobalId id) {
     const Global whole = module_.globals[id];
     Root& root = roots_[id.index];
     const std::vector<LeafShape> shapes = leaf_shapes(root);
     std::vector<std::vector<ValueId>> items(shapes.size());
     if (whole.initializer) deal(whole.initializer, whole.type, root, 0, items);
+    std::vector<std::string> symbols;
+    if (!whole.symbol.empty()) list_symbols(whole.type, std::string(whole.symbol), symbols);
     root.first_leaf = static_cast<uint32_t>(leaves_.size());
     for (size_t i = 0; i < shapes.size(); ++i) {
       Global leaf = whole;
       leaf.name = module_.arena.copy_text(format("{}.{}", whole.name, i));
+      if (i < symbols.size()) leaf.symbol = module_.arena.copy_text(symbols[i]);
       leaf.type = type_of(shapes[i]);
       if (whole.initializer) {
         items[i].resize(types_[leaf.type].count, module_.zero(shapes[i].scalar));

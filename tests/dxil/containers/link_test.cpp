@@ -54,6 +54,25 @@ TEST(Linker, MakesAShaderThatGivesTheRightValues) {
   EXPECT_EQ(output, (testing::Words{110100, 120202, 130304, 140406, 4, 4, 4, 4}));
 }
 
+TEST(Linker, LaysOutGroupsharedMemoryAlikeInEachLibrary) {
+  const CompileResult result = linked({R"(
+    groupshared struct Nest { Pair pair; uint2 both; } common;
+    [shader("compute")] [numthreads(1, 1, 1)] void main() {
+      common.pair.low = 1;
+      common.pair.high = 2;
+      common.both = uint2(3, 4);
+      output[0] = bias();
+    })",
+                                       R"(
+    groupshared struct Nest { Pair pair; uint2 both; } common;
+    export uint bias() { return 100 * common.both[common.pair.low] + 10 * common.pair.high + common.pair.low; })"},
+                                      {"-T", "cs_6_6"});
+  ASSERT_TRUE(result.succeeded) << result.diagnostics;
+  testing::Words output(1);
+  testing::Shader(result.object).run({testing::view(output)});
+  EXPECT_EQ(output[0], 421);
+}
+
 TEST(Linker, SharesGroupsharedMemoryUnlessItIsStatic) {
   const CompileResult result = linked({R"(
     groupshared uint common[2]; static groupshared uint own[2];
