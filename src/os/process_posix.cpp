@@ -1,10 +1,12 @@
 #include <fcntl.h>
+#include <ftw.h>
 #include <spawn.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdio>
 #include <cstdlib>
 
 #include "os/host.h"
@@ -61,9 +63,13 @@ ScratchDirectory::ScratchDirectory() {
 }
 
 ScratchDirectory::~ScratchDirectory() {
-  if (error_) return;
-  for (const std::string& name : entries_of(path_)) remove_file(path_ + '/' + name);
-  ::rmdir(path_.c_str());
+  constexpr int kMostOpen = 8;
+  const auto remove = [](const char* path, const struct stat*, int, FTW*) {
+    std::remove(path);
+    return 0;
+  };
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): it is safe without FTW_CHDIR.
+  if (!error_) ::nftw(path_.c_str(), remove, kMostOpen, FTW_DEPTH | FTW_PHYS);
 }
 
 }  // namespace sheen::os

@@ -3,7 +3,7 @@ sheen_glob(sources programs/*.cpp routes/*.cpp)
 add_library(sheen_generated STATIC ${sources})
 sheen_group_by_folder(sheen_generated)
 target_include_directories(sheen_generated PUBLIC ${PROJECT_SOURCE_DIR}/apps)
-target_link_libraries(sheen_generated PUBLIC sheen_in_tree sheen_run PRIVATE sheen_compare SPIRV-Tools-static ${CMAKE_DL_LIBS})
+target_link_libraries(sheen_generated PUBLIC sheen_in_tree sheen_run PRIVATE sheen_compare ${CMAKE_DL_LIBS})
 
 add_executable(sheen_generate main.cpp)
 target_link_libraries(sheen_generate PRIVATE sheen_generated)

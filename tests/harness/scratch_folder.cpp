@@ -1,7 +1,6 @@
 #include "tests/harness/scratch_folder.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <fstream>
 #include <iterator>
 
@@ -10,14 +9,7 @@ namespace sheen::test {
 namespace fs = std::filesystem;
 
 ScratchFolder::ScratchFolder() {
-  std::string pattern = fs::temp_directory_path() / "sheen-test-XXXXXX";
-  if (!::mkdtemp(pattern.data())) throw std::system_error(errno, std::generic_category(), pattern);
-  root_ = pattern;
-}
-
-ScratchFolder::~ScratchFolder() {
-  std::error_code ignored;
-  fs::remove_all(root_, ignored);
+  if (directory_.error()) throw std::system_error(directory_.error(), directory_.path());
 }
 
 std::string ScratchFolder::write(std::string_view name, std::string_view bytes) const {

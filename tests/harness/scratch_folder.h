@@ -1,4 +1,4 @@
-// A folder that lasts for one test.
+// The files of a folder that lasts for one test.
 #pragma once
 
 #include <filesystem>
@@ -6,14 +6,13 @@
 #include <string_view>
 #include <vector>
 
+#include "os/process.h"
+
 namespace sheen::test {
 
 class ScratchFolder {
  public:
   ScratchFolder();
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder();
 
   std::string path(std::string_view name) const { return root_ / name; }
   // Gives the file's path.
@@ -22,7 +21,8 @@ class ScratchFolder {
   std::vector<std::string> names() const;
 
  private:
-  std::filesystem::path root_;
+  os::ScratchDirectory directory_;
+  std::filesystem::path root_ = directory_.path();
 };
 
 }  // namespace sheen::test

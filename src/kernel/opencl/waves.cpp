@@ -1,4 +1,5 @@
 // A wave of threads is a sub-group. Only the non-uniform operations are right when some lanes are elsewhere.
+#include "kernel/derivatives.h"
 #include "kernel/opencl/function_writer.h"
 
 namespace sheen::kernel::opencl {
@@ -108,16 +109,9 @@ Word FunctionWriter::within_quads(const Instruction& it) {
     const Word lane = apply(OpBitwiseAnd, kU32, {lane_index(), out.u32(~cleared)});
     return exchange(OpGroupNonUniformShuffle, it.type, value, apply(OpBitwiseXor, kU32, {lane, flipped}));
   };
-  const auto difference = [&](uint32_t cleared, uint32_t direction) {
-    return apply(OpFSub, it.type, {from(cleared, out.u32(direction)), from(cleared, out.u32(0))});
-  };
+  if (const Derivative* lanes = find(kDerivatives, it.op))
+    return apply(OpFSub, it.type, {from(lanes->cleared, out.u32(lanes->direction)), from(lanes->cleared, out.u32(0))});
   switch (it.op) {
-    case Op::Ddx:
-    case Op::DdxCoarse: return difference(3, 1);
-    case Op::Ddy:
-    case Op::DdyCoarse: return difference(3, 2);
-    case Op::DdxFine: return difference(1, 1);
-    case Op::DdyFine: return difference(2, 2);
     case Op::QuadSwap: return from(0, out.u32(immediate(module, it[1]) % 3 + 1));
     case Op::QuadReadLane: return from(3, apply(OpBitwiseAnd, kU32, {(*this)[it[1]], out.u32(kQuadSize - 1)}));
     default: {

@@ -1,6 +1,7 @@
 // A wave is one packet, so what its lanes tell one another is a shuffle.
 #include <cmath>
 
+#include "kernel/derivatives.h"
 #include "kernel/packet/packetizer.h"
 
 namespace sheen::kernel {
@@ -86,17 +87,11 @@ ValueId Packetizer::within_quads(const Instruction& it) {
   const auto from = [&](ValueId source, uint32_t cleared, uint32_t flipped) {
     return shuffle_by(source, {}, lanes_, [&](uint32_t i) { return (i & ~cleared) ^ flipped; });
   };
-  const auto difference = [&](uint32_t cleared, uint32_t direction) {
-    const ValueId far = from(values, cleared, direction);
-    return builder_.binary(Op::FSub, far, from(values, cleared, 0));
-  };
+  if (const Derivative* lanes = find(kDerivatives, it.op)) {
+    const ValueId far = from(values, lanes->cleared, lanes->direction);
+    return builder_.binary(Op::FSub, far, from(values, lanes->cleared, 0));
+  }
   switch (it.op) {
-    case Op::Ddx:
-    case Op::DdxCoarse: return difference(3, 1);
-    case Op::Ddy:
-    case Op::DdyCoarse: return difference(3, 2);
-    case Op::DdxFine: return difference(1, 1);
-    case Op::DdyFine: return difference(2, 2);
     case Op::QuadSwap: return from(values, 0, immediate(module_, it[1]) % 3 + 1);
     case Op::QuadReadLane: {
       if (is_constant(it[1])) return from(values, 3, immediate(module_, it[1]) % kQuadSize);

@@ -182,14 +182,8 @@ class Reflector {
 };
 
 void validate(const Module& module, const std::string& path, Diagnostics& diagnostics) {
-  std::string problem;
-  spvtools::SpirvTools tools(SPV_ENV_VULKAN_1_3);
-  tools.SetMessageConsumer([&](spv_message_level_t level, const char*, const spv_position_t&, const char* message) {
-    if (level <= SPV_MSG_ERROR && problem.empty()) problem = message;
-  });
-  spvtools::ValidatorOptions options;
-  options.SetScalarBlockLayout(true);
-  if (tools.Validate(module.words.data(), module.words.size(), options)) return;
+  const std::string problem = problem_in(module.words);
+  if (problem.empty()) return;
   const bool is_recent = std::ranges::find_first_of(module.extensions, kRecentExtensions) != module.extensions.end();
   if (is_recent && (problem.starts_with("Invalid capability") || problem.starts_with("Invalid execution mode") ||
                     problem.find("requires one of these extensions") != std::string::npos)) {
@@ -210,6 +204,18 @@ std::string spirv_of(const Shader& shader, Session& session) {
 }
 
 }  // namespace
+
+std::string problem_in(std::span<const uint32_t> words) {
+  std::string problem;
+  spvtools::SpirvTools tools(SPV_ENV_VULKAN_1_3);
+  tools.SetMessageConsumer([&](spv_message_level_t level, const char*, const spv_position_t&, const char* message) {
+    if (level <= SPV_MSG_ERROR && problem.empty()) problem = message;
+  });
+  spvtools::ValidatorOptions options;
+  options.SetScalarBlockLayout(true);
+  if (tools.Validate(words.data(), words.size(), options)) return {};
+  return problem.empty() ? "SPIRV-Tools refuses it" : problem;
+}
 
 Module load_module(const Shader& shader, const Stage& stage, Session& session) {
   const std::string bytes = spirv_of(shader, session);

@@ -3,6 +3,7 @@
 
 #include <vulkan/vulkan_core.h>
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -39,6 +40,9 @@ struct Module {
   std::vector<Input> inputs;  // But for built-in ones.
   bool has_push_constants = false;
 };
+
+// The first error that SPIRV-Tools finds. Empty if the module is valid.
+std::string problem_in(std::span<const uint32_t> words);
 
 // Compiles the shader unless it is SPIR-V already, and validates it, since a driver trusts what it is given.
 Module load_module(const Shader& shader, const Stage& stage, Session& session);

@@ -1,24 +1,11 @@
-#include <spirv-tools/libspirv.hpp>
-
 #include "run/vulkan/gpu.h"
+#include "run/vulkan/module.h"
 #include "tests/generate/routes/executors.h"
 
 namespace sheen::generate {
 namespace {
 
 constexpr size_t kLargestBuffer = 16384;
-
-void validate_spirv(const std::vector<uint32_t>& words) {
-  std::string problem;
-  spvtools::SpirvTools tools(SPV_ENV_VULKAN_1_3);
-  tools.SetMessageConsumer([&](spv_message_level_t level, const char*, const spv_position_t&, const char* message) {
-    if (level <= SPV_MSG_ERROR && problem.empty()) problem = message;
-  });
-  spvtools::ValidatorOptions options;
-  options.SetScalarBlockLayout(true);
-  options.SetFriendlyNames(false);
-  if (!tools.Validate(words.data(), words.size(), options)) throw Fault("invalid SPIR-V: " + problem);
-}
 
 }  // namespace
 
@@ -101,7 +88,8 @@ uint32_t Vulkan::wave_size() const { return state_->gpu.features().properties11.
 void Vulkan::run(std::string_view module, Buffers& buffers) {
   std::vector<uint32_t> words(module.size() / sizeof(uint32_t));
   module.copy(reinterpret_cast<char*>(words.data()), module.size());
-  validate_spirv(words);
+  if (const std::string problem = run::vulkan::problem_in(words); !problem.empty())
+    throw Fault("invalid SPIR-V: " + problem);
   for (uint32_t i = 0; i < kBufferCount; ++i) {
     if (buffers[i].bytes.size() > kLargestBuffer) throw Fault(buffers[i].name + " is too large");
     std::ranges::copy(buffers[i].bytes, state_->memory[i].bytes);
