@@ -41,7 +41,8 @@ constexpr uint32_t kSeedsInBatch = 100;
 constexpr itimerval kTimeForProgram{.it_value = {.tv_sec = 8}};  // Of the processor.
 
 // By Blame.
-constexpr std::string_view kBlameNames[] = {"FAILED", "DXC breaks down", "DXC differs from its own -Od"};
+constexpr std::string_view kBlameNames[] = {"FAILED", "DXC breaks down", "DXC differs from its own -Od",
+                                            "DXC differs from its own SPIR-V"};
 
 void say(std::string_view text) {
   std::fwrite(text.data(), 1, text.size(), stdout);
@@ -162,7 +163,7 @@ class Hunt {
     return finding ? kDiffers : kAgrees;
   }
 
-  bool is_in_dxc() const { return shared_.progress.route->target == Target::DxilOfDxc; }
+  bool is_in_dxc() const { return shared_.progress.route == &kDxcRoute; }
 
   void note(const Finding& finding) {
     const auto blame = static_cast<size_t>(finding.blame);

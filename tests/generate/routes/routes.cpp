@@ -95,10 +95,13 @@ void Checker::run(const Route& route, const Program& program, std::string_view s
       return run_dxil(container, wave_size, buffers);
     }
     case Target::Spirv:
+    case Target::SpirvOfDxc:
       options.insert(options.end(),
                      {"-spirv", "-fvk-use-dx-layout",
                       route.level == "-Od" ? "-fspv-target-env=vulkan1.1" : "-fspv-target-env=vulkan1.3"});
-      return vulkan_.run(compile_with_sheen(source, options), buffers);
+      return vulkan_.run(
+          route.target == Target::Spirv ? compile_with_sheen(source, options) : dxc_->compile(source, options),
+          buffers);
     case Target::DxilOfDxc: return run_dxil(dxc_->compile(source, options), wave_size, buffers);
   }
 }
@@ -119,13 +122,21 @@ Checker::Outcome Checker::take(const Route& route, const Program& program, std::
 // An error with a place is about the source, so there Sheen may be wrong to take it.
 Blame Checker::blame_dxc(const Program& program, const Outcome& found, const Outcome& expected) {
   if (found.fault) return found.fault->starts_with("error: ") ? Blame::DxcBreaksDown : Blame::Open;
-  Outcome plain{program.buffers};
-  try {
-    run({.target = Target::DxilOfDxc, .level = "-Od"}, program, program.source(), plain.buffers);
-  } catch (const Fault&) {
-    return Blame::Open;
+  static constexpr std::pair<Route, Blame> kSecondOpinions[] = {
+      {{"dxc-Od", Target::DxilOfDxc, "-Od"}, Blame::DxcOptimizer},
+      {{"dxc-spirv", Target::SpirvOfDxc, "-O3"}, Blame::DxcBackEnd},
+  };
+  for (const auto& [route, blame] : kSecondOpinions) {
+    progress_.route = &route;  // A crash here shows nothing of the first build, so it is a failure.
+    Outcome other{program.buffers};
+    try {
+      run(route, program, program.source(), other.buffers);
+    } catch (const Fault& fault) {
+      other.fault = fault.what();
+    }
+    if (other.agrees_with(expected)) return blame;
   }
-  return plain.agrees_with(expected) ? Blame::DxcOptimizer : Blame::Open;
+  return Blame::Open;
 }
 
 std::optional<Finding> Checker::check(const Program& program, const RouteList& routes) {

@@ -12,7 +12,7 @@
 
 namespace sheen::generate {
 
-enum class Target : uint8_t { Interpreted, MachineCode, Dxil, Spirv, DxilOfDxc };
+enum class Target : uint8_t { Interpreted, MachineCode, Dxil, Spirv, SpirvOfDxc, DxilOfDxc };
 
 struct Route {
   std::string_view name;
@@ -35,12 +35,14 @@ inline constexpr Route kRoutes[] = {
     {"native-Od", Target::MachineCode, "-Od", 10, 5},
     {"dxc-O3", Target::DxilOfDxc, "-O3"},
 };
+inline constexpr const Route& kDxcRoute = kRoutes[std::size(kRoutes) - 1];
 using RouteList = std::vector<const Route*>;
 
 enum class Blame : uint8_t {
   Open,
   DxcBreaksDown,  // It alone is wrong: it crashes, hangs, or fails its own checks.
   DxcOptimizer,   // It alone is wrong, and with -Od it is right.
+  DxcBackEnd,     // It alone is wrong, and its SPIR-V is right.
 };
 
 // A route that fails, or that writes something else than most do.
