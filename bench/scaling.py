@@ -34,6 +34,10 @@ data[t] = x;
 """
 
 
+def library(count: int, entry_point: str) -> str:
+    return "RWStructuredBuffer<float> data; struct Payload { float x; };\n" + each(count, entry_point)
+
+
 SHAPES: dict[str, Callable[[int], str]] = {
     "functions": lambda n: shader(
         each(n, "x = f#(x);"), each(n, "float f#(float x) { if (x > #) return x * k; return sin(x) + #; }")),
@@ -62,6 +66,12 @@ SHAPES: dict[str, Callable[[int], str]] = {
         "{ x = x * a[i & 1] + data[i]; if (x > 9) break; }"),
     "unrolling: many loops": lambda n: shader(
         "float a[2] = {x, k};" + each(n, "[unroll] for (uint i = 0; i < 2; ++i) x = x * a[i] + #;")),
+    "resources": lambda n: shader(each(n, "x += b#[t];"), each(n, "Buffer<float> b#;")),
+    "resources: registers": lambda n: shader(each(n, "x += b#[t];"), each(n, "Buffer<float> b# : register(t#);")),
+    "library: compute": lambda n: library(
+        n, 'Buffer<float> b#; [shader("compute")] [numthreads(8, 1, 1)] '
+        "void f#(uint t : SV_DispatchThreadID) { data[t] += b#[t]; }"),
+    "library: rays": lambda n: library(n, '[shader("miss")] void f#(inout Payload p) { p.x += data[#]; }'),
 }
 
 
@@ -99,8 +109,9 @@ def main() -> None:
         for name in (name for name in SHAPES if options.only in name):
             small.write_text(SHAPES[name](options.size))
             large.write_text(SHAPES[name](options.size * GROWTH))
+            profile = "lib_6_6" if name.startswith("library") else "cs_6_6"
             for target, target_flags in TARGETS.items():
-                command = [options.sheen, "-T", "cs_6_6", *target_flags, *flags, "-Fo", str(output)]
+                command = [options.sheen, "-T", profile, *target_flags, *flags, "-Fo", str(output)]
                 rounds = [[measure([*command, str(source)], report) for source in (small, large)]
                           for _ in range(options.runs)]
                 before, after = (least([costs[side] for costs in rounds]) for side in (0, 1))

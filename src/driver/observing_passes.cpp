@@ -10,7 +10,7 @@ namespace {
 
 // Those that the DXIL writer will choose. It also reports what is wrong with them.
 Table<ir::GlobalId, instrument::Register> find_registers(const ir::Module& module, const dxil::Options& options) {
-  dxil::Uses uses(module.globals.size());
+  dxil::Uses uses;
   for (const ir::Function& function : module.functions) {
     for (const ir::Instruction& it : function.code.instructions) {
       const ir::GlobalId global = it.count != 0 ? module.global_of(it[0]) : ir::GlobalId{};

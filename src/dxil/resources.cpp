@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/taken_ranges.h"
 #include "dxil/signature.h"
 
 namespace sheen::dxil {
@@ -59,6 +60,23 @@ Resource describe(const ir::Module& module, ir::GlobalId id, Flags<Use, uint8_t>
           .buffer_size = global.binding.buffer_size};
 }
 
+// Those that have registers.
+std::vector<Resource> find_unused(const ir::Module& module, const Uses& uses, Diagnostics& diagnostics) {
+  std::vector<Resource> unused;
+  for (const ir::GlobalId id : module.globals.ids()) {
+    const ir::Global& global = module.globals[id];
+    if (global.space != ir::Space::Resource) continue;
+    const Resource declared = describe(module, id, {});
+    if (declared.count == Resource::kUnbounded) {
+      diagnostics.error(global.loc, "'{}' is unbounded, which -flegacy-resource-reservation does not allow",
+                        global.name);
+    } else if (!uses.contains(id) && global.binding.register_index) {
+      unused.push_back(declared);
+    }
+  }
+  return unused;
+}
+
 bool shares_space(const Resource& a, const Resource& b) {
   return a.resource_class == b.resource_class && a.space == b.space;
 }
@@ -73,29 +91,24 @@ class RegisterAllocator {
       diagnostics_.error(global.loc, "the registers of '{}' run past the last one", global.name);
       return;
     }
-    const auto clash = std::ranges::find_if(taken_, [&](const Resource& old) {
-      return shares_space(old, resource) && old.first <= resource.last() && resource.first <= old.last();
-    });
-    if (clash != taken_.end()) {
+    if (!space_of(resource).is_free(resource.first, extent_of(resource))) {
+      const auto overlaps = [&](const Resource* old) {
+        return shares_space(*old, resource) && old->first <= resource.last() && resource.first <= old->last();
+      };
+      const Resource* clash = *std::ranges::find_if(claimed_, overlaps);
       const char letter = kRegisterLetters[static_cast<size_t>(resource.resource_class)];
       diagnostics_.error(global.loc, "'{}' at register {}{} overlaps '{}' at {}{}, in space {}", global.name, letter,
                          resource.first, module_.globals[clash->global].name, letter, clash->first, resource.space);
     }
+    claimed_.push_back(&resource);
     reserve(resource);
   }
 
-  void reserve(const Resource& resource) {
-    taken_.insert(std::ranges::upper_bound(taken_, resource.first, {}, &Resource::first), resource);
-  }
+  void reserve(const Resource& resource) { space_of(resource).take(resource.first, extent_of(resource)); }
 
   // The lowest gap that fits. An unbounded array fits only above everything.
   void allocate(Resource& resource) {
-    uint64_t first = 0;
-    for (const Resource& old : taken_) {
-      if (!shares_space(old, resource)) continue;
-      if (first + resource.count <= old.first) break;
-      first = std::max(first, uint64_t{old.last()} + 1);
-    }
+    const uint64_t first = space_of(resource).first_free(0, resource.count);
     if (first + (resource.count == Resource::kUnbounded ? 0 : resource.count - 1) > UINT32_MAX) {
       const ir::Global& global = module_.globals[resource.global];
       diagnostics_.error(global.loc, "no registers are left for '{}' in space {}", global.name, resource.space);
@@ -106,9 +119,13 @@ class RegisterAllocator {
   }
 
  private:
+  static uint64_t extent_of(const Resource& resource) { return uint64_t{resource.last() - resource.first} + 1; }
+  TakenRanges& space_of(const Resource& resource) { return spaces_[{resource.resource_class, resource.space}]; }
+
   const ir::Module& module_;
   Diagnostics& diagnostics_;
-  std::vector<Resource> taken_;  // By first register.
+  std::vector<const Resource*> claimed_;
+  std::map<std::pair<ResourceClass, uint32_t>, TakenRanges> spaces_;
 };
 
 }  // namespace
@@ -131,24 +148,17 @@ uint32_t texel_type(const ir::Types& types, const ir::ResourceType& type) {
   return kSnormHalf + (scalar == ir::Scalar::F32 ? 2 : 0) + (type.normalization == ir::Normalization::Unorm ? 1 : 0);
 }
 
-std::vector<Resource> bind_resources(const ir::Module& module, const Uses& uses, const Options& options,
+std::vector<Resource> bind_resources(const ir::Module& module, Uses uses, const Options& options,
                                      Diagnostics& diagnostics) {
-  std::vector<Resource> resources;
-  std::vector<Resource> unused;
-  for (const ir::GlobalId id : module.globals.ids()) {
-    const ir::Global& global = module.globals[id];
-    if (!uses[id].empty() || (global.binding.is_kept && module.profile.stage != ir::Stage::Library)) {
-      resources.push_back(describe(module, id, uses[id]));
-    }
-    if (!options.reserve_unused_registers || global.space != ir::Space::Resource) continue;
-    const Resource declared = describe(module, id, {});
-    if (declared.count == Resource::kUnbounded) {
-      diagnostics.error(global.loc, "'{}' is unbounded, which -flegacy-resource-reservation does not allow",
-                        global.name);
-    } else if (uses[id].empty() && global.binding.register_index) {
-      unused.push_back(declared);
+  const std::vector<Resource> unused =
+      options.reserve_unused_registers ? find_unused(module, uses, diagnostics) : std::vector<Resource>{};
+  if (module.profile.stage != ir::Stage::Library) {
+    for (const ir::GlobalId id : module.globals.ids()) {
+      if (module.globals[id].binding.is_kept) uses[id].add(Use::Any);
     }
   }
+  std::vector<Resource> resources;
+  for (const auto& [id, use] : uses) resources.push_back(describe(module, id, use));
   std::ranges::stable_sort(resources, {}, &Resource::resource_class);
 
   RegisterAllocator allocator(module, diagnostics);

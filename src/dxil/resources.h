@@ -9,7 +9,7 @@
 #include "base/diagnostics.h"
 #include "dxil/layout.h"
 #include "dxil/write.h"
-#include "ir/module.h"
+#include "ir/entry_globals.h"
 
 namespace sheen::dxil {
 
@@ -78,10 +78,10 @@ struct Resource {
 
 // What the code does with a resource global.
 enum class Use : uint8_t { Any, Increments, Decrements, Atomics64 };
-using Uses = Table<ir::GlobalId, Flags<Use, uint8_t>>;
+using Uses = ir::GlobalMap<Flags<Use, uint8_t>>;
 
 // The used resources, by class and then by id, with DXC's choice of registers.
-std::vector<Resource> bind_resources(const ir::Module& module, const Uses& uses, const Options& options,
+std::vector<Resource> bind_resources(const ir::Module& module, Uses uses, const Options& options,
                                      Diagnostics& diagnostics);
 
 // The two words that `annotateHandle` takes.

@@ -122,15 +122,14 @@ class SignatureBuilder {
   SignatureBuilder(const ir::Module& module, uint32_t entry, uint32_t validator_minor, Diagnostics& diagnostics)
       : module_(module),
         entry_(module.entry_points[entry]),
-        entry_index_(entry),
         validator_minor_(validator_minor),
         diagnostics_(diagnostics) {}
 
-  Signatures run(bool optimized) {
+  Signatures run(std::span<const ir::GlobalId> globals, bool optimized) {
     const uint32_t errors = diagnostics_.error_count();
-    result_.slots.resize(module_.globals.size());
-    for (const ir::GlobalId id : module_.globals.ids()) {
+    for (const ir::GlobalId id : globals) {
       const ir::Space space = module_.globals[id].space;
+      if (space == ir::Space::MeshPayload) result_.mesh_payload = id;
       if (ir::is_varying(space) && module_.globals[id].varying.mesh_array != ir::MeshArray::Indices) add(id);
     }
     if (diagnostics_.error_count() != errors) return std::move(result_);
@@ -142,7 +141,6 @@ class SignatureBuilder {
  private:
   void add(ir::GlobalId id) {
     const ir::Global& global = module_.globals[id];
-    if (global.entry.value_or(entry_index_) != entry_index_) return;
     const ir::Varying& varying = global.varying;
     const SignaturePoint point = point_of(entry_.stage, global);
     const bool is_patch_functions = varying.is_patch_constant && entry_.patch_constant_function;
@@ -325,7 +323,6 @@ class SignatureBuilder {
 
   const ir::Module& module_;
   const ir::EntryPoint& entry_;
-  uint32_t entry_index_;
   uint32_t validator_minor_;
   Diagnostics& diagnostics_;
   SourceLoc function_loc_;  // Of the function whose varying is being added.
@@ -370,9 +367,9 @@ bool Signatures::runs_per_sample() const {
   });
 }
 
-Signatures make_signatures(const ir::Module& module, uint32_t entry, uint32_t validator_minor, bool pack_optimized,
-                           Diagnostics& diagnostics) {
-  return SignatureBuilder(module, entry, validator_minor, diagnostics).run(pack_optimized);
+Signatures make_signatures(const ir::Module& module, uint32_t entry, std::span<const ir::GlobalId> globals,
+                           uint32_t validator_minor, bool pack_optimized, Diagnostics& diagnostics) {
+  return SignatureBuilder(module, entry, validator_minor, diagnostics).run(globals, pack_optimized);
 }
 
 }  // namespace sheen::dxil

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/diagnostics.h"
-#include "ir/module.h"
+#include "ir/entry_globals.h"
 
 namespace sheen::dxil {
 
@@ -101,14 +101,15 @@ struct Signatures {
   Signature input;
   Signature output;
   Signature patch_constant;  // Or a mesh shader's outputs for each primitive.
-  Table<ir::GlobalId, Slot> slots;
+  ir::GlobalMap<Slot> slots;
+  ir::GlobalId mesh_payload;  // What a mesh shader receives, if anything.
 
   bool writes_depth() const;
   bool runs_per_sample() const;
 };
 
-// Checks the varyings against their stage, and packs them as DXC does.
-Signatures make_signatures(const ir::Module& module, uint32_t entry, uint32_t validator_minor, bool pack_optimized,
-                           Diagnostics& diagnostics);
+// Checks the varyings against their stage, and packs them as DXC does. `globals` are the entry point's own.
+Signatures make_signatures(const ir::Module& module, uint32_t entry, std::span<const ir::GlobalId> globals,
+                           uint32_t validator_minor, bool pack_optimized, Diagnostics& diagnostics);
 
 }  // namespace sheen::dxil

@@ -63,7 +63,8 @@ std::vector<uint8_t> write(ir::Module& module, const Options& options, Diagnosti
   if (module.profile.stage == ir::Stage::Library) return write_library(module, options, diagnostics);
   const ir::EntryPoint& entry = module.entry_points[0];
   Shader shader{entry.name, module.profile, entry.settings, options.validator_minor};
-  shader.signatures = make_signatures(module, 0, options.validator_minor, options.pack_optimized, diagnostics);
+  shader.signatures = make_signatures(module, 0, ir::globals_by_entry(module)[0], options.validator_minor,
+                                      options.pack_optimized, diagnostics);
   if (diagnostics.has_errors()) return {};
   check_stage(shader, entry.loc, diagnostics);
 

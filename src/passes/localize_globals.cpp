@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "base/small_vector.h"
+#include "ir/entry_globals.h"
 #include "passes/passes.h"
 
 namespace sheen::passes {
@@ -26,12 +27,12 @@ Table<GlobalId, uint8_t> find_shared_statics(const Module& module) {
 }
 
 void localize(Module& module, Code& code, const Table<GlobalId, uint8_t>& is_shared) {
-  Table<GlobalId, ValueId> variables(module.globals.size());
+  GlobalMap<ValueId> variables;
   Table<ValueId, Instruction> moved;
   for (const Instruction& instruction : code.instructions) {
     for (const ValueId operand : instruction.operands()) {
       const GlobalId id = module.global_of(operand);
-      if (!id || module.globals[id].space != Space::Private || variables[id] || is_shared[id] != 0) continue;
+      if (!id || module.globals[id].space != Space::Private || variables.contains(id) || is_shared[id] != 0) continue;
       const Global& global = module.globals[id];
       variables[id] = moved.add({.op = Op::Variable,
                                  .type = module.types.pointer(Space::Local, global.type),
@@ -44,7 +45,7 @@ void localize(Module& module, Code& code, const Table<GlobalId, uint8_t>& is_sha
   const auto move = [&](ValueId& value) {
     if (is_local(value)) {
       value.index += shift;
-    } else if (const GlobalId id = module.global_of(value); id && variables[id]) {
+    } else if (const GlobalId id = module.global_of(value); id && variables.contains(id)) {
       value = variables[id];
     }
   };

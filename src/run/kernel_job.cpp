@@ -85,7 +85,7 @@ void KernelJob::read_back() {
 
 void KernelJob::bind_all(std::span<const kernel::Binding> bindings, const dxil::Options& options,
                          Diagnostics& shader_diagnostics) {
-  dxil::Uses uses(module_->globals.size());
+  dxil::Uses uses;
   for (const kernel::Binding& binding : bindings) {
     if (binding.global) uses[binding.global].add(dxil::Use::Any);
   }

@@ -1,10 +1,12 @@
 // What every part of the back end works on.
 #pragma once
 
+#include <span>
 #include <string_view>
+#include <vector>
 
 #include "base/diagnostics.h"
-#include "ir/module.h"
+#include "ir/entry_globals.h"
 #include "spirv/write.h"
 
 namespace sheen::spirv {
@@ -16,7 +18,10 @@ struct Context {
   ir::EntryPoint entry;  // The one at hand.
   uint32_t entry_index = 0;
   ir::Location location;  // Of the instruction or declaration at hand, which errors point to.
+  std::vector<std::vector<ir::GlobalId>> globals_by_entry = ir::globals_by_entry(module);
 
+  // Those that the entry point at hand had before lowering.
+  std::span<const ir::GlobalId> own_globals() const { return globals_by_entry[entry_index]; }
   bool has(Environment environment) const { return options.environment >= environment; }
   void enter(uint32_t index) {
     entry_index = index;

@@ -2,6 +2,7 @@
 #include "dxil/write/library.h"
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "dxil/bitcode/writer.h"
 #include "dxil/container/container.h"
@@ -26,8 +27,9 @@ class LibraryWriter {
         options_(options),
         diagnostics_(diagnostics),
         layouts_(module),
-        used_fields_(module.globals.size()),
-        uses_(module.globals.size()) {}
+        used_fields_(module.globals.size()) {
+    for (uint32_t i = 0; i < module.entry_points.size(); ++i) entry_named_.emplace(module.entry_points[i].symbol, i);
+  }
 
   Bytes run() {
     Shader& whole = library_.whole = {"", module_.profile, {}, options_.validator_minor};
@@ -75,8 +77,8 @@ class LibraryWriter {
     for (const ir::FunctionId id : {entries[index].function, entries[index].patch_constant_function}) {
       if (!id) continue;
       for (const std::string_view symbol : symbols_called(module_, module_.functions[id].code)) {
-        const auto callee = std::ranges::find(entries, symbol, &ir::EntryPoint::symbol);
-        if (callee != entries.end()) add_with_callees(static_cast<uint32_t>(callee - entries.begin()));
+        if (const auto callee = entry_named_.find(symbol); callee != entry_named_.end())
+          add_with_callees(callee->second);
       }
     }
     if (!diagnostics_.has_errors()) add_entry_point(index);
@@ -88,8 +90,8 @@ class LibraryWriter {
     LibraryShader result{{symbol, {entry.stage, module_.profile.minor}, entry.settings, options_.validator_minor}};
     Shader& shader = result.shader;
     shader.entry_index = index;
-    shader.signatures =
-        make_signatures(module_, index, options_.validator_minor, options_.pack_optimized, diagnostics_);
+    shader.signatures = make_signatures(module_, index, own_globals_[index], options_.validator_minor,
+                                        options_.pack_optimized, diagnostics_);
     if (diagnostics_.has_errors()) return;
     check_stage(shader, entry.loc, diagnostics_);
     select_instructions(module_, entry, shader.signatures, layouts_, used_fields_, result_structs_, diagnostics_);
@@ -98,11 +100,10 @@ class LibraryWriter {
     LibraryFunction main{symbol, entry.stage, entry.settings};
     main.is_noinline = module_.functions[entry.function].is_noinline;
     main.is_internal = entry.is_internal;
-    for (const ir::GlobalId id : module_.globals.ids()) {
+    for (const ir::GlobalId id : own_globals_[index]) {
       const ir::Global& global = module_.globals[id];
-      if (global.space == ir::Space::Record && global.entry == index)
-        shader.ports.push_back(describe_port(module_, global, layouts_.natural));
-      if (global.space != ir::Space::Passed || global.entry != index) continue;
+      if (global.space == ir::Space::Record) shader.ports.push_back(describe_port(module_, global, layouts_.natural));
+      if (global.space != ir::Space::Passed) continue;
       main.parameters.push_back(id);
       if (!ir::is_ray_stage(entry.stage)) continue;
       const uint32_t bytes = round_up(layouts_.natural.size(global.type), layouts_.natural.alignment(global.type));
@@ -111,6 +112,7 @@ class LibraryWriter {
     shader.ray_data_bytes = main.ray_data_bytes;
     shader.attribute_bytes = main.attribute_bytes;
     result.function = add_function(entry.function, std::move(main), shader);
+    function_named_.emplace(symbol, result.function);
     if (const ir::FunctionId id = entry.patch_constant_function) {
       result.patch_constant_function = share_if_repeated(add_function(id, {entry.patch_constant_symbol}, shader));
     }
@@ -127,13 +129,14 @@ class LibraryWriter {
 
   void note_calls(const ir::Code& code, LibraryFunction& function) const {
     for (const std::string_view symbol : symbols_called(module_, code)) {
-      const auto callee = std::ranges::find(library_.functions, symbol, &LibraryFunction::symbol);
-      if (callee == library_.functions.end()) {
+      const auto callee = function_named_.find(symbol);
+      if (callee == function_named_.end()) {
         function.external_calls.push_back(symbol);
         continue;
       }
-      function.callees.push_back(static_cast<uint32_t>(callee - library_.functions.begin()));
-      function.callees.insert(function.callees.end(), callee->callees.begin(), callee->callees.end());
+      const std::vector<uint32_t>& further = library_.functions[callee->second].callees;
+      function.callees.push_back(callee->second);
+      function.callees.insert(function.callees.end(), further.begin(), further.end());
     }
     std::ranges::sort(function.callees);
     function.callees.erase(std::unique(function.callees.begin(), function.callees.end()), function.callees.end());
@@ -206,7 +209,6 @@ class LibraryWriter {
   void bind() {
     constexpr uint32_t kFewUavs = 8;
     Shader& whole = library_.whole;
-    uses_.resize(module_.globals.size());  // Selection adds the copies of payloads.
     whole.resources = bind_resources(module_, uses_, options_, diagnostics_);
     uint64_t uavs = 0;
     for (const Resource& resource : whole.resources)
@@ -232,8 +234,8 @@ class LibraryWriter {
     parts.push_back({"RDAT", runtime_data_part(module_, library_)});
     // RDAT names resources by their places in STAT, so the lifted one serves only while they are the same.
     bool keeps_reflection = !module_.origin.reflection.empty();
-    for (const ir::GlobalId id : uses_.ids())
-      keeps_reflection &= module_.globals[id].binding.is_kept != uses_[id].empty();
+    for (const ir::GlobalId id : module_.globals.ids())
+      keeps_reflection &= module_.globals[id].binding.is_kept == uses_.contains(id);
     if (!options_.strip_reflection && keeps_reflection) {
       parts.push_back(kept_part("STAT", module_.origin.reflection));
     } else if (!options_.strip_reflection) {
@@ -261,6 +263,9 @@ class LibraryWriter {
   std::vector<ir::TypeId> result_structs_;
   std::vector<SelectedFunction> selected_;  // As Library::functions.
   Library library_;
+  std::vector<std::vector<ir::GlobalId>> own_globals_ = ir::globals_by_entry(module_);
+  std::unordered_map<std::string_view, uint32_t> entry_named_;     // By symbol.
+  std::unordered_map<std::string_view, uint32_t> function_named_;  // Likewise, in Library::functions.
   std::vector<bool> is_added_ = std::vector<bool>(module_.entry_points.size());
 };
 

@@ -194,14 +194,14 @@ Value Linkage::element(ir::GlobalId global, bitcode::Operands indices) {
 }
 
 Value Linkage::call(std::string_view name, bitcode::TypeId type, bitcode::Operands arguments, bool only_reads) {
-  auto callee = std::ranges::find(callees_, name, &Callee::name);
+  auto callee = callees_.find(name);
   if (callee == callees_.end()) {
     SmallVector<bitcode::FunctionAttribute, 2> attributes{{bitcode::Attribute::NoUnwind}};
     if (only_reads) attributes.push_back({bitcode::Attribute::ReadOnly});
     name = output_.arena.copy_text(name);
-    callee = callees_.insert(callee, {name, output_.add_function(name, type, attributes)});
+    callee = callees_.emplace(name, output_.add_function(name, type, attributes)).first;
   }
-  OperandList fields{0U, bitcode::kExplicitCalleeType, type, callee->function};
+  OperandList fields{0U, bitcode::kExplicitCalleeType, type, callee->second};
   fields.append(arguments);
   const bitcode::TypeId result{output_.types[type].operands[1].index()};
   return body_->add(InstructionCode::Call, output_.types[result].code != TypeCode::Void, fields);

@@ -6,6 +6,7 @@
 
 #include <span>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "dxil/resources.h"
@@ -21,7 +22,7 @@ class Linkage {
   Linkage(const ir::Module& module, Symbols& symbols, bitcode::Module& output);
 
   bitcode::TypeId function_type(Globals parameters);
-  void note_defined(std::string_view symbol, Value function) { callees_.push_back({symbol, function}); }
+  void note_defined(std::string_view symbol, Value function) { callees_.emplace(symbol, function); }
   // Gives the constant by which metadata names it.
   Value declare_resource(const Resource& resource, bitcode::TypeId type);
   // Of the structs that the code has used.
@@ -37,11 +38,6 @@ class Linkage {
   Value handle(const Resource& resource, Value index, bool is_non_uniform);
 
  private:
-  struct Callee {
-    std::string_view name;
-    Value function;
-  };
-
   bool is_by_value(ir::GlobalId id) const;
   ir::GlobalId returned(Globals parameters) const;  // The result, if it travels by value.
   bitcode::TypeId memory_type(ir::TypeId id);
@@ -59,8 +55,8 @@ class Linkage {
   bitcode::Module& output_;
   Table<ir::TypeId, bitcode::TypeId> memory_types_;
   std::vector<ir::TypeId> payloads_;
-  std::vector<Callee> callees_;
-  Table<ir::GlobalId, Value> addresses_;  // A Passed global's is that of the function at hand.
+  std::unordered_map<std::string_view, Value> callees_;  // By symbol.
+  Table<ir::GlobalId, Value> addresses_;                 // A Passed global's is that of the function at hand.
   bitcode::Body* body_ = nullptr;
   std::vector<ir::GlobalId> passed_;
   ir::GlobalId result_;

@@ -20,10 +20,7 @@ bool is_whole_shared(const ir::Module& module, ValueId address) {
 }  // namespace
 
 void Selector::prepare_payload() {
-  for (const ir::GlobalId id : module_.globals.ids()) {
-    const ir::Global& global = module_.globals[id];
-    if (global.space == ir::Space::MeshPayload && global.belongs_to(entry_index())) old_payload_ = module_.address(id);
-  }
+  if (signatures_.mesh_payload) old_payload_ = module_.address(signatures_.mesh_payload);
   for (const Instruction& instruction : source_.instructions) {
     if (instruction.op == Op::DispatchMesh) old_payload_ = passes::root_of(source_, instruction[3]);
   }

@@ -17,7 +17,7 @@ Scalar carried_scalar(Scalar scalar) { return scalar == Scalar::Bool ? Scalar::U
 }  // namespace
 
 const Element& Selector::element_of(ir::GlobalId global) const {
-  const Signatures::Slot& slot = signatures_.slots[global];
+  const Signatures::Slot& slot = signatures_.slots.at(global);
   const Signature& signature = slot.is_patch_constant                              ? signatures_.patch_constant
                                : module_.globals[global].space == ir::Space::Input ? signatures_.input
                                                                                    : signatures_.output;
@@ -26,7 +26,7 @@ const Element& Selector::element_of(ir::GlobalId global) const {
 
 // The element, the row and the column.
 ValueList Selector::varying_arguments(const Address& address) {
-  const Signatures::Slot& slot = signatures_.slots[address.global];
+  const Signatures::Slot& slot = signatures_.slots.at(address.global);
   const uint32_t row = address.offset / kRowBytes;
   const ValueId column = u32(address.offset % kRowBytes / 4);
   if (slot.meaning == Meaning::Target) return {u32(slot.element + row), u32(0), column};
@@ -53,7 +53,7 @@ ValueId Selector::load_varying(const Address& address, Scalar scalar) {
   if (address.space == ir::Space::MeshOutput) {
     return reject(ir::scalar_type(ir::info(scalar).value), "in Direct3D, a mesh shader cannot read its outputs");
   }
-  const Signatures::Slot& slot = signatures_.slots[address.global];
+  const Signatures::Slot& slot = signatures_.slots.at(address.global);
   if (slot.meaning == Meaning::Operation || slot.meaning == Meaning::UnpackedOperation) {
     return load_system_value(address, scalar);
   }
@@ -69,7 +69,7 @@ ValueId Selector::load_varying(const Address& address, Scalar scalar) {
 void Selector::store_varying(Address address, ValueId value) {
   if (module_.globals[address.global].varying.mesh_array == ir::MeshArray::Indices) return store_index(address, value);
   if (is_undefined(value)) return;
-  const Signatures::Slot& slot = signatures_.slots[address.global];
+  const Signatures::Slot& slot = signatures_.slots.at(address.global);
   // Neither a column nor a render target can be picked by a value.
   const bool picks_target = slot.meaning == Meaning::Target && address.moved;
   if (picks_target || address.component) {
@@ -98,7 +98,7 @@ void Selector::store_varying(Address address, ValueId value) {
 ValueId Selector::select_evaluation(const Instruction& instruction) {
   const Address address = address_of(instruction[0]);
   const ir::Varying& varying = module_.globals[address.global].varying;
-  if (signatures_.slots[address.global].meaning == Meaning::Operation || varying.is_per_vertex) {
+  if (signatures_.slots.at(address.global).meaning == Meaning::Operation || varying.is_per_vertex) {
     return reject(instruction.type, "'{}' cannot be evaluated", varying.semantic);
   }
   const Element& element = element_of(address.global);

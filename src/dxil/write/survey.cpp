@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bitset>
+#include <set>
 
 #include "dxil/write/overload.h"
 #include "dxil/write/select.h"
@@ -28,9 +29,7 @@ class Surveyor {
         layouts_(layouts),
         shader_(shader),
         flags_(shader.flags),
-        diagnostics_(diagnostics),
-        uses_(module.globals.size()),
-        is_counted_(module.globals.size()) {}
+        diagnostics_(diagnostics) {}
 
   void visit(const SelectedFunction& selected) {
     code_ = &selected.function->code;
@@ -46,12 +45,10 @@ class Surveyor {
   }
 
   void finish() {
-    shader_.resources = bind_resources(module_, uses_, options_, diagnostics_);
+    shader_.resources = bind_resources(module_, std::move(uses_), options_, diagnostics_);
     note_resources();
     note_signatures();
-    for (const ir::Global& global : module_.globals) {
-      if (global.space == ir::Space::MeshPayload && global.belongs_to(shader_.entry_index)) note_payload(global.type);
-    }
+    if (const ir::GlobalId id = shader_.signatures.mesh_payload) note_payload(module_.globals[id].type);
     set(ShaderFlag::Unoptimized, !options_.optimize);
     set(ShaderFlag::AllResourcesBound, options_.all_resources_bound);
     set(ShaderFlag::Native16Bit, module_.has_native_16bit);
@@ -119,8 +116,7 @@ class Surveyor {
     const ir::Global& global = module_.globals[id];
     if (global.space == ir::Space::Passed && user.op == Op::CallExternal && global.passing != ir::Passing::InOut)
       note_type(global.type);
-    if (global.space != ir::Space::Workgroup || is_counted_[id.index]) return;
-    is_counted_[id.index] = true;
+    if (global.space != ir::Space::Workgroup || !counted_.insert(id.index).second) return;
     if (shader_.is(Stage::Library)) return;  // The limits are those of the shader that it is linked into.
     if (!has_groups()) {
       return error(user, "a {} shader has no groupshared memory", ir::info(shader_.profile.stage).name);
@@ -337,7 +333,7 @@ class Surveyor {
   Diagnostics& diagnostics_;
   const ir::Code* code_ = nullptr;
   Uses uses_;
-  std::vector<bool> is_counted_;  // By global.
+  std::set<uint32_t> counted_;  // The groupshared globals.
   std::bitset<op_table::kRowCount> is_checked_;
 
   bool uses_uav_ = false;

@@ -105,7 +105,8 @@ Word ModuleBuilder::import(Word& id, std::string_view set) {
 void ModuleBuilder::add_execution_mode(spv::Op op, Word function, Operands mode_and_operands) {
   OperandList all{function};
   all.append(mode_and_operands);
-  for (std::span<const Word> rest = execution_modes.words(); !rest.empty() && !execution_modes.has_overflowed();) {
+  const size_t first = first_modes_.emplace(function, execution_modes.words().size()).first->second;
+  for (auto rest = execution_modes.words().subspan(first); !rest.empty() && !execution_modes.has_overflowed();) {
     const std::span<const Word> old = rest.first(rest[0] >> spv::WordCountShift);
     if (std::ranges::equal(old.subspan(1), all, {}, {}, &Operand::bits)) return;
     rest = rest.subspan(old.size());

@@ -1,6 +1,7 @@
 // A module under construction: its ids, and its sections, which can grow in any order.
 #pragma once
 
+#include <map>
 #include <string_view>
 #include <vector>
 
@@ -70,6 +71,7 @@ class ModuleBuilder {
 
   Word next_id_ = 1;
   Word u32_type_ = 0;
+  std::map<Word, size_t> first_modes_;  // By function: where in `execution_modes` its own start.
   Words imports_;
   Words strings_;
   Words names_;

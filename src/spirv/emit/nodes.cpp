@@ -43,9 +43,8 @@ Word VariableWriter::port_type(ir::GlobalId id) {
 // The output that has the limit which this one shares. Outputs that name each other in a circle keep their own.
 ir::GlobalId VariableWriter::limit_owner(ir::GlobalId id) const {
   SmallVector<ir::GlobalId> outputs;
-  for (const ir::GlobalId other : module_.globals.ids()) {
-    const ir::Global& global = module_.globals[other];
-    if (global.port.is_output && global.entry == module_.globals[id].entry) outputs.push_back(other);
+  for (const ir::GlobalId other : context_.own_globals()) {
+    if (module_.globals[other].port.is_output) outputs.push_back(other);
   }
   ir::GlobalId owner = id;
   for (uint32_t step = 0; step < outputs.size(); ++step) {
@@ -58,9 +57,9 @@ ir::GlobalId VariableWriter::limit_owner(ir::GlobalId id) const {
 
 // The graph is made of the ports, whether or not the code uses them.
 void VariableWriter::declare_ports() {
-  for (const ir::GlobalId id : module_.globals.ids()) {
+  for (const ir::GlobalId id : context_.own_globals()) {
     const ir::Global& global = module_.globals[id];
-    if (global.space != ir::Space::Record || global.entry != context_.entry_index) continue;
+    if (global.space != ir::Space::Record) continue;
     port_type(id);
     if (!global.port.is_output) of(id);
   }

@@ -75,9 +75,9 @@ Word FunctionWriter::begin_export() {
   const auto declared = [&](ir::GlobalId id) { return types_.of(module_.globals[id].type, Packing::Varying); };
   SmallVector<ir::GlobalId> parameters;
   OperandList signature{types_.of(ir::kVoid)};
-  for (const ir::GlobalId id : module_.globals.ids()) {
+  for (const ir::GlobalId id : context_.own_globals()) {
     const ir::Global& global = module_.globals[id];
-    if (global.space != ir::Space::Passed || global.entry != context_.entry_index) continue;
+    if (global.space != ir::Space::Passed) continue;
     if (global.passing == ir::Passing::Result) {
       signature[0] = declared(result_ = id);
     } else {

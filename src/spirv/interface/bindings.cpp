@@ -1,7 +1,10 @@
 #include "spirv/interface/bindings.h"
 
 #include <algorithm>
+#include <utility>
 #include <vector>
+
+#include "base/taken_ranges.h"
 
 namespace sheen::spirv {
 namespace {
@@ -66,18 +69,20 @@ class Binder {
   bool is_counted(GlobalId id) const { return std::ranges::find(counted_, id) != counted_.end(); }
 
   void list_requests() {
+    Table<GlobalId, const DerivedResource*> origins(module_.globals.size());
+    for (const DerivedResource& derived : derived_) origins[derived.global] = &derived;
+    Table<GlobalId, uint8_t> has_counter(module_.globals.size());
+    const auto request_counter = [&](GlobalId id) {
+      if (std::exchange(has_counter[id], 1) == 0) requests_.push_back({id, true});
+    };
     for (const GlobalId id : module_.globals.ids()) {
-      if (!needs_descriptor(module_.globals[id]) || std::ranges::count(derived_, id, &DerivedResource::global) != 0)
-        continue;
-      if (module_.globals[id].binding.is_tool) continue;
+      if (!needs_descriptor(module_.globals[id]) || origins[id] || module_.globals[id].binding.is_tool) continue;
       requests_.push_back({id});
-      if (always_has_counter(module_, id)) requests_.push_back({id, true});
+      if (always_has_counter(module_, id)) request_counter(id);
     }
     for (GlobalId id : counted_) {
-      const auto derived = std::ranges::find(derived_, id, &DerivedResource::global);
-      if (derived != derived_.end()) id = derived->array;
-      const auto is_same = [&](const Request& request) { return request.global == id && request.is_counter; };
-      if (id && std::ranges::none_of(requests_, is_same)) requests_.push_back({id, true});
+      if (origins[id]) id = origins[id]->array;
+      if (id) request_counter(id);
     }
   }
 
@@ -169,7 +174,7 @@ class Binder {
 
   // Last, in a set above all others, since options can move a shader's own resources anywhere.
   void bind_tools() {
-    const uint32_t last_set = taken_.empty() ? 0 : static_cast<uint32_t>(taken_.back().first >> 32);
+    const auto last_set = static_cast<uint32_t>(taken_.highest() >> 32);
     const uint32_t free_set = std::max(last_set, options_.globals.value_or(Descriptor{}).set) + 1;
     for (const GlobalId id : module_.globals.ids()) {
       const ir::Binding& binding = module_.globals[id].binding;
@@ -203,24 +208,12 @@ class Binder {
   }
 
   // Sets are laid end to end.
-  struct Range {
-    uint64_t first;
-    uint64_t end;
-  };
   static uint64_t position(Descriptor descriptor) { return uint64_t{descriptor.set} << 32 | descriptor.binding; }
 
-  void reserve(Descriptor descriptor, uint32_t count) {
-    const uint64_t first = position(descriptor);
-    taken_.insert(std::ranges::upper_bound(taken_, first, {}, &Range::first), {first, first + count});
-  }
+  void reserve(Descriptor descriptor, uint32_t count) { taken_.take(position(descriptor), count); }
 
   Descriptor first_free(Descriptor from, uint32_t count) const {
-    uint64_t first = position(from);
-    for (const Range& range : taken_) {
-      if (range.first >= first + count) break;
-      first = std::max(first, range.end);
-    }
-    return {static_cast<uint32_t>(first), from.set};
+    return {static_cast<uint32_t>(taken_.first_free(position(from), count)), from.set};
   }
 
   const Context& context_;
@@ -234,7 +227,7 @@ class Binder {
       std::ranges::any_of(module_.globals, [](const ir::Global& it) { return it.binding.is_in_struct; });
   Table<GlobalId, ResourceBinding> bindings_;
   std::vector<Request> requests_;
-  std::vector<Range> taken_;  // By their starts.
+  TakenRanges taken_;
 };
 
 }  // namespace

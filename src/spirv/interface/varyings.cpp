@@ -77,11 +77,11 @@ uint32_t scalar_count(const ir::Types& types, TypeId id) {
 }
 
 Varyings::Varyings(Context& context, const Features& features)
-    : context_(context), module_(context.module), features_(features), places_(module_.globals.size()) {
+    : context_(context), module_(context.module), features_(features) {
   const bool reads_vertices = reads_vertex_attributes(context);
-  for (const GlobalId id : module_.globals.ids()) {
+  for (const GlobalId id : context.own_globals()) {
     const ir::Global& global = module_.globals[id];
-    if (!global.is_varying_of(context.entry_index)) continue;
+    if (!ir::is_varying(global.space)) continue;
     context.point_to(global.loc);
     if (!global.decorations.empty() && add_inline(id)) continue;
     if (const BuiltInRow* row = find_builtin(context, features, global)) {
@@ -282,7 +282,6 @@ uint32_t Varyings::add(StageVariable variable, Space space, TypeId type) {
   if (!variable.global || module_.globals[variable.global].type != type) {
     const SourceLoc loc = module_.source_loc(context_.location);
     variable.global = module_.globals.add({.space = space, .type = type, .loc = loc, .entry = context_.entry_index});
-    places_.resize(module_.globals.size());
     places_[variable.global].variable = index;
   }
   variables_.push_back(variable);

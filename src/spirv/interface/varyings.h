@@ -41,8 +41,8 @@ class Varyings {
 
   std::span<const StageVariable> variables() const { return variables_; }
   // These take the source's varyings, and the variables' globals too.
-  const StageVariable& variable_of(ir::GlobalId global) const { return variables_[places_[global].variable]; }
-  uint32_t first_scalar(ir::GlobalId global) const { return places_[global].first_scalar; }
+  const StageVariable& variable_of(ir::GlobalId global) const { return variables_[places_.at(global).variable]; }
+  uint32_t first_scalar(ir::GlobalId global) const { return places_.at(global).first_scalar; }
   bool declares(ir::SystemValue value) const;
 
   // The global of a scalar input that an operation reads.
@@ -65,7 +65,7 @@ class Varyings {
   const Features& features_;
   std::vector<StageVariable> variables_;
   std::vector<ir::GlobalId> distances_;  // Clip and cull.
-  Table<ir::GlobalId, VaryingPlace> places_;
+  ir::GlobalMap<VaryingPlace> places_;
 };
 
 // The semantic and its index, as reflection shows them.

@@ -28,9 +28,8 @@ bool holds_bools_or_halves(const ir::Types& types, ir::TypeId id) {
 }  // namespace
 
 void Lowering::declare_payload() {
-  for (const ir::GlobalId id : module_.globals.ids()) {
-    const ir::Global& global = module_.globals[id];
-    if (global.space == ir::Space::MeshPayload && global.belongs_to(context_.entry_index)) return add_payload(id);
+  for (const ir::GlobalId id : context_.own_globals()) {
+    if (module_.globals[id].space == ir::Space::MeshPayload) return add_payload(id);
   }
 }
 

@@ -49,11 +49,9 @@ static_assert(std::size(kRayBuiltIns) == static_cast<size_t>(ir::RayValue::HitKi
 // Reflection sizes a pipeline's payloads from what its shaders statically use, which with DXC is always all of them.
 void Lowering::keep_incoming_data() {
   const ir::Code& code = module_.functions[context_.entry.function].code;
-  for (const ir::GlobalId id : module_.globals.ids()) {
+  for (const ir::GlobalId id : context_.own_globals()) {
     const ir::Global& global = module_.globals[id];
-    if (global.space != ir::Space::Passed || global.entry != context_.entry_index ||
-        global.passing == ir::Passing::Attributes)
-      continue;
+    if (global.space != ir::Space::Passed || global.passing == ir::Passing::Attributes) continue;
     const ValueId data = module_.address(id);
     const auto uses_data = [&](const Instruction& it) { return it.count != 0 && it[0] == data; };
     if (std::ranges::none_of(code.instructions, uses_data))
