@@ -56,6 +56,7 @@ struct Shader {
   Usage usage;
   DebugMap debug{options};
   std::vector<Home> homes = std::vector<Home>(program.globals.size());
+  std::optional<std::vector<const VariableDeclaration*>> to_initialize;  // Listed for the first entry point.
   Table<ir::FunctionId, Instance> instances;  // As Module::functions. An entry point's wrapper has no declaration.
   HashIndex<ir::FunctionId> instance_index;
   ir::FunctionId next_to_lower{0};

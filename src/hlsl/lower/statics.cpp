@@ -137,13 +137,25 @@ void initialize(Function& function, const VariableDeclaration& variable) {
   }
 }
 
-}  // namespace
-
-void initialize_statics(Function& function) {
-  const Shader& shader = function.shader;
+// The globals that are used, but for plain uniforms.
+std::vector<const VariableDeclaration*> find_globals_to_initialize(const Shader& shader) {
+  std::vector<const VariableDeclaration*> found;
   for (const Declaration* global : shader.program.globals) {
     const auto* variable = as<VariableDeclaration>(global);
     if (!variable || !shader.usage.globals[variable->index].is_used) continue;
+    if (variable->storage != Storage::Uniform || names_spirv_storage(*variable) ||
+        find_attribute(variable->annotations->attributes, AttributeKind::VkConstantId))
+      found.push_back(variable);
+  }
+  return found;
+}
+
+}  // namespace
+
+void initialize_statics(Function& function) {
+  Shader& shader = function.shader;
+  if (!shader.to_initialize) shader.to_initialize = find_globals_to_initialize(shader);
+  for (const VariableDeclaration* variable : *shader.to_initialize) {
     if (shader.stage != ir::Stage::Library || !shader.homes[variable->index].is_unknown_to_exports)
       initialize(function, *variable);
   }
