@@ -16,6 +16,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 Command = Sequence[str | Path]
 
@@ -26,6 +27,10 @@ ONE_CORE = "sheen build, one core"
 TWO_CORES = "sheen build, two cores"
 TWO_BUILDS = "two one-core builds at once"
 REBUILD = "rebuild, nothing changed"
+
+# One stall can sink a single race, so the jobs that seem worst are raced again.
+REMATCHED_JOBS = 10
+REMATCH_RUNS = 7
 
 # Instructions in a listing of DXIL or of SPIR-V.
 COUNTED = {
@@ -54,6 +59,10 @@ def mean(costs: Sequence[Cost]) -> Cost:
     return Cost(whole.cpu / len(costs), whole.wall / len(costs), whole.peak_kb)
 
 
+def ratio_of(race: dict[str, Cost]) -> float:
+    return race[DXC].cpu / race[SINGLE].cpu
+
+
 def measure(folder: Path, *commands: Command) -> Cost:
     """Runs the commands at the same time."""
     start = time.perf_counter()
@@ -75,6 +84,7 @@ class Project:
         self.warm: Command = [sheen, "build", config, "-o", scratch / "warm", "--cache-dir", scratch / "cache"]
         measure(config.parent, self.warm)
         self.counts: dict[str, Counter[str]] = {DXC: Counter(), SINGLE: Counter()}
+        self.ratios: list[tuple[float, list[str]]] = []  # Of each job's first race, with its arguments.
         self.jobs = json.loads((scratch / "warm/manifest.json").read_text())["permutations"]
 
     def cold(self, cores: Sequence[int]) -> Command:
@@ -97,6 +107,17 @@ class Project:
         listing = subprocess.check_output([*lister, shader], text=True)
         self.counts[compiler].update({name: len(re.findall(pattern, listing)) for name, pattern in COUNTED.items()})
 
+    def race_job(self, dxc: Path, arguments: Sequence[str], counts: bool = False) -> dict[str, Cost]:
+        costs, out = {}, self.scratch / "single"
+        for name, compiler in ((DXC, dxc), (SINGLE, self.sheen)):
+            costs[name] = measure(self.config.parent, [compiler, *arguments, "-Fo", out])
+            if counts:
+                self.count(name, out, "spirv" if "-spirv" in arguments else "dxil")
+        return costs
+
+    def rematch(self, dxc: Path, arguments: Sequence[str]) -> float:
+        return median(ratio_of(self.race_job(dxc, arguments)) for _ in range(REMATCH_RUNS))
+
     def race_singles(self, dxc: Path, share: slice, costs: dict[str, list[Cost]]) -> None:
         folder, out = self.config.parent, self.scratch / "single"
         for job in self.jobs[share]:
@@ -105,9 +126,10 @@ class Project:
                                                stderr=subprocess.DEVNULL).splitlines()
             if out.read_bytes() != (self.scratch / "warm" / job["files"][0]).read_bytes():
                 raise SystemExit(f"the build and a single compile differ: {arguments}")
-            for name, compiler in ((DXC, dxc), (SINGLE, self.sheen)):
-                costs[name].append(measure(folder, [compiler, *arguments, "-Fo", out]))
-                self.count(name, out, job["target"])
+            race = self.race_job(dxc, arguments, counts=True)
+            self.ratios.append((ratio_of(race), arguments))
+            for name, cost in race.items():
+                costs[name].append(cost)
             costs[FLOOR].append(measure(folder, ["cat", job["source"], *includes]))
 
 
@@ -128,8 +150,11 @@ def report(project: Project, dxc: Path | None, runs: int) -> dict[str, Cost]:
         peak = "" if name in singles else f"{cost.peak_kb / 1024:7.0f} MB"
         print(f"  {name:30}{cost.cpu:8.3f} s CPU{cost.wall:8.3f} s wall{each:9.3f} ms each{ratio}{peak}")
     if dxc:
-        least = min(theirs.cpu / ours.cpu for theirs, ours in zip(singles[DXC], singles[SINGLE]))
-        print(f"  the least ratio for one process is {least:.1f}x; every output equals the build's")
+        ranked = sorted(project.ratios)
+        ratios = [project.rematch(dxc, arguments) for _, arguments in ranked[:REMATCHED_JOBS]]
+        least = min(ratios + [first for first, _ in ranked[REMATCHED_JOBS:]])
+        print(f"  the least ratio for one process is {ranked[0][0]:.1f}x in one race, and {least:.1f}x after "
+              "rematches; every output equals the build's")
     for name, theirs in (+project.counts[DXC]).items():
         print(f"  {name}: {project.counts[SINGLE][name]} against dxc's {theirs}")
     one = costs[ONE_CORE].wall
