@@ -14,8 +14,8 @@ constexpr size_t kSlotsPerName = 3;
 Identifiers::Identifiers() : slots_(size_t{1} << kFirstSlotBits), hash_shift_(64 - kFirstSlotBits) {}
 
 Identifier* Identifiers::intern(std::string_view text) {
-  SmallVector<char, 128> padded(text.size() + NamePiece::kSize, '\0');
-  text.copy(padded.data(), text.size());
+  SmallVector<char, 128> padded{std::span(text)};
+  padded.resize(padded.size() + NamePiece::kSize);
   return intern_padded(padded.data(), text.size());
 }
 
