@@ -67,7 +67,7 @@ std::string_view check_type(const Types& types, TypeId id) {
   }
 }
 
-// What keeps walks over a type short. Handles are no values: an array of them is never taken apart.
+// What keeps walks over a type short, and an array's length within what the back ends can write.
 struct Extent {
   uint64_t depth = 0;
   uint64_t fields = 0;
@@ -79,7 +79,8 @@ Extent extent_of(const Types& types, TypeId id, const Table<TypeId, Extent>& ear
   const Type type = types[id];
   if (type.kind == TypeKind::Array) {
     const Extent& element = earlier[type.element];
-    return {element.depth + 1, element.fields, element.values * type.count};
+    // Each element counts, even a handle, an empty struct or an unbounded array.
+    return {element.depth + 1, element.fields, std::max<uint64_t>(element.values, 1) * type.count};
   }
   if (type.kind == TypeKind::Resource) {
     const TypeId element = types.resource_of(id).element;
