@@ -55,6 +55,7 @@ void mutate_metadata(bitcode::Module& module, Random& random) {
 }
 
 void mutate_type(bitcode::Module& module, Random& random) {
+  if (module.types.empty()) return;
   bitcode::Type& type = module.types[bitcode::TypeId{random.below(module.types.size())}];
   if (type.operands.empty()) return;
   const std::span<bitcode::Operand> operands = module.arena.copy(type.operands);
