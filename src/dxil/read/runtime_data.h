@@ -23,6 +23,8 @@ class RuntimeData {
     kAttributeBytes,
     kLowFeatures,
     kHighFeatures,
+    kStages,
+    kLeastModel,
   };
 
   explicit RuntimeData(const Input& part) : part_(part) {}

@@ -151,9 +151,19 @@ uint32_t with_features_of_types(uint64_t features, const Program& code, std::str
   return static_cast<uint32_t>(features);
 }
 
-// The rows of RDAT by name, free of the order in which a writer stored their strings and lists. The features
-// that follow from types are taken from `code`, if it is given.
-std::map<std::string, std::string> runtime_facts(const Input& part, const Program* code) {
+// Native 16-bit scalars need Shader Model 6.2, but long vectors of them do not, and lifting may take those apart.
+// So a function without such scalars may claim less.
+uint32_t judged_model(uint32_t model, uint32_t features, const Program& code) {
+  constexpr uint32_t kMinorMask = 0xf;
+  constexpr uint32_t kMinorOfScalars = 2;
+  const bool may_claim_less = declared_flags(code).has(ShaderFlag::Native16Bit) &&
+                              (features & features_of({ShaderFlag::LowPrecision, ShaderFlag::Native16Bit})) == 0;
+  return may_claim_less ? std::max(model, (model & ~kMinorMask) | kMinorOfScalars) : model;
+}
+
+// The rows of RDAT by name, free of the order in which a writer stored their strings and lists. If it was
+// rewritten, the features that follow from types are taken from `code`.
+std::map<std::string, std::string> runtime_facts(const Input& part, const Program& code, bool is_rewritten) {
   using Section = RuntimeData::Section;
   constexpr size_t kResourceName = 6;
   const RuntimeData data(part);
@@ -184,16 +194,18 @@ std::map<std::string, std::string> runtime_facts(const Input& part, const Progra
     std::string& fact = facts[format("the function '{}'", data.text(field(RuntimeData::kName)))];
     for (const std::string& name : names) fact += name + ' ';
     const std::string_view symbol = data.text(field(RuntimeData::kSymbol));
-    const uint32_t features = field(RuntimeData::kLowFeatures);
-    fact += format("{} {} ", symbol, code != nullptr ? with_features_of_types(features, *code, symbol) : features);
-    fact += words(row, RuntimeData::kStage, RuntimeData::kLowFeatures) + words(row, RuntimeData::kHighFeatures);
+    uint32_t features = field(RuntimeData::kLowFeatures);
+    if (is_rewritten) features = with_features_of_types(features, code, symbol);
+    fact += format("{} {} {} ", symbol, features, judged_model(field(RuntimeData::kLeastModel), features, code));
+    fact += words(row, RuntimeData::kStage, RuntimeData::kLowFeatures) +
+            words(row, RuntimeData::kHighFeatures, RuntimeData::kLeastModel) + words(row, RuntimeData::kLeastModel + 1);
   }
   return facts;
 }
 
 void compare_runtime_data(const Input& given, const Input& wanted, const Program& code) {
-  const std::map<std::string, std::string> claimed = runtime_facts(given, nullptr);
-  const std::map<std::string, std::string> needed = runtime_facts(wanted, &code);
+  const std::map<std::string, std::string> claimed = runtime_facts(given, code, false);
+  const std::map<std::string, std::string> needed = runtime_facts(wanted, code, true);
   const auto [claim, need] = std::ranges::mismatch(claimed, needed);
   if (claim == claimed.end() && need == needed.end()) return;
   const bool is_claim = need == needed.end() || (claim != claimed.end() && *claim < *need);

@@ -116,6 +116,11 @@ TEST(Validator, PassesAWaveOperationThatOnlyALoneDefaultReads) {
   EXPECT_EQ(validate(container_of(source, {"-T", "cs_6_0"})).diagnostics, "");
 }
 
+TEST(Validator, PassesALibraryWhose16BitValuesAreAllInLongVectors) {
+  const std::string_view source = "export void flip(inout vector<uint16_t, 9> v[2]) { v[0] = ~v[1]; }";
+  EXPECT_EQ(validate(container_of(source, {"-T", "lib_6_9", "-enable-16bit-types"})).diagnostics, "");
+}
+
 // Each way makes a constant of one operand, after which the program no longer needs what it computed.
 TEST(Validator, CountsWhatCodeUsesThoughItWouldFoldAway) {
   using Code = dxil::bitcode::InstructionCode;
