@@ -82,8 +82,9 @@ void Shader::compare_tiers(const kernel::cpu::Dispatch& dispatch) const {
   };
   const std::vector<uint8_t> before = read();
   const auto outcome = [&](const kernel::cpu::Kernel& kernel) {
-    std::vector<std::string> printed = kernel.dispatch(dispatch).printed;
-    std::pair result(read(), std::move(printed));
+    kernel::cpu::DispatchResult ended = kernel.dispatch(dispatch);
+    EXPECT_EQ(ended.error, "");
+    std::pair result(read(), std::move(ended.printed));
     const uint8_t* next = before.data();
     for (const std::span<uint8_t> part : memory)
       std::copy_n(std::exchange(next, next + part.size()), part.size(), part.begin());
@@ -98,9 +99,10 @@ void Shader::compare_tiers(const kernel::cpu::Dispatch& dispatch) const {
 }
 
 std::vector<std::string> Shader::run(const std::vector<kernel::Descriptor>& arguments, kernel::Grid grid) const {
+  constexpr std::chrono::minutes kPatience(5);  // A sanitized interpreter on a busy machine is slow, and not wrong.
   const bool has_valid_arguments = kernel_->dispatch({{{0, 0, 0}}, arguments}).error.empty();
-  if (has_valid_arguments) compare_tiers({grid, arguments, 1});
-  kernel::cpu::DispatchResult result = kernel_->dispatch({grid, arguments});
+  if (has_valid_arguments) compare_tiers({grid, arguments, 1, kPatience});
+  kernel::cpu::DispatchResult result = kernel_->dispatch({grid, arguments, 0, kPatience});
   if (result.status != kernel::cpu::DispatchResult::Status::Finished) throw std::runtime_error(result.error);
   return std::move(result.printed);
 }
