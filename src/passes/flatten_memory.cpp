@@ -276,6 +276,9 @@ class Flattener {
     const FlatPlace place = place_of(places_, note.value);
     if (!place.has_root()) return rewriter.copy_note(note);
     if (!is_local(note.value) || code[note.value].op != Op::Variable || !builder.is_reachable()) return;
+    // All of the home is restated, so the note must speak of all of it, and its variable must be as large.
+    const uint32_t room = ir::leaf_count(types_, module_.debug_variables[note.variable].type) - note.first;
+    if (note.count != ir::leaf_count(types_, roots_[place.root].type) || note.count > room) return;
     uint32_t leaf = 0;
     note.count = 1;
     note_homes(builder, roots_[place.root].type, roots_[place.root], note, {}, leaf);
