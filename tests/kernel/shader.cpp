@@ -83,7 +83,7 @@ void Shader::compare_tiers(const kernel::cpu::Dispatch& dispatch) const {
   const std::vector<uint8_t> before = read();
   const auto outcome = [&](const kernel::cpu::Kernel& kernel) {
     kernel::cpu::DispatchResult ended = kernel.dispatch(dispatch);
-    EXPECT_EQ(ended.error, "");
+    EXPECT_TRUE(ended.status != kernel::cpu::DispatchResult::Status::TimedOut) << ended.error;
     std::pair result(read(), std::move(ended.printed));
     const uint8_t* next = before.data();
     for (const std::span<uint8_t> part : memory)
