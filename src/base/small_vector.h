@@ -36,8 +36,14 @@ class SmallVector {
     data_[size_++] = item;
   }
   void append(std::span<const T> items) {
-    reserve(size_ + items.size());
-    for (const T& item : items) data_[size_++] = item;
+    T* added = extend(items.size());
+    for (const T& item : items) *added++ = item;
+  }
+  // Adds items for the caller to write, and gives the first.
+  T* extend(size_t count) {
+    reserve(size_ + count);
+    size_ += static_cast<uint32_t>(count);
+    return end() - count;
   }
   void resize(size_t size, T fill = T{}) {
     reserve(size);

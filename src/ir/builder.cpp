@@ -10,7 +10,8 @@
 namespace sheen::ir {
 namespace {
 
-uint32_t hash_of(Op op, TypeId type, Values operands) {
+template <size_t kCount>
+uint32_t hash_of(Op op, TypeId type, std::span<const ValueId, kCount> operands) {
   constexpr uint64_t kOdd = 0x9e3779b97f4a7c15U;
   uint64_t hash = (uint64_t{type.index} << 8 ^ static_cast<uint64_t>(op)) * kOdd;
   for (const ValueId operand : operands) hash = (hash + operand.index) * kOdd;
@@ -54,16 +55,34 @@ void Builder::spend(uint64_t steps) {
            limits::kBuilderSteps);
 }
 
-ValueId Builder::append(Op op, TypeId type, Values operands, InstructionFlags flags) {
+template <size_t kCount>
+inline ValueId Builder::append_counted(Op op, TypeId type, std::span<const ValueId, kCount> operands, InstructionFlags flags) {
   return code_.instructions.add(
       {op, flags, type, location, static_cast<uint32_t>(operands.size()), code_.operands.copy(operands).data()});
 }
 
+ValueId Builder::append(Op op, TypeId type, Values operands, InstructionFlags flags) {
+  return append_counted(op, type, operands, flags);
+}
+
 ValueId Builder::emit(Op op, TypeId type, Values operands, InstructionFlags flags) {
+  if (operands.size() == 2) return emit_pair(op, type, operands[0], operands[1], flags);
+  return emit_counted(op, type, operands, flags);
+}
+
+ValueId Builder::emit_pair(Op op, TypeId type, ValueId a, ValueId b, InstructionFlags flags) {
+  // Ordering by id puts a constant on the right, and lets equal values look alike.
+  const uint32_t swap = has_trait(op, Trait::Commutes) ? std::min(a.index, b.index) ^ a.index : 0;
+  const std::array operands{ValueId{a.index ^ swap}, ValueId{b.index ^ swap}};
+  return emit_counted<2>(op, type, operands, flags);
+}
+
+template <size_t kCount>
+inline ValueId Builder::emit_counted(Op op, TypeId type, std::span<const ValueId, kCount> operands, InstructionFlags flags) {
   if (++module_.labour.steps % kStepsBetweenChecks == 0 || operands.size() > kUsualOperands) [[unlikely]]
     spend(operands.size() / 2);
   if (!is_reachable_) return module_.undefined(type);
-  if (flags.has(InstructionFlag::Precise) && !is_precise) {
+  if (flags.has(InstructionFlag::Precise) && !is_precise) [[unlikely]] {
     is_precise = true;
     const ValueId value = emit(op, type, operands, flags);
     is_precise = false;
@@ -71,60 +90,48 @@ ValueId Builder::emit(Op op, TypeId type, Values operands, InstructionFlags flag
   }
   if (is_precise) flags.add(InstructionFlag::Precise);
 
-  // Ordering by id puts a constant on the right, and lets equal values look alike.
-  std::array<ValueId, 2> swapped;
-  if (has_trait(op, Trait::Commutes) && operands[0].index > operands[1].index) {
-    swapped = {operands[1], operands[0]};
-    operands = swapped;
-  }
   // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): only read, and copied if it is appended.
   auto* first = const_cast<ValueId*>(operands.data());
   const Instruction candidate{op, flags, type, location, static_cast<uint32_t>(operands.size()), first};
-  switch (info(op).effect) {
-    case Effect::Pure:
-      if (const ValueId folded = fold(*this, candidate)) return folded;
-      // Tracing a ray or reordering may move a thread to another lane.
-      if (op == Op::WaveLaneIndex && module_.profile.stage == Stage::Library)
-        return number(candidate, last_writes_[static_cast<size_t>(Space::Buffer)]);
-      return number(candidate, 0);
-    case Effect::Loads: return emit_load(candidate);
-    case Effect::Writes: return emit_write(candidate);
-    default: return append(op, type, operands, flags);
-  }
+  const Effect effect = info(op).effect;
+  if (effect != Effect::Pure && effect != Effect::Loads)
+    return effect == Effect::Writes ? emit_write(candidate) : append(op, type, operands, flags);
+  if (const ValueId folded = fold(*this, candidate)) return folded;
+  const bool may_expire = effect == Effect::Loads || op == Op::WaveLaneIndex;
+  return number(op, type, operands, flags, may_expire ? oldest_current(candidate) : 0);
 }
 
-ValueId Builder::number(const Instruction& candidate, uint32_t oldest_valid) {
-  const uint32_t hash = hash_of(candidate.op, candidate.type, candidate.operands());
+template <size_t kCount>
+inline ValueId Builder::number(Op op, TypeId type, std::span<const ValueId, kCount> operands, InstructionFlags flags,
+                               uint32_t oldest_valid) {
+  const uint32_t hash = hash_of(op, type, operands);
   const ValueId found = numbering_.find(hash, [&](ValueId id) {
     const Instruction& old = code_[id];
-    if (old.op == Op::Store) return candidate.op == Op::Load && old[0] == candidate[0];
-    return old.op == candidate.op && old.type == candidate.type &&
-           (old.flags | InstructionFlag::Precise) == (candidate.flags | InstructionFlag::Precise) &&
-           std::ranges::equal(old.operands(), candidate.operands());
+    if (old.op == Op::Store) return op == Op::Load && old[0] == operands[0];
+    return old.op == op && old.type == type &&
+           (old.flags | InstructionFlag::Precise) == (flags | InstructionFlag::Precise) &&
+           std::ranges::equal(old.operands(), operands);
   });
   if (found && found.index >= oldest_valid) {
     Instruction& old = code_[found];
     if (old.op == Op::Store) return old[1];
-    old.flags.add(candidate.flags);
+    old.flags.add(flags);
     return found;
   }
-  const ValueId added = append(candidate.op, candidate.type, candidate.operands(), candidate.flags);
+  const ValueId added = append_counted(op, type, operands, flags);
   numbering_.add(hash, added);
   return added;
 }
 
 uint32_t Builder::oldest_current(const Instruction& load) const {
-  if (module_.effect(code_, load) == Effect::Pure) return 0;
+  // Tracing a ray or reordering may move a thread to another lane.
+  const bool moves_lanes = load.op == Op::WaveLaneIndex && module_.profile.stage == Stage::Library;
+  if (module_.effect(code_, load) == Effect::Pure && !moves_lanes) return 0;
   const Space space = load.op == Op::Load ? types()[type_of(load[0])].space : Space::Buffer;
   return last_writes_[static_cast<size_t>(space)];
 }
 
 bool Builder::is_still_current(ValueId load) const { return load.index >= oldest_current(code_[load]); }
-
-ValueId Builder::emit_load(const Instruction& load) {
-  if (const ValueId folded = fold(*this, load)) return folded;
-  return number(load, oldest_current(load));
-}
 
 ValueId Builder::emit_write(const Instruction& write) {
   if (write.op == Op::Discard && known_truth(write[0]) == false) return {};
@@ -137,7 +144,7 @@ ValueId Builder::emit_write(const Instruction& write) {
   last_writes_[static_cast<size_t>(space)] = added.index;
   // Until it is inlined, a pointer parameter may stand for memory of any space.
   if (module_.forms.has(Form::Calls)) forget_memory();
-  if (is_plain_memory(space)) numbering_.add(hash_of(Op::Load, type_of(write[1]), write.operands().first(1)), added);
+  if (is_plain_memory(space)) numbering_.add(hash_of(Op::Load, type_of(write[1]), Values{write.first, 1}), added);
   return added;
 }
 

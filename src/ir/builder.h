@@ -53,10 +53,11 @@ class Builder {
   ValueId emit(Op op, TypeId type, std::initializer_list<ValueId> operands) {
     return emit(op, type, Values{operands.begin(), operands.size()});
   }
+  ValueId emit_pair(Op op, TypeId type, ValueId a, ValueId b, InstructionFlags flags = {});
 
   // These work out the type.
   ValueId unary(Op op, ValueId a) { return emit(op, type_of(a), {a}); }
-  ValueId binary(Op op, ValueId a, ValueId b) { return emit(op, type_of(a), {a, b}); }
+  ValueId binary(Op op, ValueId a, ValueId b) { return emit_pair(op, type_of(a), a, b); }
   ValueId ternary(Op op, ValueId a, ValueId b, ValueId c) { return emit(op, type_of(a), {a, b, c}); }
   ValueId compare(Op op, ValueId a, ValueId b);
   ValueId convert(Op op, Scalar to, ValueId a);
@@ -120,9 +121,15 @@ class Builder {
 
   [[noreturn]] void refuse(std::string_view pattern, uint32_t limit) const;
   ValueId append(Op op, TypeId type, Values operands, InstructionFlags flags = {});
-  ValueId emit_load(const Instruction& load);
   ValueId emit_write(const Instruction& write);
-  ValueId number(const Instruction& candidate, uint32_t oldest_valid);
+  // Most instructions have two operands, and a known count spares a loop at each step.
+  template <size_t kCount>
+  ValueId emit_counted(Op op, TypeId type, std::span<const ValueId, kCount> operands, InstructionFlags flags);
+  template <size_t kCount>
+  ValueId number(Op op, TypeId type, std::span<const ValueId, kCount> operands, InstructionFlags flags,
+                 uint32_t oldest_valid);
+  template <size_t kCount>
+  ValueId append_counted(Op op, TypeId type, std::span<const ValueId, kCount> operands, InstructionFlags flags);
   uint32_t oldest_current(const Instruction& load) const;
   void forget_memory();
 

@@ -236,25 +236,72 @@ ValueId fold_by_bounds(Builder& builder, const Instruction& candidate) {
   return is_less == is_constant(candidate[1]) ? module.boolean(is_less) : ValueId{};
 }
 
+// For arithmetic with some constant operands, but not only those.
+ValueId fold_partly_constant(Builder& builder, const Instruction& candidate) {
+  if (candidate.op == Op::And || (candidate.op >= Op::SLt && candidate.op <= Op::ULe))
+    return builder.type_of(candidate[0]) == kU32 ? fold_by_bounds(builder, candidate) : ValueId{};
+  return info(candidate.op).rule == Rule::Binary ? reduce_strength(builder, candidate) : ValueId{};
+}
+
 ValueId fold_arithmetic(Builder& builder, const Instruction& candidate) {
-  const OpInfo& op = info(candidate.op);
-  const auto constants = static_cast<uint32_t>(std::ranges::count_if(candidate.operands(), is_constant));
-  if (constants != 0) {
-    if (const ValueId folded = fold_undefined(builder, candidate)) return folded;
-    if (constants == candidate.count) {
-      if (const ValueId value = evaluate(builder.module(), candidate.op, candidate.type, candidate.operands())) {
-        return value;
-      }
-      if (op.traits.has(Trait::Expands)) return expand(builder, candidate.op, candidate.type, candidate.operands());
-    } else if (candidate.op == Op::And || (candidate.op >= Op::SLt && candidate.op <= Op::ULe)) {
-      const ValueId decided = builder.type_of(candidate[0]) == kU32 ? fold_by_bounds(builder, candidate) : ValueId{};
-      if (decided) return decided;
-    } else if (op.rule == Rule::Binary) {
-      if (const ValueId reduced = reduce_strength(builder, candidate)) return reduced;
-    }
+  if (std::ranges::none_of(candidate.operands(), is_constant)) return apply_rules(builder, candidate);
+  if (const ValueId folded = fold_undefined(builder, candidate)) return folded;
+  if (!are_constant(candidate.operands())) {
+    if (const ValueId folded = fold_partly_constant(builder, candidate)) return folded;
+  } else if (const ValueId value = evaluate(builder.module(), candidate.op, candidate.type, candidate.operands())) {
+    return value;
+  } else if (has_trait(candidate.op, Trait::Expands)) {
+    return expand(builder, candidate.op, candidate.type, candidate.operands());
   }
   return apply_rules(builder, candidate);
 }
+
+ValueId fold_choice(Builder& builder, const Instruction& select) {
+  const ValueId chosen = fold_select(builder, select);
+  return chosen ? chosen : apply_rules(builder, select);
+}
+
+ValueId fold_conversion(Builder& builder, const Instruction& conversion) {
+  return builder.type_of(conversion[0]) == conversion.type ? conversion[0] : fold_arithmetic(builder, conversion);
+}
+
+ValueId fold_marker(Builder& builder, const Instruction& marker) {
+  return is_constant(marker[0]) || builder[marker[0]].op == marker.op ? marker[0] : ValueId{};
+}
+
+ValueId fold_nothing(Builder& /*builder*/, const Instruction& /*candidate*/) { return {}; }
+
+using Folder = ValueId (*)(Builder&, const Instruction&);
+
+constexpr Folder folder_of(Op op) {
+  switch (op) {
+    case Op::Construct: return fold_construct;
+    case Op::Extract: return fold_extract;
+    case Op::Access: return fold_access;
+    case Op::Load: return fold_load;
+    case Op::FDot: return fold_dot;
+    case Op::MakeDouble:
+    case Op::SplitDouble: return fold_double_bits;
+    case Op::Precise:
+    case Op::NonUniform: return fold_marker;
+    case Op::Select: return fold_choice;
+    case Op::UConvert:
+    case Op::SConvert:
+    case Op::FConvert:
+    case Op::Bitcast: return fold_conversion;
+    default: break;
+  }
+  const OpInfo& row = info(op);
+  const bool is_arithmetic = row.effect == Effect::Pure && !row.traits.has(Trait::Convergent) &&
+                             (row.is_componentwise() || row.traits.has(Trait::Expands));
+  return is_arithmetic ? fold_arithmetic : fold_nothing;
+}
+
+constexpr Folder kFolders[] = {
+#define OP(id, ...) folder_of(Op::id),
+#include "ir/ops.def"
+#undef OP
+};
 
 }  // namespace
 
@@ -263,31 +310,7 @@ bool may_be_anything(const Builder& builder, ValueId value) {
 }
 
 ValueId fold(Builder& builder, const Instruction& candidate) {
-  switch (candidate.op) {
-    case Op::Construct: return fold_construct(builder, candidate);
-    case Op::Extract: return fold_extract(builder, candidate);
-    case Op::Access: return fold_access(builder, candidate);
-    case Op::Load: return fold_load(builder, candidate);
-    case Op::FDot: return fold_dot(builder, candidate);
-    case Op::MakeDouble:
-    case Op::SplitDouble: return fold_double_bits(builder, candidate);
-    case Op::Precise:
-    case Op::NonUniform:
-      return is_constant(candidate[0]) || builder[candidate[0]].op == candidate.op ? candidate[0] : ValueId{};
-    case Op::Select:
-      if (const ValueId chosen = fold_select(builder, candidate)) return chosen;
-      return apply_rules(builder, candidate);
-    case Op::UConvert:
-    case Op::SConvert:
-    case Op::FConvert:
-    case Op::Bitcast:
-      return builder.type_of(candidate[0]) == candidate.type ? candidate[0] : fold_arithmetic(builder, candidate);
-    default: break;
-  }
-  const OpInfo& op = info(candidate.op);
-  const bool is_arithmetic = op.effect == Effect::Pure && !op.traits.has(Trait::Convergent) &&
-                             (op.is_componentwise() || op.traits.has(Trait::Expands));
-  return is_arithmetic ? fold_arithmetic(builder, candidate) : ValueId{};
+  return kFolders[static_cast<size_t>(candidate.op)](builder, candidate);
 }
 
 }  // namespace sheen::ir

@@ -6,8 +6,8 @@ Rewriter::Rewriter(Builder& builder, const Code& source) : builder_(builder), so
 
 ValueList Rewriter::operands(const Instruction& old) const {
   ValueList copies;
-  copies.reserve(old.count);
-  for (const ValueId operand : old.operands()) copies.push_back((*this)[operand]);
+  ValueId* copy = copies.extend(old.count);
+  for (const ValueId operand : old.operands()) *copy++ = (*this)[operand];
   return copies;
 }
 
@@ -35,6 +35,9 @@ ValueId Rewriter::copy(ValueId old) {
              builder_.type_of((*this)[instruction[0]]) != source_[instruction[0]].type) {
     // An inlined pointer parameter may stand for memory of another space or layout.
     copy = builder_.access((*this)[instruction[0]], (*this)[instruction[1]]);
+  } else if (instruction.count == 2) {
+    copy = builder_.emit_pair(instruction.op, instruction.type, (*this)[instruction[0]], (*this)[instruction[1]],
+                              instruction.flags);
   } else {
     copy = builder_.emit(instruction.op, instruction.type, operands(instruction), instruction.flags);
   }

@@ -99,9 +99,23 @@ static_assert(std::ranges::all_of(kRewrites, [](const Rewrite& rewrite) {
   });
 }));
 
+constexpr Summary kConstant = summary_of(Op::Constant);
+constexpr Summary kNumbers = ~kRepeats >> kOperationBits << kOperationBits;
+
+// The needs that operands seldom meet.
+constexpr Summary rarest_of(Summary needs) {
+  for (const Summary rare : {kNumbers, ~kConstant, kConstant}) {
+    if ((needs & rare) != 0) return needs & rare;
+  }
+  return ~Summary{0};
+}
+
+// The rules for one operation.
 struct Range {
   uint16_t first = 0;
   uint16_t count = 0;
+  // Operands that meet none of these match no rule. The second is for those with a constant among them.
+  std::array<Summary, 2> triggers{};
 };
 
 constexpr auto kRanges = [] {
@@ -110,6 +124,9 @@ constexpr auto kRanges = [] {
     Range& range = ranges[static_cast<size_t>(kRewrites[i].pattern.terms[0].op)];
     if (range.count == 0) range.first = static_cast<uint16_t>(i);
     range.count = static_cast<uint16_t>(i + 1 - range.first);
+    const Summary needs = kRewrites[i].needs;
+    range.triggers[0] |= (needs & (kConstant | kNumbers)) == 0 ? rarest_of(needs) : 0;
+    range.triggers[1] |= rarest_of(needs);
   }
   return ranges;
 }();
@@ -233,18 +250,24 @@ class Matcher {
   uint32_t bound_ = 0;
 };
 
-}  // namespace
+inline rules::Summary summary_of(const Builder& builder, ValueId operand) {
+  return is_local(operand) ? rules::summary_of(builder.code()[operand].op)
+                           : rules::kConstant | numbers_of(builder.module(), operand);
+}
 
-ValueId apply_rules(Builder& builder, const Instruction& candidate) {
-  const rules::Range range = rules::kRanges[static_cast<size_t>(candidate.op)];
-  if (range.count == 0) return {};
-  rules::Summary summary = 0;
-  ValueId previous = candidate.count > 1 ? candidate.operands().back() : ValueId{};  // Of three, each pair is adjacent.
-  for (const ValueId operand : candidate.operands()) {
-    summary |= is_local(operand) ? rules::summary_of(builder.code()[operand].op)
-                                 : rules::summary_of(Op::Constant) | numbers_of(builder.module(), operand);
-    summary |= std::exchange(previous, operand) == operand ? rules::kRepeats : 0;
-  }
+inline rules::Summary summary_of(const Builder& builder, const Instruction& candidate) {
+  const ValueId first = candidate[0];
+  if (candidate.count == 1) return summary_of(builder, first);
+  const ValueId second = candidate[1];
+  const rules::Summary two =
+      summary_of(builder, first) | summary_of(builder, second) | (first == second ? rules::kRepeats : 0);
+  if (candidate.count == 2) return two;
+  const ValueId third = candidate[2];
+  return two | summary_of(builder, third) | (third == first || third == second ? rules::kRepeats : 0);
+}
+
+[[gnu::noinline]] ValueId apply_first_match(Builder& builder, const Instruction& candidate, const rules::Range& range,
+                                            rules::Summary summary) {
   for (const rules::Rewrite& rewrite : std::span(rules::kRewrites).subspan(range.first, range.count)) {
     if ((rewrite.needs & ~summary) != 0) continue;
     const Term* pattern = rewrite.pattern.terms.data();
@@ -255,6 +278,16 @@ ValueId apply_rules(Builder& builder, const Instruction& candidate) {
     }
   }
   return {};
+}
+
+}  // namespace
+
+ValueId apply_rules(Builder& builder, const Instruction& candidate) {
+  const rules::Range& range = rules::kRanges[static_cast<size_t>(candidate.op)];
+  if (range.count == 0) return {};
+  const rules::Summary summary = summary_of(builder, candidate);
+  if ((summary & range.triggers[(summary & rules::kConstant) != 0 ? 1 : 0]) == 0) return {};
+  return apply_first_match(builder, candidate, range, summary);
 }
 
 }  // namespace sheen::ir

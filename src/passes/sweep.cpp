@@ -19,17 +19,29 @@ constexpr uint32_t kMostComponents = 8;
 
 class Sweeper {
  public:
-  Sweeper(Module& module, Code& code) : module_(module), code_(code), nodes_(code.size()), unvisited_(code.size()) {}
+  Sweeper(Module& module, Code& code)
+      : module_(module),
+        code_(code),
+        size_(code.size()),
+        nodes_(size_),
+        live_(size_ + 1),
+        copies_(size_),
+        unvisited_(size_) {
+    live_[ValueId{size_}] = kWhole;
+  }
 
   bool run() {
     link();
+    if (has_replaced_) resolve_operands();
     // Most needs point backwards, so one pass from the end meets them in time.
     while (unvisited_ != 0) {
-      if (const ValueId id{--unvisited_}; is_live(id)) pending_.push_back(id);
-      while (!pending_.empty()) {
-        const ValueId id = pending_.back();
-        pending_.pop_back();
+      ValueId id{--unvisited_};
+      if (!is_live(id)) continue;
+      for (;;) {
         mark_needs(id);
+        if (pending_.empty()) break;
+        id = pending_.back();
+        pending_.pop_back();
       }
     }
     if (!code_.notes.empty()) salvage_notes(module_, code_, fates());
@@ -44,20 +56,23 @@ class Sweeper {
     // A chain of what lives if this does: a region's exits, or the stores to a variable.
     ValueId first_dependent;
     ValueId next_dependent;
-    ValueId copy;              // While linking, the value that replaces it; while compacting, its new position.
-    ValueId first_result;      // Of a region.
-    uint32_t newest_poll = 0;  // The position of the latest load of shared memory, inside a loop, that it depends on.
-    Components live = 0;
-    bool is_left = false;  // A region, by some exit.
+    ValueId first_result;  // Of a region.
+  };
+  struct OpenRegion {
+    ValueId label;
+    bool is_left = false;  // By some exit.
   };
 
+  // Whether a value is new, or a constant, is too hard to predict for a branch.
   void mark(ValueId id, Components needed = kWhole) {
-    if (!is_local(id) || (needed & ~nodes_[id].live) == 0) return;
-    nodes_[id].live |= needed;
-    if (id.index >= unvisited_) pending_.push_back(id);
+    Components& live = live_[ValueId{std::min(id.index, size_)}];
+    const unsigned revisited = id.index >= unvisited_ ? kWhole : 0;
+    if ((needed & ~live & revisited) != 0) [[unlikely]]
+      pending_.push_back(id);
+    live |= needed;
   }
 
-  bool is_live(ValueId id) const { return nodes_[id].live != 0; }
+  bool is_live(ValueId id) const { return live_[id] != 0; }
 
   bool has_components(TypeId id) const {
     const Type type = module_.types[id];
@@ -69,8 +84,14 @@ class Sweeper {
   }
 
   ValueId resolve(ValueId value) const {
-    while (is_local(value) && nodes_[value].copy) value = nodes_[value].copy;
+    while (is_local(value) && copies_[value]) value = copies_[value];
     return value;
+  }
+
+  void resolve_operands() {
+    for (const Instruction& instruction : code_.instructions) {
+      for (ValueId& operand : instruction.operands()) operand = resolve(operand);
+    }
   }
 
   ValueId variable_of(ValueId pointer) const {
@@ -85,39 +106,46 @@ class Sweeper {
   }
 
   void link() {
-    SmallVector<ValueId> open{ValueId{}};
+    SmallVector<OpenRegion> open(1, {});
     SmallVector<ValueId> loops;
     ValueId ended;
+    bool is_polling = false;  // The outermost loop has loaded shared memory.
     for (const ValueId id : code_.ids()) {
       const Instruction& instruction = code_[id];
-      nodes_[id].region = open.back();
-      if (!loops.empty()) keep_if_waiting(loops.back(), id);
+      const Effect effect = info(instruction.op).effect;
+      nodes_[id].region = open.back().label;
+      if (effect == Effect::Pure && !is_polling) continue;
+      if (!loops.empty()) is_polling |= note_poll(id);
+      if (is_polling) keep_if_waiting(loops.back(), id);
       switch (instruction.op) {
         case Op::Loop: loops.push_back(id); [[fallthrough]];
         case Op::Block:
         case Op::If:
-        case Op::Switch: open.push_back(id); break;
+        case Op::Switch: open.push_back({id}); break;
         case Op::End:
-          open.pop_back();
           ended = instruction[0];
           nodes_[ended].first_result = ValueId{id.index + 1};
-          if (code_[ended].op != Op::Loop) break;
-          loops.pop_back();
-          replace_invariant_parameters(ended);
-          // A loop with no way out is kept, for a back end to report.
-          if (!nodes_[ended].is_left) mark(ended);
+          if (code_[ended].op == Op::Loop) {
+            loops.pop_back();
+            is_polling &= !loops.empty();
+            replace_invariant_parameters(ended);
+            // A loop with no way out is kept, for a back end to report.
+            if (!open.back().is_left) mark(ended);
+          }
+          open.pop_back();
           break;
         case Op::Result:
           nodes_[id].region = ended;
           replace_if_agreed(id, Op::Break, {});
           break;
         case Op::Break:
-        case Op::Continue:
+        case Op::Continue: {
           add_dependent(instruction[0], id);
-          for (const ValueId* region = open.end() - 1; *region != instruction[0]; --region)
-            nodes_[*region].is_left = true;
-          nodes_[instruction[0]].is_left |= instruction.op == Op::Break;
+          OpenRegion* region = open.end() - 1;
+          for (; region->label != instruction[0]; --region) region->is_left = true;
+          region->is_left |= instruction.op == Op::Break;
           break;
+        }
         case Op::Parameter:
           if (!nodes_[id].region) mark(id);
           break;
@@ -129,21 +157,28 @@ class Sweeper {
           }
           [[fallthrough]];
         default:
-          if (info(instruction.op).effect == Effect::Writes) mark(id);
+          if (effect == Effect::Writes) mark(id);
       }
     }
+  }
+
+  bool note_poll(ValueId id) {
+    const Instruction& instruction = code_[id];
+    if (info(instruction.op).effect != Effect::Loads || module_.effect(code_, instruction) != Effect::Reads ||
+        variable_of(instruction[0])) {
+      return false;
+    }
+    newest_polls_.resize(size_);
+    newest_polls_[id] = id.index;
+    return true;
   }
 
   // A loop that does nothing but read may be waiting for another thread to write.
   void keep_if_waiting(ValueId loop, ValueId id) {
     const Instruction& instruction = code_[id];
-    uint32_t& newest = nodes_[id].newest_poll;
-    if (info(instruction.op).effect == Effect::Loads && module_.effect(code_, instruction) == Effect::Reads &&
-        !variable_of(instruction[0])) {
-      newest = id.index;
-    }
+    uint32_t& newest = newest_polls_[id];
     for (const ValueId operand : instruction.operands()) {
-      if (is_local(operand)) newest = std::max(newest, nodes_[operand].newest_poll);
+      if (is_local(operand)) newest = std::max(newest, newest_polls_[operand]);
     }
     if (info(instruction.op).effect == Effect::Control && newest > loop.index) mark(loop);
   }
@@ -165,24 +200,32 @@ class Sweeper {
       if ((agreed && value != agreed) || (is_local(value) && value.index > region.index)) return;
       agreed = value;
     }
-    nodes_[id].copy = agreed;
+    copies_[id] = agreed;
     has_replaced_ |= static_cast<bool>(agreed);
   }
 
-  void mark_operand(ValueId& operand, Components needed = kWhole) { mark(operand = resolve(operand), needed); }
+  // What an `extract` needs of its whole.
+  Components extracted_by(const Instruction& extract) const {
+    if (!is_local(extract[0]) || !has_components(code_[extract[0]].type)) return kWhole;
+    const uint64_t index = module_.bits(extract[1]).value_or(kMostComponents);
+    return index < kMostComponents ? static_cast<Components>(1U << index) : kWhole;
+  }
 
-  // What an instruction needs of its operand `i`.
-  Components needed_of(const Instruction& instruction, uint32_t i, Components live) const {
-    if (instruction.op == Op::Extract && i == 0 && is_local(instruction[0]) &&
-        has_components(code_[instruction[0]].type)) {
-      const uint64_t index = module_.bits(instruction[1]).value_or(kMostComponents);
-      return index < kMostComponents ? static_cast<Components>(1U << index) : kWhole;
+  void mark_operands(const Instruction& instruction, Components live) {
+    if (instruction.op == Op::Extract) {
+      mark(instruction[0], extracted_by(instruction));
+      return mark(instruction[1]);
     }
-    if (live == kWhole) return kWhole;
-    if (instruction.op == Op::Construct) return (live >> i & 1) != 0 ? kWhole : 0;
-    // Dividing by an undefined component could trap.
-    const bool is_division = instruction.op >= Op::SDiv && instruction.op <= Op::URem;
-    return info(instruction.op).rule <= Rule::Convert && !is_division ? live : kWhole;
+    if (live != kWhole) {
+      if (instruction.op == Op::Construct) {
+        for (uint32_t i = 0; i < instruction.count; ++i) mark(instruction[i], (live >> i & 1) != 0 ? kWhole : 0);
+        return;
+      }
+      // Dividing by an undefined component could trap.
+      const bool is_division = instruction.op >= Op::SDiv && instruction.op <= Op::URem;
+      if (info(instruction.op).rule > Rule::Convert || is_division) live = kWhole;
+    }
+    for (const ValueId operand : instruction.operands()) mark(operand, live);
   }
 
   void mark_needs(ValueId id) {
@@ -197,25 +240,18 @@ class Sweeper {
       case Op::Continue: break;
       case Op::Parameter:
         if (!node.region) break;
-        mark_operand(code_[node.region].operands()[operand_index(id)]);
+        mark(code_[node.region][operand_index(id)]);
         mark_carried(id, Op::Continue);
         break;
       case Op::Result: mark_carried(id, Op::Break); break;
-      default:
-        if (node.live == kWhole && instruction.op != Op::Extract) {
-          for (ValueId& operand : instruction.operands()) mark_operand(operand);
-          break;
-        }
-        for (uint32_t i = 0; i < instruction.count; ++i) {
-          mark_operand(instruction.operands()[i], needed_of(instruction, i, node.live));
-        }
+      default: mark_operands(instruction, live_[id]);
     }
   }
 
   void mark_carried(ValueId id, Op carrier) {
     const uint32_t index = operand_index(id);
     for (ValueId exit = nodes_[nodes_[id].region].first_dependent; exit; exit = nodes_[exit].next_dependent) {
-      if (code_[exit].op == carrier) mark_operand(code_[exit].operands()[index]);
+      if (code_[exit].op == carrier) mark(code_[exit][index]);
     }
   }
 
@@ -228,26 +264,37 @@ class Sweeper {
     instruction.count = kept;
   }
 
+  // Gives whether it stays.
+  bool trim_control(ValueId id) {
+    Instruction& instruction = code_[id];
+    const Op op = instruction.op;
+    if (op == Op::Else || op == Op::Case || op == Op::End || op == Op::Unreachable)
+      return !nodes_[id].region || is_live(nodes_[id].region);
+    if (!is_live(id)) return false;
+    if (op == Op::Loop) drop_dead_operands(instruction, id.index + 1);
+    if (op == Op::Continue) drop_dead_operands(instruction, instruction[0].index + 1);
+    if (op == Op::Break) drop_dead_operands(instruction, nodes_[instruction[0]].first_result.index);
+    return true;
+  }
+
   void compact() {
     uint32_t size = 0;
     for (const ValueId id : code_.ids()) {
-      Instruction instruction = code_[id];
-      Node& node = nodes_[id];
-      const Op op = instruction.op;
-      const bool goes_with_region = op == Op::Else || op == Op::Case || op == Op::End || op == Op::Unreachable;
-      if (!(goes_with_region ? !node.region || is_live(node.region) : is_live(id))) continue;
-      if (op == Op::Loop) drop_dead_operands(instruction, id.index + 1);
-      if (op == Op::Continue) drop_dead_operands(instruction, instruction[0].index + 1);
-      if (op == Op::Break) drop_dead_operands(instruction, nodes_[instruction[0]].first_result.index);
+      const Instruction& instruction = code_[id];
+      if (!(info(instruction.op).effect == Effect::Control ? trim_control(id) : is_live(id))) continue;
+      const ValueId copy = copies_[id] = ValueId{size++};
+      if (copy == id) continue;
       for (ValueId& operand : instruction.operands()) {
-        if (!is_local(operand)) continue;
-        // Only an unused component of a `construct` can be dead here.
-        operand = is_live(operand) ? nodes_[operand].copy : module_.undefined(module_.types[instruction.type].element);
+        if (is_local(operand)) operand = is_live(operand) ? copies_[operand] : unused_part_of(instruction);
       }
-      node.copy = ValueId{size++};
-      code_[node.copy] = instruction;
+      code_[copy] = instruction;
     }
     code_.instructions.resize(size);
+  }
+
+  // Only a component of a `construct` can be a dead operand.
+  ValueId unused_part_of(const Instruction& construct) {
+    return module_.undefined(module_.types[construct.type].element);
   }
 
   Table<ValueId, ValueId> fates() const {
@@ -261,15 +308,20 @@ class Sweeper {
 
   void move_notes() {
     for (Note& note : code_.notes) {
-      note.before = nodes_[note.before].copy;
-      if (is_local(note.value)) note.value = nodes_[note.value].copy;
+      note.before = copies_[note.before];
+      if (is_local(note.value)) note.value = copies_[note.value];
     }
     settle_notes(module_, code_);
   }
 
   Module& module_;
   Code& code_;
+  const uint32_t size_;
   Table<ValueId, Node> nodes_;
+  Table<ValueId, Components> live_;  // One more row, which is whole, stands for all that is not an instruction.
+  Table<ValueId, ValueId> copies_;   // While linking, the value that replaces it; while compacting, its new position.
+  // The position of the latest load of shared memory, inside a loop, that it depends on. Empty until there is one.
+  Table<ValueId, uint32_t> newest_polls_;
   uint32_t unvisited_;  // How many instructions, from the first.
   SmallVector<ValueId, 64> pending_;
   bool has_replaced_ = false;
