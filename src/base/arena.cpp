@@ -13,6 +13,13 @@ Arena::~Arena() {
   while (newest_) ::operator delete(std::exchange(newest_, newest_->older));
 }
 
+std::vector<std::string_view> Arena::chunks() const {
+  std::vector<std::string_view> chunks;
+  for (const Chunk* chunk = newest_; chunk; chunk = chunk->older)
+    chunks.emplace_back(reinterpret_cast<const char*>(chunk), chunk->size);
+  return chunks;
+}
+
 void Arena::grow(size_t needed) {
   constexpr size_t kSmallestChunk = 512;
   constexpr size_t kLargestChunk = size_t{64} << 10;

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace sheen {
 
@@ -24,7 +25,8 @@ class Arena {
   }
   ~Arena();
 
-  bool owns_memory() const { return newest_ != nullptr; }
+  // The memory that it has taken.
+  std::vector<std::string_view> chunks() const;
 
   // Memory is aligned to eight bytes.
   void* allocate(size_t size) {

@@ -103,7 +103,7 @@ class Diagnostics {
   void use_policy_from(SourceLoc start, uint32_t number);
   bool has_pragmas() const { return policies_.size() > 1; }
   // False if no line can get the warning, so that looking for it can be skipped.
-  bool is_enabled(Warning kind) const { return has_pragmas() || severity_at(kind, {}) != Severity::Ignored; }
+  bool is_enabled(Warning kind) const { return has_pragmas() || policies_[0].severity_of(kind) != Severity::Ignored; }
 
   uint32_t error_count() const { return error_count_; }
   bool has_errors() const { return error_count_ != 0; }

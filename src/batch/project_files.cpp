@@ -15,14 +15,11 @@ Digest state_of(std::error_code error, const File& file) {
   return error ? Digest{static_cast<uint64_t>(error.value()), 0} : digest_of(file.bytes);
 }
 
-std::error_code ProjectFiles::read(const std::string& path, File& file) {
+ProjectFiles::Loan ProjectFiles::lend(const std::string& path) {
   const Entry& entry = look_up(path, true);
   const Known& known = entry.second;
   tried_.push_back(&entry.first);
-  file.bytes.reserve(known.file.bytes.size() + File::kSpareCapacity);
-  file.bytes.assign(known.file.bytes);
-  file.identity = known.file.identity;
-  return known.error;
+  return {known.error, known.file, known.state};
 }
 
 std::string ProjectFiles::find_ignoring_case(const std::string& path) {

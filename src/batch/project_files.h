@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/digest.h"
-#include "sheen/file_source.h"
+#include "hlsl/preprocess/digested_files.h"
 
 namespace sheen::batch {
 
@@ -20,11 +20,11 @@ struct PathState {
   bool operator==(const PathState&) const = default;
 };
 
-class ProjectFiles final : public FileSource {
+class ProjectFiles final : public hlsl::DigestedFiles {
  public:
   explicit ProjectFiles(std::string root) : root_(std::move(root)) {}
 
-  std::error_code read(const std::string& path, File& file) override;
+  Loan lend(const std::string& path) override;
   std::string find_ignoring_case(const std::string& path) override;
   std::vector<std::string> list(const std::string& directory) override;
 

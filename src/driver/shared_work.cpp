@@ -18,12 +18,19 @@ constexpr uint32_t kRetryPeriod = 7;  // After that. A prime, so that it does no
 // These reach the checker and the writers only through the tokens and the module, or not at all.
 constexpr std::string_view kUnkeyedOptions[] = {"D", "I", "E", "Fo", "Fh", "Vn"};
 
-Digest key_of(const Options& options) {
-  std::string text(kTargetNames[static_cast<size_t>(options.target)]);
+Digest key_for_any_stage(const Options& options) {
+  std::string text =
+      format("{} {} ", kTargetNames[static_cast<size_t>(options.target)], options.preprocess.target.profile.minor);
   for (const GivenOption& given : options.given) {
-    if (std::ranges::count(kUnkeyedOptions, given.name) == 0) text += given.name + '\0' + given.value + '\0';
+    if (std::ranges::count(kUnkeyedOptions, given.name) == 0 && given.name != "T")
+      text += given.name + '\0' + given.value + '\0';
   }
   return digest_of(text);
+}
+
+Digest with_profile(Digest key, const Options& options) {
+  for (const GivenOption& given : options.given) key = given.name == "T" ? key.then(given.value) : key;
+  return key;
 }
 
 }  // namespace
@@ -46,8 +53,8 @@ hlsl::ScanCache& SharedWork::begin_source(SourceMap& sources) {
 
 const hlsl::Program& SharedWork::parse(hlsl::Preprocessor& preprocessor, const Options& options,
                                        const hlsl::LanguageOptions& language, Diagnostics& diagnostics) {
-  const hlsl::Program& program = prefixes_.parse(preprocessor, language, key_of(options), diagnostics);
-  parsed_ = prefixes_.source_key();
+  const hlsl::Program& program = prefixes_.parse(preprocessor, language, key_for_any_stage(options), diagnostics);
+  parsed_ = with_profile(prefixes_.source_key(), options);
   savings_.tokens += prefixes_.tokens_shared();
   return program;
 }
@@ -74,7 +81,7 @@ std::string SharedWork::object_of(const ir::Module& module, const Options& optio
   std::optional<Digest> module_key;
   if (is_new_source) {
     // Printing costs most of what writing does, so it is only for a shader whose permutations tend to repeat.
-    const Digest options_key = key_of(options);
+    const Digest options_key = with_profile(key_for_any_stage(options), options);
     if (misses_.size() == kMostShadersSeen) misses_.clear();
     uint32_t& misses = misses_[options_key.then(options.input).then(options.entry_point)];
     if (misses != 0 && (misses <= kMostMisses || misses % kRetryPeriod == 0)) {

@@ -1,5 +1,7 @@
 #include "hlsl/check/access.h"
 
+#include <array>
+
 #include "hlsl/check/builtins.h"
 #include "hlsl/check/calls.h"
 #include "hlsl/check/constants.h"
@@ -13,8 +15,13 @@ namespace {
 
 // The component that a letter names, plus four for the `rgba` set; -1 for any other letter.
 int letter_index(char letter) {
-  const size_t found = std::string_view{"xyzwrgba"}.find(letter);
-  return found == std::string_view::npos ? -1 : static_cast<int>(found);
+  static constexpr auto kIndices = [] {
+    std::array<int8_t, 256> indices{};
+    indices.fill(-1);
+    for (int8_t index = 0; const char known : std::string_view{"xyzwrgba"}) indices[known] = index++;
+    return indices;
+  }();
+  return kIndices[static_cast<uint8_t>(letter)];
 }
 
 // These two give what is wrong with the text, or nothing.
@@ -101,11 +108,8 @@ bool has_checked_bounds(const Context& context, const Expression* base) {
 }  // namespace
 
 Binding* look_up(Context& context, const Scope* qualifier, Identifier* name) {
-  if (!name->builtins_checked) {
-    name->builtins_checked = true;
+  if (!name->builtins_checked) [[unlikely]]
     declare_builtins(context, name);
-    if (name->text == "std") context.instantiator->declare_standard_names();
-  }
   return qualifier ? context.names.find_member(qualifier, name) : context.names.find(context.at.scope, name);
 }
 
@@ -145,7 +149,7 @@ Expression* check_name(Context& context, const Declaration& declaration, SourceL
 Expression* check_this(Context& context, SourceLoc loc) {
   const FunctionDeclaration* function = context.at.function;
   if (!function || !function->receiver) return context.error(loc, "'this' is only for methods that are not static");
-  return context.arena.make<Expression>(ExpressionKind::This, Category::Writable, loc, function->receiver->type);
+  return context.lasting.make<Expression>(ExpressionKind::This, Category::Writable, loc, function->receiver->type);
 }
 
 Expression* check_member(Context& context, Expression* base, const Scope* qualifier, const Identifier* name,

@@ -3,6 +3,7 @@
 #include "hlsl/builtins/names.h"
 #include "hlsl/check/builtins.h"
 #include "hlsl/check/declare.h"
+#include "hlsl/check/templates.h"
 
 namespace sheen::hlsl {
 namespace {
@@ -146,12 +147,15 @@ void declare_name(Context& context, Identifier* name, const BuiltinName& builtin
 }  // namespace
 
 void declare_builtins(Context& context, Identifier* name) {
-  if (const std::optional<NumericName> numeric = find_numeric_name(name->text)) {
-    if (!obstacle(context.options, *numeric->scalar).empty()) return;
+  const std::optional<NumericName> numeric = find_numeric_name(name->text);
+  const BuiltinName* builtin = numeric ? nullptr : find_builtin_name(name->text);
+  const bool is_standard = name->text == "std";
+  if (numeric || builtin || is_standard) context.builtin_names.push_back(name);
+  name->builtins_checked = true;
+  if (numeric && obstacle(context.options, *numeric->scalar).empty())
     declare<AliasDeclaration>(context, name, numeric_type(context, *numeric));
-  } else if (const BuiltinName* builtin = find_builtin_name(name->text)) {
-    if (obstacle(context.options, *builtin).empty()) declare_name(context, name, *builtin);
-  }
+  if (builtin && obstacle(context.options, *builtin).empty()) declare_name(context, name, *builtin);
+  if (is_standard) context.instantiator->declare_standard_names();
 }
 
 std::string explain_missing_builtin(const Context& context, const Identifier* name) {

@@ -189,7 +189,7 @@ Expression* build_call(Context& context, FunctionDeclaration& function, const Ca
   }
   const auto parameters = function.parameters;
   const Expressions arguments =
-      given.size() == parameters.size() ? given : context.arena.make_array<Expression*>(parameters.size());
+      given.size() == parameters.size() ? given : context.lasting.make_array<Expression*>(parameters.size());
   for (size_t i = 0; i < parameters.size(); ++i) {
     const VariableDeclaration& parameter = *parameters[i];
     complete_instance(context, parameter.type, callee.loc);
@@ -264,7 +264,7 @@ Expression* call_operator(Context& context, std::string_view spelling, Expressio
   Callee callee{.name = operator_name(context, spelling), .loc = loc, .receiver = first};
   callee.overloads = context.names.find_member(first->type->structure().members, callee.name);
   callee.is_operator = true;
-  return check_call(context, callee, context.arena.copy(SmallVector<Expression*>{others}));
+  return check_call(context, callee, context.lasting.copy(SmallVector<Expression*>{others}));
 }
 
 void check_operator(Context& context, const FunctionDeclaration& function) {

@@ -24,18 +24,27 @@ struct Context {
   Program& program;
   Diagnostics& diagnostics;
   Arena& arena = program.arena;
+  Arena& lasting = program.lasting;
   Types& types = program.types;
   HashIndex<const struct RememberedMatch*> intrinsic_matches;
   HashIndex<const Type*> spirv_types;
   Scope* vulkan = nullptr;      // The namespace `vk`, once something needs it.
   Scope* direct3d = nullptr;    // The namespace `dx`, once something needs it.
   Scope* hit_object = nullptr;  // What `dx::HitObject::` names. It is empty, since methods are rows.
-  Names names{arena};
+  Names names{arena, lasting};
+  std::vector<Identifier*> builtin_names;  // Those that have been looked up.
   Instantiator* instantiator = nullptr;
   HashIndex<struct TemplateInstance*> instances;
   std::vector<FunctionDeclaration*> wanted_bodies;  // Of templates: called, but not yet checked.
   uint32_t instance_count = 0;
   uint64_t repeated_tokens = 0;
+  bool depends_on_stage = false;
+
+  // Read it only through this, and last, so that shaders of all stages can share what does not depend on it.
+  ir::Stage stage() {
+    depends_on_stage = true;
+    return options.profile.stage;
+  }
 
   // Where the parser is. Instantiating a template saves and restores it.
   struct Position {
@@ -75,13 +84,13 @@ struct Context {
   void note_instances() const;
   // For an expression whose fault was already reported.
   Expression* invalid(SourceLoc loc) {
-    return arena.make<Expression>(ExpressionKind::Error, Category::Value, loc, types.error());
+    return lasting.make<Expression>(ExpressionKind::Error, Category::Value, loc, types.error());
   }
 
   // A node, from the fields that it adds to its family's.
   template <class Node, class... Fields>
   Node* expression(SourceLoc loc, const Type* type, Category category, Fields... fields) {
-    return arena.make<Node>(Expression{Node::kKind, category, loc, type->plain}, fields...);
+    return lasting.make<Node>(Expression{Node::kKind, category, loc, type->plain}, fields...);
   }
   template <class Node, class... Fields>
   Node* value(SourceLoc loc, const Type* type, Fields... fields) {
@@ -89,12 +98,12 @@ struct Context {
   }
   template <class Node, class... Fields>
   Node* statement(SourceLoc loc, Fields... fields) {
-    return arena.make<Node>(Statement{Node::kKind, loc}, fields...);
+    return lasting.make<Node>(Statement{Node::kKind, loc}, fields...);
   }
   // In the current scope, but not yet bound there.
   template <class Node>
-  Node* declaration(SourceLoc loc, Identifier* name, const Type* type) {
-    return arena.make<Node>(Declaration{Node::kKind, loc, name, at.scope, type});
+  Node* declaration(SourceLoc loc, Identifier* name, const Type* type, bool is_lasting = false) {
+    return (is_lasting ? lasting : arena).make<Node>(Declaration{Node::kKind, loc, name, at.scope, type});
   }
 };
 

@@ -70,7 +70,7 @@ class Matcher {
     }
 
     const std::optional<ScalarKind> literal = settle_generic();
-    const std::span<IntrinsicParameter> parameters = context_.arena.make_array<IntrinsicParameter>(arguments.size());
+    const std::span<IntrinsicParameter> parameters = context_.lasting.make_array<IntrinsicParameter>(arguments.size());
     for (size_t i = 0; i < arguments.size(); ++i) {
       parameters[i] = {resolve(patterns[i], arguments[i].type), patterns[i].direction};
     }
@@ -79,7 +79,7 @@ class Matcher {
     if (row_.result.kind == Kind::Generic && result->scalar == ScalarKind::Half && !result->is(TypeKind::Scalar)) {
       result = types_.with_scalar(result, ScalarKind::Float);
     }
-    return context_.arena.make<IntrinsicMatch>(IntrinsicSignature{&row_, result, parameters},
+    return context_.lasting.make<IntrinsicMatch>(IntrinsicSignature{&row_, result, parameters},
                                                literal ? types_.with_scalar(result, *literal) : nullptr);
   }
 
@@ -319,7 +319,7 @@ const IntrinsicMatch* find_match(Context& context, const IntrinsicUse& use) {
     for (const Intrinsic& row : candidate_rows(use)) {
       if (!match && serves(row, use.receiver)) match = Matcher(context, row, receiver, given).match(arguments);
     }
-    return context.arena.make<RememberedMatch>(use.name, receiver, given, context.arena.copy(arguments), match);
+    return context.lasting.make<RememberedMatch>(use.name, receiver, given, context.lasting.copy(arguments), match);
   };
   return context.intrinsic_matches.intern(hash, is_same, try_rows)->match;
 }

@@ -19,13 +19,13 @@ bool is_used_by(const Scope* scope, const Scope* user) {
 
 }  // namespace
 
-void Names::close_block(Scope* block) {  // NOLINT(readability-convert-member-functions-to-static)
-  for (Binding* binding = block->newest; binding; binding = binding->older) {
+void Names::close_block(Scope* block) {
+  while (Binding* binding = block->newest) {
     Binding** link = &binding->name->binding;
     while (*link != binding) link = &(*link)->shadowed;
     *link = binding->shadowed;
+    block->newest = std::exchange(binding->older, std::exchange(spare_, binding));
   }
-  block->newest = nullptr;
 }
 
 void Names::bind(Scope* scope, Identifier* name, Declaration* declaration) {
@@ -34,7 +34,8 @@ void Names::bind(Scope* scope, Identifier* name, Declaration* declaration) {
     old->declaration = declaration;
     return;
   }
-  auto* binding = arena_.make<Binding>(name, scope, declaration);
+  Binding* binding = spare_ ? std::exchange(spare_, spare_->older) : arena_.make<Binding>();
+  *binding = {name, scope, declaration};
   if (hangs_on_identifiers(scope)) {
     binding->shadowed = std::exchange(name->binding, binding);
     binding->older = std::exchange(scope->newest, binding);
@@ -71,6 +72,12 @@ Binding* Names::find_member(const Scope* scope, const Identifier* name) const {
 }
 
 Binding* Names::find(const Scope* scope, const Identifier* name) const {
+  // Most names have one binding at most, and then the blocks on the way need no search.
+  if (Binding* only = name->binding; !only || !only->shadowed) {
+    const Scope* home = only ? only->scope : nullptr;
+    while (scope != home && scope->kind == ScopeKind::Block && !scope->used) scope = scope->parent;
+    if (scope == home) return only;
+  }
   for (; scope; scope = scope->parent) {
     if (Binding* own = find_own(scope, name)) return own;
     for (const UsedNamespace* used = scope->used; used; used = used->next) {

@@ -9,11 +9,11 @@ namespace sheen::hlsl {
 
 class Names {
  public:
-  explicit Names(Arena& arena) : arena_(arena), global_(add_scope(ScopeKind::Global, nullptr)) {}
+  Names(Arena& arena, Arena& lasting) : arena_(arena), lasting_(lasting), global_(add_scope(ScopeKind::Global, nullptr)) {}
 
   Scope* global() const { return global_; }
   Scope* add_scope(ScopeKind kind, Scope* parent, const Declaration* owner = nullptr) {
-    return arena_.make<Scope>(kind, parent, owner);
+    return (kind == ScopeKind::Block ? lasting_ : arena_).make<Scope>(kind, parent, owner);
   }
   void close_block(Scope* block);
 
@@ -32,9 +32,13 @@ class Names {
   // From the scope outwards.
   Binding* find(const Scope* scope, const Identifier* name) const;
 
+  size_t bytes() const { return members_.bytes(); }
+
  private:
   Arena& arena_;
+  Arena& lasting_;
   Scope* global_;
+  Binding* spare_ = nullptr;  // Those of closed blocks, linked by `older`.
   HashIndex<Binding*> members_;
 };
 

@@ -69,8 +69,7 @@ void check_semantic(Context& context, Identifier* semantic, SourceLoc loc) {
 void check_result_semantic(Context& context, const FunctionDeclaration& function) {
   const LanguageOptions& options = context.options;
   const std::string_view semantic = function.annotations->semantic;
-  if (options.profile.stage != ir::Stage::Vertex || function.text() != options.entry_point ||
-      options.is_legacy_compatible)
+  if (function.text() != options.entry_point || options.is_legacy_compatible || context.stage() != ir::Stage::Vertex)
     return;
   if (equal_ignoring_case(semantic, "POSITION") || equal_ignoring_case(semantic, "POSITION0")) {
     context.warning(Warning::Dx9Deprecation, function.loc, "'{}' is an ordinary semantic; did you mean 'SV_Position'?",

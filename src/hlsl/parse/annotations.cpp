@@ -120,7 +120,7 @@ void Parser::parse_register(Annotations& annotations) {
   expect(TokenKind::RightParen);
   binding.has_profile = !profile.empty();
 
-  if (!profile.empty() && !profile.starts_with(info(context_.options.profile.stage).prefix)) return;
+  if (!profile.empty() && !profile.starts_with(info(context_.stage()).prefix)) return;
   const std::optional<Register>& old = annotations.binding;
   if (old && profile.empty() && !old->has_profile && old->letter == binding.letter &&
       (old->index != binding.index || old->space != binding.space)) {

@@ -16,7 +16,7 @@ Cursor::Cursor(TokenSource& source) : source_(source), buffer_(4 * kBatch), firs
 
 Cursor::Cursor(const Cursor& other)
     : source_(other.source_),
-      buffer_(other.buffer_),
+      buffer_(other.first_, other.first_ + other.filled_),
       filled_(other.filled_),
       first_(buffer_.data()),
       at_(first_ + other.mark()),
@@ -54,7 +54,7 @@ const Token* Cursor::save(size_t mark, Arena& arena) const {
 void Cursor::refill() {
   const size_t position = mark();
   while (filled_ <= position + kLookahead) {
-    if (buffer_.size() < filled_ + kBatch) buffer_.resize(2 * buffer_.size());
+    if (buffer_.size() < filled_ + kBatch) buffer_.resize(2 * (filled_ + kBatch));
     if (filled_ != 0 && buffer_[filled_ - 1].kind == TokenKind::End) {
       buffer_[filled_] = buffer_[filled_ - 1];
       ++filled_;

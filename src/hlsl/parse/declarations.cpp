@@ -235,8 +235,10 @@ void Parser::parse_declarators(const Specifiers& specifiers, const Declared& dec
 }
 
 VariableDeclaration* Parser::parse_variable(const Specifiers& specifiers, const Name& name, Site site, bool is_bound) {
+  // A parameter or a static may yet be given its initialiser.
+  const bool is_lasting = site == Site::Local || (site == Site::Field && !specifiers.modifiers.has(Modifier::Static));
   auto* variable =
-      context_.declaration<VariableDeclaration>(name.loc, name.identifier, parse_declared_type(specifiers));
+      context_.declaration<VariableDeclaration>(name.loc, name.identifier, parse_declared_type(specifiers), is_lasting);
   variable->modifiers = specifiers.modifiers;
   if (site == Site::Field && !specifiers.modifiers.has(Modifier::Static))
     variable->modifiers.remove(specifiers.implied & Modifier::Const);

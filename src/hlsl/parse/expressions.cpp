@@ -147,6 +147,11 @@ Expression* Parser::parse_unary() {
       return check_step(context_, is_increment, false, parse_unary(), start);
     }
     case TokenKind::LeftParen: return parse_parenthesized();
+    case TokenKind::Identifier:
+      // Half of all operands are a variable's bare name.
+      if (const Declaration* variable = bare_name(DeclarationKind::Variable))
+        return parse_postfix(check_name(context_, *variable, take()));
+      [[fallthrough]];
     default: return parse_postfix(parse_primary());
   }
 }
@@ -258,7 +263,7 @@ Expression* Parser::parse_primary() {
     case TokenKind::String: {
       std::string text;
       for (; at(TokenKind::String); cursor_.advance()) text += read_string(cursor_.token());
-      return context_.value<StringExpression>(start, context_.types.string(), context_.arena.copy_text(text));
+      return context_.value<StringExpression>(start, context_.types.string(), context_.lasting.copy_text(text));
     }
     case TokenKind::ColonColon: return parse_named();
     default: break;
@@ -313,7 +318,7 @@ Expressions Parser::parse_arguments() {
   for (bool more = !at(TokenKind::RightParen); more; more = accept(TokenKind::Comma))
     arguments.push_back(parse_assignment());
   expect(TokenKind::RightParen);
-  return context_.arena.copy(arguments);
+  return context_.lasting.copy(arguments);
 }
 
 Expression* Parser::parse_initializer(const Type* type) {
@@ -321,7 +326,7 @@ Expression* Parser::parse_initializer(const Type* type) {
   const SourceLoc start = loc();
   ExpressionList items;
   parse_list_items(items);
-  return check_list(context_, type, context_.arena.copy(items), start);
+  return check_list(context_, type, context_.lasting.copy(items), start);
 }
 
 // Inner braces mean nothing in HLSL.

@@ -116,7 +116,7 @@ void Parser::parse_definition(FunctionDeclaration& function, FunctionDeclaration
   if (!is_now) skip_brackets();
   if (nesting_.bodies_are_pending) {
     definition.pending =
-        context_.arena.make<PendingBody>(cursor_.save(start, context_.arena), context_.at.scope, context_.at.horizon);
+        context_.arena.make<PendingBody>(cursor_.save(start, context_.lasting), context_.at.scope, context_.at.horizon);
   }
   adopt_definition(context_, function, definition);
   if (is_now) {

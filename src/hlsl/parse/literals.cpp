@@ -123,6 +123,10 @@ char read_escape(std::string_view& text) {
 
 Expression* read_number(Context& context, const Token& token) {
   std::string_view text = token.text();
+  if (text.size() == 1) {  // Half of all numbers.
+    const ScalarKind kind = integer_kind(context.options, 0, true, false, 0);
+    return context.value<ConstantExpression>(token.loc, context.types.scalar(kind), Number{text[0] - '0'});
+  }
   size_t length = before_swizzle(text);
   Expression* value = read_scalar(context, text.substr(0, length), token.loc);
   while (length < text.size()) {

@@ -25,21 +25,66 @@ struct Parsing {
           TokenSource& tokens)
       : program{TreeArena(room)}, context(options, identifiers, program, diagnostics), parser(context, tokens) {}
 
+  // Identifiers outlast a program, and hold what its checker knows of them. Between declarations no block is open.
+  void set_names_known(bool are_known) {
+    for (Binding* binding = context.names.global()->newest; binding; binding = binding->older)
+      binding->name->binding = are_known ? binding : nullptr;
+    for (Identifier* name : context.builtin_names) name->builtins_checked = are_known;
+  }
+
   Program program;
   Context context;
   Parser parser;
 };
 
+// The lasting nodes that were made between two snapshots. All that go on from the later one point into it.
+class Segment {
+ public:
+  Segment(Arena nodes, std::shared_ptr<const Segment> earlier, size_t& total_bytes)
+      : nodes_(std::move(nodes)), earlier_(std::move(earlier)), total_bytes_(total_bytes) {
+    total_bytes_ += bytes();
+  }
+  Segment(const Segment&) = delete;
+  Segment& operator=(const Segment&) = delete;
+  ~Segment() { total_bytes_ -= bytes(); }
+
+#ifndef NDEBUG
+  bool is_unchanged() const { return digest() == first_digest_ && (!earlier_ || earlier_->is_unchanged()); }
+#endif
+
+ private:
+  size_t bytes() const {
+    size_t bytes = 0;
+    for (const std::string_view chunk : nodes_.chunks()) bytes += chunk.size();
+    return bytes;
+  }
+
+  Arena nodes_;
+  std::shared_ptr<const Segment> earlier_;
+  size_t& total_bytes_;
+
+#ifndef NDEBUG
+  Digest digest() const {
+    Digest digest;
+    for (const std::string_view chunk : nodes_.chunks()) digest = digest.then(chunk);
+    return digest;
+  }
+  Digest first_digest_ = digest();
+#endif
+};
+
 struct Snapshot {
   size_t blocks;
   Digest key;
+  ir::Stage stage;
   Parsing parsing;
-  std::string tree;  // Later source changes earlier nodes, as when it defines a prototype.
+  std::string tree;  // Later source changes these nodes, as when it defines a prototype.
+  std::shared_ptr<const Segment> segment;
   std::vector<Diagnostic> warnings;
-  std::vector<std::pair<Identifier*, Identifier>> names;
 
+  // Apart from its segments.
   size_t bytes() const {
-    size_t bytes = tree.size() + names.size() * sizeof(names[0]);
+    size_t bytes = tree.size() + parsing.context.names.bytes();
     for (const Diagnostic& warning : warnings) bytes += sizeof(warning) + warning.message.size();
     return bytes;
   }
@@ -62,7 +107,7 @@ class DiagnosticsLoan {
 
 class PrefixCache::State {
  public:
-  explicit State(uint64_t generation) : generation_(generation) {}
+  explicit State(uint64_t generation) : generation_(generation) { declare_keywords(identifiers_); }
 
   bool is_crowded() const { return scans_.is_crowded() || tokens_.is_crowded(); }
   Digest source_key() const {
@@ -73,7 +118,11 @@ class PrefixCache::State {
 
   ScanCache& clear_names() {
     blocks_shared_ = 0;
-    for (Identifier* name : identifiers_.all()) *name = {.text = name->text, .role = name->role};
+    if (parsing_) parsing_->set_names_known(false);
+    parsing_.reset();
+    assert(!segment_ || segment_->is_unchanged());
+    segment_.reset();
+    scans_.forget_macros();
     return scans_;
   }
 
@@ -83,7 +132,6 @@ class PrefixCache::State {
       diagnostics.fatal({}, "this source is not for sharing");
     const DiagnosticsLoan loan(diagnostics, diagnostics_);
     options_ = options;
-    declare_keywords(identifiers_);
     parse_tokens();
     return parsing_->program;
   }
@@ -119,7 +167,8 @@ class PrefixCache::State {
     auto best = snapshots_.end();
     for (auto snapshot = snapshots_.begin(); snapshot != snapshots_.end(); ++snapshot) {
       if (snapshot->blocks <= blocks_shared_ || snapshot->blocks >= tokens_.block_count() ||
-          tokens_.key_of(snapshot->blocks) != snapshot->key)
+          tokens_.key_of(snapshot->blocks) != snapshot->key ||
+          (snapshot->parsing.context.depends_on_stage && snapshot->stage != options_.profile.stage))
         continue;
       best = snapshot;
       blocks_shared_ = snapshot->blocks;
@@ -129,10 +178,8 @@ class PrefixCache::State {
     Arena& arena = parsing_.emplace(best->parsing).program.arena;
     arena = Arena(room());
     arena.copy_text(best->tree);
-    for (const auto& [name, saved] : best->names) {
-      name->binding = saved.binding;
-      name->builtins_checked = saved.builtins_checked;
-    }
+    segment_ = best->segment;
+    parsing_->set_names_known(true);
     for (const Diagnostic& warning : best->warnings) diagnostics_.repeat(warning);
     tokens_.skip_blocks(best->blocks);
     return true;
@@ -140,17 +187,19 @@ class PrefixCache::State {
 
   void take_snapshot(size_t blocks, size_t earlier_messages) {
     Arena& arena = parsing_->program.arena;
-    if (arena.owns_memory()) return;
-    snapshots_.push_front(
-        {blocks, tokens_.key_of(blocks), *parsing_, {room_.get(), static_cast<char*>(arena.allocate(0))}});
-    Snapshot& snapshot = snapshots_.front();
-    snapshot.warnings.assign(diagnostics_.list().begin() + static_cast<ptrdiff_t>(earlier_messages),
-                             diagnostics_.list().end());
-    for (Identifier* name : identifiers_.all()) {
-      if (name->is_known_to_checker()) snapshot.names.emplace_back(name, *name);
-    }
-    snapshot_bytes_ += snapshot.bytes();
-    for (; snapshot_bytes_ > kMostSnapshotBytes; snapshots_.pop_back()) snapshot_bytes_ -= snapshots_.back().bytes();
+    if (!arena.chunks().empty()) return;
+    segment_ = std::make_shared<Segment>(std::move(parsing_->program.lasting), segment_, snapshot_bytes_);
+    snapshots_.push_front({blocks,
+                           tokens_.key_of(blocks),
+                           options_.profile.stage,
+                           *parsing_,
+                           {room_.get(), static_cast<char*>(arena.allocate(0))},
+                           segment_,
+                           {diagnostics_.list().begin() + static_cast<ptrdiff_t>(earlier_messages),
+                            diagnostics_.list().end()}});
+    snapshot_bytes_ += snapshots_.front().bytes();
+    for (; snapshot_bytes_ > kMostSnapshotBytes && !snapshots_.empty(); snapshots_.pop_back())
+      snapshot_bytes_ -= snapshots_.back().bytes();
   }
 
   uint64_t generation_;  // Keys hold addresses, which the next state may use for other things.
@@ -161,8 +210,9 @@ class PrefixCache::State {
   LanguageOptions options_;
   std::unique_ptr<char[]> room_{new char[kTreeRoom]};
   std::optional<Parsing> parsing_;
-  std::list<Snapshot> snapshots_;  // The last used is first.
   size_t snapshot_bytes_ = 0;
+  std::shared_ptr<const Segment> segment_;  // The newest that `parsing_` points into.
+  std::list<Snapshot> snapshots_;           // The last used is first.
   std::vector<uint64_t> stops_ = std::vector<uint64_t>(kRememberedStops);  // A hint, so a new one may evict an old.
   size_t blocks_shared_ = 0;
 };

@@ -22,13 +22,14 @@ class PrefixCache {
   // space its files, since tokens are the same only if their locations are.
   ScanCache& begin_source();
 
-  // As `hlsl::parse`. `options_key` stands for the -W options, and for all of `options` but the entry point.
+  // As `hlsl::parse`. `options_key` stands for the -W options, and for all of `options` but the entry point and the
+  // stage.
   // An error may be worded or ordered otherwise than there, or only say that this source is not for sharing: after
   // one, compile again without the cache.
   const Program& parse(Preprocessor& preprocessor, const LanguageOptions& options, Digest options_key,
                        Diagnostics& diagnostics);
 
-  // Stands for all the tokens of the last source, its options and its entry point.
+  // Stands for all the tokens of the last source, its `options_key` and its entry point.
   Digest source_key() const;
   // How many of the last source's tokens were not parsed again.
   size_t tokens_shared() const;

@@ -32,7 +32,7 @@ Expression* check_selector(Context& context, Expression* selector) {
 
 Statement* Parser::block_of(const StatementList& statements, SourceLoc at) {
   return statements.size() == 1 ? statements[0]
-                                : context_.statement<BlockStatement>(at, context_.arena.copy(statements));
+                                : context_.statement<BlockStatement>(at, context_.lasting.copy(statements));
 }
 
 // The caller opens the scope, since a function's parameters share it.
@@ -42,7 +42,7 @@ Statement* Parser::parse_braces() {
   StatementList statements;
   while (!at_closing_brace()) recovering([&] { parse_statement(statements); });
   expect(TokenKind::RightBrace);
-  return context_.statement<BlockStatement>(start, context_.arena.copy(statements));
+  return context_.statement<BlockStatement>(start, context_.lasting.copy(statements));
 }
 
 Statement* Parser::parse_substatement() {
@@ -268,8 +268,8 @@ Statement* Parser::parse_switch(Attributes attributes) {
   } else {
     parse_switch_item(open);
   }
-  if (!open.statements.empty() || !open.values.empty() || open.is_default) open.end_section(context_.arena);
-  auto* choice = context_.statement<SwitchStatement>(start, attributes, selector, context_.arena.copy(open.sections));
+  if (!open.statements.empty() || !open.values.empty() || open.is_default) open.end_section(context_.lasting);
+  auto* choice = context_.statement<SwitchStatement>(start, attributes, selector, context_.lasting.copy(open.sections));
   check_statement_attributes(context_, attributes, *choice);
   warn_of_missed_cases(context_, *choice);
   statements.push_back(choice);
@@ -317,7 +317,7 @@ void Parser::parse_switch_item(OpenSwitch& open) {
 }
 
 void Parser::parse_label(OpenSwitch& open) {
-  if (!open.statements.empty()) open.end_section(context_.arena);
+  if (!open.statements.empty()) open.end_section(context_.lasting);
   const bool is_default = at(Keyword::Default);
   const SourceLoc label = take();
   if (const VariableDeclaration* skipped = std::exchange(open.initialized, nullptr))
@@ -353,7 +353,7 @@ Statement* Parser::parse_jump() {
     }
   }
   expect(TokenKind::Semicolon);
-  return context_.arena.make<Statement>(jump);
+  return context_.lasting.make<Statement>(jump);
 }
 
 Statement* Parser::parse_return() {

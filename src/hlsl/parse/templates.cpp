@@ -78,7 +78,7 @@ TemplateParameter Parser::parse_template_parameter() {
     const Type* type = parameter.value_type = parse_specifiers({}).type;
     parameter.takes = TemplateArgument::Kind::Value;
     if (type->is_error()) {
-      parameter.value_type_tokens = cursor_.save(start, context_.arena);
+      parameter.value_type_tokens = cursor_.save(start, context_.lasting);
     } else if ((!type->is(TypeKind::Scalar) && !type->is(TypeKind::Enum)) || info(type->scalar).is_float()) {
       context_.error(loc(), "a template's value parameter must be an integer, not '{}'", describe(type));
     }
@@ -89,7 +89,7 @@ TemplateParameter Parser::parse_template_parameter() {
   if (accept(TokenKind::Equal)) {
     const size_t start = cursor_.mark();
     parse_template_argument(parameter.takes);
-    parameter.default_argument = cursor_.save(start, context_.arena);
+    parameter.default_argument = cursor_.save(start, context_.lasting);
   }
   return parameter;
 }
@@ -128,13 +128,13 @@ void Parser::parse_struct_template(TemplateDeclaration& generic) {
   if (primary) {
     const size_t start = cursor_.mark();
     generic.pattern = parse_template_arguments(primary);
-    generic.pattern_tokens = cursor_.save(start, context_.arena);
+    generic.pattern_tokens = cursor_.save(start, context_.lasting);
   }
   if (primary && at(TokenKind::ColonColon)) {
     generic.makes = TemplateKind::Member;
     skip_construct();
     expect(TokenKind::Semicolon);
-    generic.tokens = cursor_.save(head, context_.arena);
+    generic.tokens = cursor_.save(head, context_.lasting);
     return add_member_definition(generic, *primary, generic.pattern, /*is_struct=*/true);
   }
   generic.is_defined = !at(TokenKind::Semicolon);
@@ -144,7 +144,7 @@ void Parser::parse_struct_template(TemplateDeclaration& generic) {
       if (at(TokenKind::End) || at(TokenKind::Semicolon)) fail_expecting("'{'");
     }
     skip_brackets();
-    generic.tokens = cursor_.save(start, context_.arena);
+    generic.tokens = cursor_.save(start, context_.lasting);
   }
   expect(TokenKind::Semicolon);
   primary ? add_partial(*primary, generic) : declare_template(generic);
@@ -157,7 +157,7 @@ void Parser::parse_alias_template(TemplateDeclaration& generic) {
   expect(TokenKind::Equal);
   const size_t start = cursor_.mark();
   parse_type();
-  generic.tokens = cursor_.save(start, context_.arena);
+  generic.tokens = cursor_.save(start, context_.lasting);
   generic.is_defined = true;
   expect(TokenKind::Semicolon);
   declare_template(generic);
@@ -180,7 +180,7 @@ void Parser::parse_function_template(TemplateDeclaration& generic) {
   if (name.template_arguments && !primary) fail(name.loc, "a function template cannot be partly specialised");
   if (primary) {
     generic.pattern = *name.template_arguments;
-    generic.pattern_tokens = cursor_.save(name.arguments_mark, context_.arena);
+    generic.pattern_tokens = cursor_.save(name.arguments_mark, context_.lasting);
   }
   if (name.dependent_on || !at(TokenKind::LeftParen)) {
     generic.makes = name.dependent_on ? TemplateKind::Member : TemplateKind::Variable;
@@ -198,7 +198,7 @@ void Parser::parse_function_template(TemplateDeclaration& generic) {
     generic.is_defined = at(TokenKind::LeftBrace);
     generic.is_defined ? skip_brackets() : expect(TokenKind::Semicolon);
   }
-  generic.tokens = cursor_.save(start, context_.arena);
+  generic.tokens = cursor_.save(start, context_.lasting);
   if (primary) return add_partial(*primary, generic);
   if (!name.dependent_on) return declare_template(generic);
   if (const auto* owner = as<TemplateDeclaration>(name.dependent_on->declaration))

@@ -73,6 +73,13 @@ Parser::Name Parser::parse_name() {
   }
 }
 
+// What the identifier here names, if that is of this kind, and nothing that follows could be part of the name.
+const Declaration* Parser::bare_name(DeclarationKind kind) {
+  if (keyword() != Keyword::None || next_is(TokenKind::ColonColon)) return nullptr;
+  const Binding* found = look_up(context_, nullptr, cursor_.token().identifier);
+  return found && found->declaration->kind == kind ? found->declaration : nullptr;
+}
+
 // The namespaces and plain structs before a name that is being declared; none if there are none.
 Scope* Parser::parse_qualifier() {
   Scope* qualifier = accept(TokenKind::ColonColon) ? context_.names.global() : nullptr;

@@ -80,7 +80,7 @@ void Directives::enter(const FoundFile& found, SourceLoc included_from) {
   }
   include_stack_.push_back(&found);
   const SourceLoc start = context_.sources.add_file(found.path, text, included_from);
-  ScannedText* scanned = context_.cache ? context_.cache->keep(text) : nullptr;
+  ScannedText* scanned = found.file->scanned;
   scanner_ = scanned ? Scanner(context_, *scanned, start) : Scanner(context_, text, start);
   pragmas_.continue_at(scanner_.loc());
   current_ = {{}, scanner_.peek().loc, conditionals_.size(), pragmas_.policy()};

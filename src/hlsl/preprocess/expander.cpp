@@ -9,8 +9,6 @@ namespace {
 
 constexpr TokenFlags kSpacing{TokenFlag::StartsLine, TokenFlag::FollowsSpace};
 
-bool names_macro(const Token& token) { return token.kind == TokenKind::Identifier && token.identifier->macro; }
-
 void copy_spacing(const Token& from, Token& to) {
   to.flags.remove(kSpacing);
   to.flags.add(from.flags & kSpacing);
@@ -85,13 +83,17 @@ Token Expander::next() {
   return token;
 }
 
-bool Expander::try_expand(const Token& token) {
-  if (!names_macro(token) || token.flags.has(TokenFlag::NeverExpands)) return false;
+bool Expander::expand_use(const Token& token) {
+  if (token.flags.has(TokenFlag::NeverExpands)) return false;
   Macro& macro = *token.identifier->macro;
   if (macro.kind >= MacroKind::Pragma) return false;
   if (active_.empty() && substitution_depth_ == 0) {
     outermost_use_ = token;
     most_work_ = std::min<size_t>(work_ + limits::kTokensOfOneMacroUse, limits::kTokensOfAllMacroUses);
+  }
+  if (macro.kind == MacroKind::Object && !macro_body(context_, macro).empty() && !macro.pastes) {
+    push_body(token, macro);
+    return true;
   }
 
   TokenList result;
@@ -116,10 +118,27 @@ bool Expander::try_expand(const Token& token) {
     return true;
   }
   copy_spacing(token, result[0]);
-  macro.is_active = true;
-  active_.push_back({&macro, stack_.size()});
+  activate(macro);
   push(result);
   return true;
+}
+
+void Expander::activate(Macro& macro) {
+  macro.is_active = true;
+  active_.push_back({&macro, stack_.size()});
+}
+
+// Most uses are of a body in which there is nothing to substitute.
+void Expander::push_body(const Token& name, Macro& macro) {
+  context_.sources.add_macro_use(name.loc, macro.loc);
+  activate(macro);
+  size_t weight = 0;
+  for (auto part = macro.scanned_body.rbegin(); part != macro.scanned_body.rend(); ++part) {
+    stack_.emplace_back(part->token).loc = name.loc;
+    weight += weight_of({&part->token, 1});
+  }
+  copy_spacing(name, stack_.back());
+  spend(weight);
 }
 
 void Expander::begin_list(Tokens tokens, SourceLoc end) {

@@ -39,7 +39,7 @@ class Expander {
   void put_back(const Token& token) { stack_.push_back(token); }
 
   // Replaces a macro's use with its body, if `token`, just read, starts one.
-  bool try_expand(const Token& token);
+  bool try_expand(const Token& token) { return names_macro(token) && expand_use(token); }
   // The spacing that empty expansions left for the file's next token.
   TokenFlags take_spacing() { return std::exchange(spacing_, {}); }
 
@@ -55,6 +55,9 @@ class Expander {
   };
   class Arguments;
 
+  bool expand_use(const Token& token);
+  void activate(Macro& macro);
+  void push_body(const Token& name, Macro& macro);
   bool next_is_left_paren();
   bool read_arguments(const Token& name, const Macro& macro, Arguments& arguments);
   void substitute(const Token& name, Macro& macro, Arguments& arguments, TokenList& result);

@@ -81,7 +81,7 @@ bool scan_body(ScanContext& context, Macro& macro) {
         context.diagnostics.error(token.loc, "'##' needs a token on each side");
         return false;
       }
-      parts.back().pastes_next = true;
+      parts.back().pastes_next = macro.pastes = true;
     } else if (token.kind == TokenKind::Hash && macro.kind == MacroKind::Function) {
       const uint32_t parameter = is_last ? MacroPart::kNoParameter : parameter_index(macro, tokens[++i]);
       if (parameter == MacroPart::kNoParameter) {
@@ -110,7 +110,7 @@ bool are_same(ScanContext& context, Macro& left, Macro& right) {
 
 void attach(ScanContext& context, Identifier* name, const Macro& macro) {
   name->macro = context.arena.make<Macro>(macro);
-  if (context.cache) context.cache->watch(name);
+  if (context.cache) context.cache->note_macro(name);
 }
 
 }  // namespace

@@ -36,12 +36,15 @@ struct Macro {
   MacroKind kind = MacroKind::Object;
   bool is_variadic = false;  // The last parameter takes the remaining arguments.
   bool is_active = false;    // Its expansion is being read, so its name does not expand.
+  bool pastes = false;       // Its scanned body has a `##`.
   SourceLoc loc;
   std::span<Identifier*> parameters;
   std::string_view unscanned_body;
   SourceLoc body_loc;
   std::span<const MacroPart> scanned_body;
 };
+
+inline bool names_macro(const Token& token) { return token.kind == TokenKind::Identifier && token.identifier->macro; }
 
 void define_builtin_macros(ScanContext& context);
 

@@ -9,8 +9,7 @@ namespace sheen::hlsl {
 namespace {
 
 bool is_pragma_operator(const Token& token) {
-  return token.kind == TokenKind::Identifier && token.identifier->macro &&
-         token.identifier->macro->kind == MacroKind::Pragma;
+  return names_macro(token) && token.identifier->macro->kind == MacroKind::Pragma;
 }
 
 }  // namespace
@@ -20,7 +19,7 @@ struct Preprocessor::State {
         ScanCache* cache)
       : options(given),
         context{sources, diagnostics, cache ? cache->identifiers : own_identifiers.emplace(), cache},
-        files(source, options.include_directories, diagnostics),
+        files(source, options.include_directories, diagnostics, cache),
         directives(options, context, files) {}
 
   Token* fill(Token* begin, Token* end);

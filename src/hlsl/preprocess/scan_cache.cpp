@@ -37,7 +37,18 @@ const TokenRun* make_latest(ScannedText& text, TokenRun* run) {
 
 }  // namespace
 
-ScannedText* ScanCache::keep(std::string_view text) {
+ScannedText* ScanCache::keep(std::string_view text, std::optional<Digest> file) {
+  ScannedText* kept = intern(text);
+  if (kept && file) texts_by_file_.emplace(*file, kept);
+  return kept;
+}
+
+ScannedText* ScanCache::find_file(Digest file) const {
+  const auto found = texts_by_file_.find(file);
+  return found == texts_by_file_.end() ? nullptr : found->second;
+}
+
+ScannedText* ScanCache::intern(std::string_view text) {
   const uint64_t hash = hash_sample(text);
   if (ScannedText* known = texts_by_sample_.find(hash, [&](const ScannedText* it) { return it->text == text; }))
     return known;
@@ -52,6 +63,11 @@ ScannedText* ScanCache::keep(std::string_view text) {
 
 void ScanCache::watch(Identifier* name) {
   if (std::exchange(name->role, RunRole::Watched) == RunRole::Inside) ++revision_;
+}
+
+void ScanCache::forget_macros() {
+  for (Identifier* name : macros_) name->macro = nullptr;
+  macros_.clear();
 }
 
 const TokenRun* ScanCache::find_run(ScannedText& text, uint32_t start) const {

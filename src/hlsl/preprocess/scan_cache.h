@@ -5,8 +5,11 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <memory>
+#include <optional>
 
+#include "base/digest.h"
 #include "base/hash_index.h"
 #include "hlsl/preprocess/token.h"
 
@@ -33,10 +36,14 @@ struct ScannedText {
 
 class ScanCache {
  public:
-  // Found by its contents. None if there is no room.
-  ScannedText* keep(std::string_view text);
+  // Found by its contents. None if there is no room. `file` is the digest of the bytes that it was decoded from.
+  ScannedText* keep(std::string_view text, std::optional<Digest> file);
+  ScannedText* find_file(Digest file) const;
 
   void watch(Identifier* name);
+  void note_macro(Identifier* name) { watch(macros_.emplace_back(name)); }
+  // For the next source.
+  void forget_macros();
   // None if it has yet to be scanned, or must be again since a name inside it is now watched.
   const TokenRun* find_run(ScannedText& text, uint32_t start) const;
   const TokenRun* add_run(ScannedText& text, uint32_t start, uint32_t end, std::span<const Token> tokens);
@@ -53,10 +60,14 @@ class ScanCache {
  private:
   static constexpr size_t kTextRoom = 16 << 20;
 
+  ScannedText* intern(std::string_view text);
+
   std::unique_ptr<char[]> room_{new char[kTextRoom]};
   size_t room_used_ = 0;
   std::deque<ScannedText> texts_;
   HashIndex<ScannedText*> texts_by_sample_;
+  std::map<Digest, ScannedText*> texts_by_file_;
+  std::vector<Identifier*> macros_;
   Arena runs_;
   Arena tokens_;
   size_t token_count_ = 0;

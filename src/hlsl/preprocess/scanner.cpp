@@ -405,11 +405,13 @@ bool Scanner::starts_line(const char* at) const {
 }
 
 std::string unquote(std::string_view literal) {
-  std::string text;
-  for (size_t i = 1; i + 1 < literal.size(); ++i) {
-    if (literal[i] == '\\' && (literal[i + 1] == '\\' || literal[i + 1] == '"')) ++i;
-    text += literal[i];
+  std::string text(literal.substr(1, literal.size() - 2));
+  size_t kept = std::min(text.find('\\'), text.size());
+  for (size_t i = kept; i < text.size(); ++i) {
+    if (text[i] == '\\' && (text[i + 1] == '\\' || text[i + 1] == '"')) ++i;
+    text[kept++] = text[i];
   }
+  text.resize(kept);
   return text;
 }
 

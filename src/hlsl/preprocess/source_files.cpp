@@ -4,7 +4,9 @@
 
 #include "base/path.h"
 #include "base/spelling.h"
+#include "hlsl/preprocess/digested_files.h"
 #include "hlsl/preprocess/encoding.h"
+#include "hlsl/preprocess/scan_cache.h"
 #include "hlsl/preprocess/scanner.h"
 
 namespace sheen::hlsl {
@@ -100,10 +102,27 @@ const FoundFile& SourceFiles::look_up(const std::string& path, SourceLoc loc) {
       });
 }
 
+struct SourceFiles::Contents : File {
+  std::optional<Digest> digest;
+  ScannedText* scanned = nullptr;  // Instead of the bytes.
+};
+
+std::error_code SourceFiles::read(const std::string& path, Contents& contents) {
+  if (path.starts_with(kBuiltinDirectory)) return read_builtin(path, contents);
+  auto* digested = cache_ ? dynamic_cast<DigestedFiles*>(&source_) : nullptr;
+  if (!digested) return source_.read(path, contents);
+  const DigestedFiles::Loan loan = digested->lend(path);
+  if (loan.error) return loan.error;
+  contents.identity = loan.file.identity;
+  contents.digest = loan.digest;
+  contents.scanned = cache_->find_file(loan.digest);
+  if (!contents.scanned) contents.bytes = loan.file.bytes;
+  return {};
+}
+
 SourceFile* SourceFiles::load(const std::string& path, SourceLoc loc) {
-  File contents;
-  const std::error_code error =
-      path.starts_with(kBuiltinDirectory) ? read_builtin(path, contents) : source_.read(path, contents);
+  Contents contents;
+  const std::error_code error = read(path, contents);
   if (error == std::errc::no_such_file_or_directory || (loc && error == std::errc::is_a_directory)) return nullptr;
   if (error) diagnostics_.fatal(loc, "cannot read '{}': {}", path, error.message());
   if (contents.identity.empty()) contents.identity = tidy(path, true);
@@ -112,11 +131,11 @@ SourceFile* SourceFiles::load(const std::string& path, SourceLoc loc) {
     if (!decode_to_utf8(contents.bytes)) {
       diagnostics_.fatal(loc, "'{}' is not in the encoding that its byte-order mark names", path);
     }
-    SourceFile& file = *files_.emplace_back(std::make_unique<SourceFile>());
+    if (cache_ && !contents.scanned) contents.scanned = cache_->keep(contents.bytes, contents.digest);
+    SourceFile& file = *files_.emplace_back(std::make_unique<SourceFile>(SourceFile{contents.identity, contents.scanned}));
     const size_t size = contents.bytes.size();
-    file.identity = contents.identity;
-    file.padded_text = std::move(contents.bytes.append(kScanPadding, '\0'));
-    file.text = {file.padded_text.data(), size};
+    if (!file.scanned) file.padded_text = std::move(contents.bytes.append(kScanPadding, '\0'));
+    file.text = file.scanned ? file.scanned->text : std::string_view{file.padded_text.data(), size};
     return &file;
   };
   return files_by_identity_.intern(

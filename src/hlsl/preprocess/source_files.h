@@ -14,9 +14,13 @@
 
 namespace sheen::hlsl {
 
+class ScanCache;
+struct ScannedText;
+
 struct SourceFile {
   std::string identity;
-  std::string padded_text;
+  ScannedText* scanned = nullptr;  // If a cache holds the text.
+  std::string padded_text;         // Otherwise.
   std::string_view text;
   bool is_once = false;         // It has `#pragma once`.
   Identifier* guard = nullptr;  // While this macro is defined, the file gives nothing.
@@ -40,8 +44,9 @@ class SourceFiles {
  public:
   using Includers = std::span<const FoundFile* const>;  // The outermost is first.
 
-  SourceFiles(FileSource& source, std::span<const std::string> include_directories, Diagnostics& diagnostics)
-      : source_(source), include_directories_(include_directories), diagnostics_(diagnostics) {}
+  SourceFiles(FileSource& source, std::span<const std::string> include_directories, Diagnostics& diagnostics,
+              ScanCache* cache)
+      : source_(source), include_directories_(include_directories), diagnostics_(diagnostics), cache_(cache) {}
 
   // A file that is missing is a fatal error to these two.
   const FoundFile& open_main(std::string_view path);
@@ -51,15 +56,19 @@ class SourceFiles {
   std::vector<std::string> paths_read() const;
 
  private:
+  struct Contents;
+
   template <class Visit>
   bool visit_candidates(const IncludeName& name, Includers includers, Visit visit) const;
   const FoundFile& look_up(const std::string& path, SourceLoc loc);
   SourceFile* load(const std::string& path, SourceLoc loc);
+  std::error_code read(const std::string& path, Contents& contents);
   void report_other_case(const std::string& path, std::string_view written, SourceLoc loc);
 
   FileSource& source_;
   std::span<const std::string> include_directories_;
   Diagnostics& diagnostics_;
+  ScanCache* cache_;
   std::vector<std::unique_ptr<SourceFile>> files_;
   std::vector<std::unique_ptr<FoundFile>> paths_;
   HashIndex<SourceFile*> files_by_identity_;

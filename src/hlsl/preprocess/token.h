@@ -25,9 +25,7 @@ struct Identifier {
   Binding* binding = nullptr;     // The checker's innermost declaration of the name.
   Keyword keyword{};              // The parser's; zero for a plain name.
   bool builtins_checked = false;  // The checker has looked for the name in the built-in tables.
-  RunRole role = RunRole::None;   // Alone among these, it outlasts a source.
-
-  bool is_known_to_checker() const { return binding != nullptr || builtins_checked; }
+  RunRole role = RunRole::None;   
 };
 
 class Identifiers {

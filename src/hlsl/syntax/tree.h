@@ -92,7 +92,10 @@ struct TreeArena : Arena {
 
 struct Program {
   TreeArena arena;
-  Types types{arena};
+  // For what no later declaration at file scope changes, which is most of a tree: expressions, statements, blocks,
+  // locals, fields and types. Programs that start alike share it, and copy only `arena`.
+  TreeArena lasting;
+  Types types{lasting};
   // In source order: each cbuffer and tbuffer, and each variable that is not a local, a parameter or a field.
   std::vector<const Declaration*> globals;
   // In source order, with methods and the instances of templates.
