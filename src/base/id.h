@@ -46,6 +46,8 @@ class Table {
     rows_.push_back(std::move(row));
     return IdType{size() - 1};
   }
+  // For the caller to fill in. Copying a row whose fields were only just written stalls the processor.
+  Row& add_blank() { return rows_.emplace_back(); }
   Row& operator[](IdType id) {
     assert(id.index < rows_.size());
     return rows_[id.index];

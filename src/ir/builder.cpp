@@ -57,8 +57,10 @@ void Builder::spend(uint64_t steps) {
 
 template <size_t kCount>
 inline ValueId Builder::append_counted(Op op, TypeId type, std::span<const ValueId, kCount> operands, InstructionFlags flags) {
-  return code_.instructions.add(
-      {op, flags, type, location, static_cast<uint32_t>(operands.size()), code_.operands.copy(operands).data()});
+  const ValueId added{code_.size()};
+  ValueId* first = code_.operands.copy(operands).data();
+  code_.instructions.add_blank() = {op, flags, type, location, static_cast<uint32_t>(operands.size()), first};
+  return added;
 }
 
 ValueId Builder::append(Op op, TypeId type, Values operands, InstructionFlags flags) {

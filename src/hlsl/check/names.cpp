@@ -36,12 +36,17 @@ void Names::bind(Scope* scope, Identifier* name, Declaration* declaration) {
   }
   Binding* binding = spare_ ? std::exchange(spare_, spare_->older) : arena_.make<Binding>();
   *binding = {name, scope, declaration};
-  if (hangs_on_identifiers(scope)) {
-    binding->shadowed = std::exchange(name->binding, binding);
-    binding->older = std::exchange(scope->newest, binding);
+  if (!hangs_on_identifiers(scope)) return members_.insert(hash_of(scope, name), binding);
+  if (scope->is_global()) {
+    globals_.emplace_back(name, binding);
   } else {
-    members_.insert(hash_of(scope, name), binding);
+    binding->older = std::exchange(scope->newest, binding);
   }
+  binding->shadowed = std::exchange(name->binding, binding);
+}
+
+void Names::hang_globals(bool hang) const {
+  for (const auto& [name, binding] : globals_) name->binding = hang ? binding : nullptr;
 }
 
 void Names::use_namespace(Scope* scope, Scope* used) {

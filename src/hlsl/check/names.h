@@ -1,6 +1,8 @@
 // The symbol table. Global and block bindings hang on their identifiers, so most lookups hash nothing.
 #pragma once
 
+#include <vector>
+
 #include "base/arena.h"
 #include "base/hash_index.h"
 #include "hlsl/syntax/scope.h"
@@ -32,6 +34,8 @@ class Names {
   // From the scope outwards.
   Binding* find(const Scope* scope, const Identifier* name) const;
 
+  // Takes the global bindings off their identifiers, which outlast a program, or puts them back. No block is open.
+  void hang_globals(bool hang) const;
   size_t bytes() const { return members_.bytes(); }
 
  private:
@@ -40,6 +44,7 @@ class Names {
   Scope* global_;
   Binding* spare_ = nullptr;  // Those of closed blocks, linked by `older`.
   HashIndex<Binding*> members_;
+  std::vector<std::pair<Identifier*, Binding*>> globals_;
 };
 
 }  // namespace sheen::hlsl

@@ -25,10 +25,9 @@ struct Parsing {
           TokenSource& tokens)
       : program{TreeArena(room)}, context(options, identifiers, program, diagnostics), parser(context, tokens) {}
 
-  // Identifiers outlast a program, and hold what its checker knows of them. Between declarations no block is open.
+  // Identifiers outlast a program, and hold what its checker knows of them.
   void set_names_known(bool are_known) {
-    for (Binding* binding = context.names.global()->newest; binding; binding = binding->older)
-      binding->name->binding = are_known ? binding : nullptr;
+    context.names.hang_globals(are_known);
     for (Identifier* name : context.builtin_names) name->builtins_checked = are_known;
   }
 

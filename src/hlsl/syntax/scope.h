@@ -20,7 +20,7 @@ struct Scope {
   Scope* parent = nullptr;
   const Declaration* owner = nullptr;  // The namespace, struct or enum.
   UsedNamespace* used = nullptr;       // From `using namespace`, or a struct's bases.
-  Binding* newest = nullptr;           // The global bindings; or a block's, which end with it.
+  Binding* newest = nullptr;           // A block's bindings, which end with it.
 
   bool is_global() const { return kind == ScopeKind::Global; }
 };
@@ -31,7 +31,7 @@ struct Binding {
   Declaration* declaration;
   Binding* overload = nullptr;  // An earlier declaration of this name and scope.
   Binding* shadowed = nullptr;  // The next of the name's global and block bindings.
-  Binding* older = nullptr;     // The next of its scope's, if that is global or a block.
+  Binding* older = nullptr;     // The next of a block's bindings.
 };
 
 }  // namespace sheen::hlsl
