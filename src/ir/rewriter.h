@@ -68,7 +68,7 @@ class Rewriter {
 
   Builder& builder_;
   const Code& source_;
-  std::vector<ValueId> copies_;
+  SmallVector<ValueId, 64> copies_;
   std::optional<Location> call_site_;
 };
 

@@ -13,7 +13,7 @@ using namespace ir;
 
 // Which components of a vector are needed, a bit each. Anything else, a long vector too, is needed whole or not at all.
 // So is a vector that a region carries: following its components could drop a binding that DXC's SPIR-V has.
-using Components = uint8_t;
+using Components = uint16_t;  // A store to a byte could change anything, and so makes the compiler reload all.
 constexpr Components kWhole = UINT8_MAX;
 constexpr uint32_t kMostComponents = 8;
 
@@ -25,9 +25,9 @@ class Sweeper {
         size_(code.size()),
         nodes_(size_),
         live_(size_ + 1),
-        copies_(size_),
+        copies_(size_ + 1),
         unvisited_(size_) {
-    live_[ValueId{size_}] = kWhole;
+    live_[row_of({})] = kWhole;
   }
 
   bool run() {
@@ -35,13 +35,13 @@ class Sweeper {
     if (has_replaced_) resolve_operands();
     // Most needs point backwards, so one pass from the end meets them in time.
     while (unvisited_ != 0) {
-      ValueId id{--unvisited_};
-      if (!is_live(id)) continue;
-      for (;;) {
-        mark_needs(id);
-        if (pending_.empty()) break;
-        id = pending_.back();
-        pending_.pop_back();
+      const ValueId id{--unvisited_};
+      const Instruction& instruction = code_[id];
+      if (live_[id] == kWhole && info(instruction.op).effect == Effect::Pure && instruction.op != Op::Extract) {
+        live_[row_of(nodes_[id].region)] = kWhole;
+        for (const ValueId operand : instruction.operands()) live_[row_of(operand)] = kWhole;
+      } else if (is_live(id)) {
+        mark_all_needs(id);
       }
     }
     if (!code_.notes.empty()) salvage_notes(module_, code_, fates());
@@ -63,9 +63,11 @@ class Sweeper {
     bool is_left = false;  // By some exit.
   };
 
-  // Whether a value is new, or a constant, is too hard to predict for a branch.
+  // One more row stands for all that is not an instruction, since a branch on that is hard to predict.
+  ValueId row_of(ValueId value) const { return ValueId{std::min(value.index, size_)}; }
+
   void mark(ValueId id, Components needed = kWhole) {
-    Components& live = live_[ValueId{std::min(id.index, size_)}];
+    Components& live = live_[row_of(id)];
     const unsigned revisited = id.index >= unvisited_ ? kWhole : 0;
     if ((needed & ~live & revisited) != 0) [[unlikely]]
       pending_.push_back(id);
@@ -228,6 +230,16 @@ class Sweeper {
     for (const ValueId operand : instruction.operands()) mark(operand, live);
   }
 
+  // With those of the later instructions that it brings to life.
+  void mark_all_needs(ValueId id) {
+    mark_needs(id);
+    while (!pending_.empty()) {
+      id = pending_.back();
+      pending_.pop_back();
+      mark_needs(id);
+    }
+  }
+
   void mark_needs(ValueId id) {
     const Instruction& instruction = code_[id];
     const Node& node = nodes_[id];
@@ -284,17 +296,20 @@ class Sweeper {
       if (!(info(instruction.op).effect == Effect::Control ? trim_control(id) : is_live(id))) continue;
       const ValueId copy = copies_[id] = ValueId{size++};
       if (copy == id) continue;
+      if (instruction.op == Op::Construct && live_[id] != kWhole) drop_dead_parts(instruction);
       for (ValueId& operand : instruction.operands()) {
-        if (is_local(operand)) operand = is_live(operand) ? copies_[operand] : unused_part_of(instruction);
+        const ValueId moved = copies_[row_of(operand)];
+        operand = is_local(operand) ? moved : operand;
       }
       code_[copy] = instruction;
     }
     code_.instructions.resize(size);
   }
 
-  // Only a component of a `construct` can be a dead operand.
-  ValueId unused_part_of(const Instruction& construct) {
-    return module_.undefined(module_.types[construct.type].element);
+  void drop_dead_parts(const Instruction& construct) {
+    for (ValueId& part : construct.operands()) {
+      if (!is_live(row_of(part))) part = module_.undefined(module_.types[construct.type].element);
+    }
   }
 
   Table<ValueId, ValueId> fates() const {
@@ -318,7 +333,7 @@ class Sweeper {
   Code& code_;
   const uint32_t size_;
   Table<ValueId, Node> nodes_;
-  Table<ValueId, Components> live_;  // One more row, which is whole, stands for all that is not an instruction.
+  Table<ValueId, Components> live_;
   Table<ValueId, ValueId> copies_;   // While linking, the value that replaces it; while compacting, its new position.
   // The position of the latest load of shared memory, inside a loop, that it depends on. Empty until there is one.
   Table<ValueId, uint32_t> newest_polls_;

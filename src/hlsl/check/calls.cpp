@@ -26,7 +26,7 @@ void count_default(Context& context, const Expression& part, SourceLoc call) {
 using Candidates = SmallVector<Declaration*>;
 
 Identifier* operator_name(Context& context, std::string_view spelling) {
-  return context.identifiers.intern(format("operator{}", spelling));
+  return context.identifiers.intern(std::string("operator").append(spelling));
 }
 
 // Whether `using` brought the method from a base into a struct that has its own with those parameters.

@@ -14,6 +14,7 @@
 #include "hlsl/check/templates.h"
 #include "hlsl/check/type_facts.h"
 #include "hlsl/check/vulkan.h"
+#include "hlsl/syntax/walk.h"
 
 namespace sheen::hlsl {
 namespace {
@@ -210,6 +211,7 @@ void initialize_variable(Context& context, VariableDeclaration& variable, Expres
       initializer = context.value<ConstantExpression>(initializer->loc, initializer->type, *known);
   }
   variable.initializer = initializer;
+  variable.initializer_writes = variable.storage == Storage::Static && contains(*initializer, may_write);
 }
 
 void shadow_uniform(Context& context, const VariableDeclaration& uniform) {

@@ -54,8 +54,8 @@ bool is_kind_of_name(const Declaration& declaration, std::string_view what) {
 template <class Fits>
 void consider_identifiers(const Context& context, Nearest& nearest, Fits fits) {
   if (context.identifiers.all().size() * (context.diagnostics.error_count() + 1) > limits::kNamesForHints) return;
-  for (const Identifier* name : context.identifiers.slots()) {
-    if (name && fits(name)) nearest.consider(name->text);
+  for (const Identifier* name : context.identifiers.all()) {
+    if (fits(name)) nearest.consider(name->text);
   }
 }
 

@@ -152,8 +152,10 @@ void warn_of_promotion(Context& context, std::string_view name, const Type* type
   const std::optional<NumericName> numeric = find_numeric_name(name);
   if (!numeric || !type->is_numeric()) return;
   const ScalarKindInfo& scalar = info(type->scalar);
-  const std::string_view family = scalar.is_float() ? "float" : scalar.is_signed() ? "int" : "uint";
-  const std::string actual = format(scalar.is_minimum() ? "min16{}" : "{}16_t", family);
+  using enum ScalarKind;
+  constexpr ScalarKind kActual[][2] = {{Float16, Min16Float}, {Int16, Min16Int}, {Uint16, Min16Uint}};
+  const std::string_view actual =
+      info(kActual[scalar.is_float() ? 0 : scalar.is_signed() ? 1 : 2][scalar.is_minimum() ? 1 : 0]).name;
   if (numeric->scalar->name != actual)
     context.warning(Warning::Conversion, loc, "'{}' is compiled as '{}'", numeric->scalar->name, actual);
 }

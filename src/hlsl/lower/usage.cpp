@@ -11,24 +11,6 @@
 namespace sheen::hlsl::lowering {
 namespace {
 
-template <class Predicate>
-bool contains(const Expression& expression, Predicate holds) {
-  bool is_found = holds(expression);
-  for_each_operand(expression, [&](const Expression& operand) { is_found = is_found || contains(operand, holds); });
-  return is_found;
-}
-
-bool may_write(const Expression& expression) {
-  if (const auto* call = as<IntrinsicCallExpression>(&expression)) {
-    for (const IntrinsicParameter& parameter : call->signature->parameters) {
-      if (parameter.direction != Direction::In) return true;
-    }
-    return call->receiver != nullptr;
-  }
-  return expression.kind == ExpressionKind::Call || expression.kind == ExpressionKind::Assign ||
-         expression.kind == ExpressionKind::Step;
-}
-
 bool is_timed(const Expression& expression) {
   return expression.kind == ExpressionKind::ResourceIndex || may_write(expression);
 }
@@ -85,8 +67,7 @@ class Analysis {
 
   // An initialiser at file scope runs whether or not anything reads its variable.
   void reach_if_initializer_writes(const VariableDeclaration& variable) {
-    const bool runs = variable.storage == Storage::Static && variable.scope->kind != ScopeKind::Block;
-    if (runs && variable.initializer && contains(*variable.initializer, may_write)) use_global(variable);
+    if (variable.initializer_writes && variable.scope->kind != ScopeKind::Block) use_global(variable);
   }
 
  private:

@@ -5,9 +5,9 @@
 namespace sheen::hlsl {
 namespace {
 
-constexpr unsigned kFirstSlotBits = 12;
-constexpr unsigned kGrowthBits = 2;
-constexpr size_t kSlotsPerName = 3;
+constexpr unsigned kFirstSlotBits = 13;
+constexpr unsigned kGrowthBits = 1;
+constexpr size_t kSlotsPerName = 2;
 
 }  // namespace
 

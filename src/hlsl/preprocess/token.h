@@ -35,9 +35,7 @@ class Identifiers {
   Identifier* intern(std::string_view text);
   // For text that is followed by at least sixteen readable bytes. Defined in identifiers.h.
   inline Identifier* intern_padded(const char* text, size_t length);
-  // Every name so far, among null pointers. Interning invalidates it.
-  const std::vector<Identifier*>& slots() const { return slots_; }
-  // In the order of their making.
+  // In the order of their making. Interning invalidates it.
   const std::vector<Identifier*>& all() const { return all_; }
 
  private:

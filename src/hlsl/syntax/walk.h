@@ -44,6 +44,24 @@ void for_each_operand(const Expression& expression, Visit visit) {
   }
 }
 
+template <class Predicate>
+bool contains(const Expression& expression, Predicate holds) {
+  bool is_found = holds(expression);
+  for_each_operand(expression, [&](const Expression& operand) { is_found = is_found || contains(operand, holds); });
+  return is_found;
+}
+
+inline bool may_write(const Expression& expression) {
+  if (const auto* call = as<IntrinsicCallExpression>(&expression)) {
+    for (const IntrinsicParameter& parameter : call->signature->parameters) {
+      if (parameter.direction != Direction::In) return true;
+    }
+    return call->receiver != nullptr;
+  }
+  return expression.kind == ExpressionKind::Call || expression.kind == ExpressionKind::Assign ||
+         expression.kind == ExpressionKind::Step;
+}
+
 // The direct parts of a statement, as pointers that are never null.
 template <class VisitExpression, class VisitStatement>
 void for_each_part(const Statement& statement, VisitExpression visit_expression, VisitStatement visit_statement) {
