@@ -28,9 +28,8 @@ TWO_CORES = "sheen build, two cores"
 TWO_BUILDS = "two one-core builds at once"
 REBUILD = "rebuild, nothing changed"
 
-# One stall can sink a single race, so the jobs that seem worst are raced again.
-REMATCHED_JOBS = 10
-REMATCH_RUNS = 7
+# One stall of the machine can outlast a whole compile. A job's ratio is the median of these; totals count them all.
+RACES_PER_JOB = 3
 
 # Instructions in a listing of DXIL or of SPIR-V.
 COUNTED = {
@@ -59,10 +58,6 @@ def mean(costs: Sequence[Cost]) -> Cost:
     return Cost(whole.cpu / len(costs), whole.wall / len(costs), whole.peak_kb)
 
 
-def ratio_of(race: dict[str, Cost]) -> float:
-    return race[DXC].cpu / race[SINGLE].cpu
-
-
 def measure(folder: Path, *commands: Command) -> Cost:
     """Runs the commands at the same time."""
     start = time.perf_counter()
@@ -84,7 +79,7 @@ class Project:
         self.warm: Command = [sheen, "build", config, "-o", scratch / "warm", "--cache-dir", scratch / "cache"]
         measure(config.parent, self.warm)
         self.counts: dict[str, Counter[str]] = {DXC: Counter(), SINGLE: Counter()}
-        self.ratios: list[tuple[float, list[str]]] = []  # Of each job's first race, with its arguments.
+        self.ratios: list[tuple[list[float], str]] = []  # Of each job's races, with its source.
         self.jobs = json.loads((scratch / "warm/manifest.json").read_text())["permutations"]
 
     def cold(self, cores: Sequence[int]) -> Command:
@@ -107,30 +102,24 @@ class Project:
         listing = subprocess.check_output([*lister, shader], text=True)
         self.counts[compiler].update({name: len(re.findall(pattern, listing)) for name, pattern in COUNTED.items()})
 
-    def race_job(self, dxc: Path, arguments: Sequence[str], counts: bool = False) -> dict[str, Cost]:
-        costs, out = {}, self.scratch / "single"
-        for name, compiler in ((DXC, dxc), (SINGLE, self.sheen)):
-            costs[name] = measure(self.config.parent, [compiler, *arguments, "-Fo", out])
-            if counts:
-                self.count(name, out, "spirv" if "-spirv" in arguments else "dxil")
-        return costs
-
-    def rematch(self, dxc: Path, arguments: Sequence[str]) -> float:
-        return median(ratio_of(self.race_job(dxc, arguments)) for _ in range(REMATCH_RUNS))
-
     def race_singles(self, dxc: Path, share: slice, costs: dict[str, list[Cost]]) -> None:
-        folder, out = self.config.parent, self.scratch / "single"
+        folder, outputs = self.config.parent, {DXC: self.scratch / "theirs", SINGLE: self.scratch / "ours"}
         for job in self.jobs[share]:
             arguments = job["arguments"][:job["arguments"].index("-Fo")]
-            includes = subprocess.check_output([self.sheen, *arguments, "-Vi", "-Fo", out], cwd=folder, text=True,
-                                               stderr=subprocess.DEVNULL).splitlines()
-            if out.read_bytes() != (self.scratch / "warm" / job["files"][0]).read_bytes():
+            includes = subprocess.check_output([self.sheen, *arguments, "-Vi", "-Fo", outputs[SINGLE]], cwd=folder,
+                                               text=True, stderr=subprocess.DEVNULL).splitlines()
+            commands: dict[str, Command] = {DXC: [dxc, *arguments, "-Fo", outputs[DXC]],
+                                            SINGLE: [self.sheen, *arguments, "-Fo", outputs[SINGLE]],
+                                            FLOOR: ["cat", job["source"], *includes]}
+            races = [{name: measure(folder, command) for name, command in commands.items()}
+                     for _ in range(RACES_PER_JOB)]
+            if outputs[SINGLE].read_bytes() != (self.scratch / "warm" / job["files"][0]).read_bytes():
                 raise SystemExit(f"the build and a single compile differ: {arguments}")
-            race = self.race_job(dxc, arguments, counts=True)
-            self.ratios.append((ratio_of(race), arguments))
-            for name, cost in race.items():
-                costs[name].append(cost)
-            costs[FLOOR].append(measure(folder, ["cat", job["source"], *includes]))
+            self.ratios.append(([race[DXC].cpu / race[SINGLE].cpu for race in races], job["source"]))
+            for name in commands:
+                costs[name].append(mean([race[name] for race in races]))
+            for name, output in outputs.items():
+                self.count(name, output, job["target"])
 
 
 def report(project: Project, dxc: Path | None, runs: int) -> dict[str, Cost]:
@@ -150,11 +139,9 @@ def report(project: Project, dxc: Path | None, runs: int) -> dict[str, Cost]:
         peak = "" if name in singles else f"{cost.peak_kb / 1024:7.0f} MB"
         print(f"  {name:30}{cost.cpu:8.3f} s CPU{cost.wall:8.3f} s wall{each:9.3f} ms each{ratio}{peak}")
     if dxc:
-        ranked = sorted(project.ratios)
-        ratios = [project.rematch(dxc, arguments) for _, arguments in ranked[:REMATCHED_JOBS]]
-        least = min(ratios + [first for first, _ in ranked[REMATCHED_JOBS:]])
-        print(f"  the least ratio for one process is {ranked[0][0]:.1f}x in one race, and {least:.1f}x after "
-              "rematches; every output equals the build's")
+        least, source = min((median(ratios), source) for ratios, source in project.ratios)
+        print(f"  the least ratio for one process is {least:.1f}x, for {source}; in any one race it is "
+              f"{min(min(ratios) for ratios, _ in project.ratios):.1f}x; every output equals the build's")
     for name, theirs in (+project.counts[DXC]).items():
         print(f"  {name}: {project.counts[SINGLE][name]} against dxc's {theirs}")
     one = costs[ONE_CORE].wall

@@ -56,7 +56,8 @@ void Builder::spend(uint64_t steps) {
 }
 
 template <size_t kCount>
-inline ValueId Builder::append_counted(Op op, TypeId type, std::span<const ValueId, kCount> operands, InstructionFlags flags) {
+inline ValueId Builder::append_counted(Op op, TypeId type, std::span<const ValueId, kCount> operands,
+                                       InstructionFlags flags) {
   const ValueId added{code_.size()};
   ValueId* first = code_.operands.copy(operands).data();
   code_.instructions.add_blank() = {op, flags, type, location, static_cast<uint32_t>(operands.size()), first};
@@ -80,7 +81,8 @@ ValueId Builder::emit_pair(Op op, TypeId type, ValueId a, ValueId b, Instruction
 }
 
 template <size_t kCount>
-inline ValueId Builder::emit_counted(Op op, TypeId type, std::span<const ValueId, kCount> operands, InstructionFlags flags) {
+inline ValueId Builder::emit_counted(Op op, TypeId type, std::span<const ValueId, kCount> operands,
+                                     InstructionFlags flags) {
   if (++module_.labour.steps % kStepsBetweenChecks == 0 || operands.size() > kUsualOperands) [[unlikely]]
     spend(operands.size() / 2);
   if (!is_reachable_) return module_.undefined(type);

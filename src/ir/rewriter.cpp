@@ -2,7 +2,8 @@
 
 namespace sheen::ir {
 
-Rewriter::Rewriter(Builder& builder, const Code& source) : builder_(builder), source_(source), copies_(source.size(), {}) {}
+Rewriter::Rewriter(Builder& builder, const Code& source)
+    : builder_(builder), source_(source), copies_(source.size(), {}) {}
 
 ValueList Rewriter::operands(const Instruction& old) const {
   ValueList copies;

@@ -334,7 +334,7 @@ class Sweeper {
   const uint32_t size_;
   Table<ValueId, Node> nodes_;
   Table<ValueId, Components> live_;
-  Table<ValueId, ValueId> copies_;   // While linking, the value that replaces it; while compacting, its new position.
+  Table<ValueId, ValueId> copies_;  // While linking, the value that replaces it; while compacting, its new position.
   // The position of the latest load of shared memory, inside a loop, that it depends on. Empty until there is one.
   Table<ValueId, uint32_t> newest_polls_;
   uint32_t unvisited_;  // How many instructions, from the first.

@@ -71,6 +71,77 @@ TEST_F(Sharing, PermutationsAndOtherSourcesShareAHeader) {
   check({"other.hlsl"}, false);
 }
 
+TEST_F(Sharing, StagesShareAHeaderUnlessItTellsThemApart) {
+  const std::string source = "#include \"common.h\"\nfloat4 main() : SV_Position { return picture[0..xx]; }";
+  files_["vertex.hlsl"] = source;
+  check({});
+  check({"-T", "vs_6_0", "vertex.hlsl"});
+  EXPECT_EQ(first_shared_, 0U);
+
+  std::string& header = files_["common.h"];
+  header.erase(header.find(": register(ps, t3)"), std::string_view(": register(ps, t3)").size());
+  check({});
+  files_["main.hlsl"] += "\nfloat unused();";
+  check({"-DOFFSET=2"});  // It shows where the header ends.
+  check({"-T", "vs_6_0", "vertex.hlsl"});
+  EXPECT_GT(first_shared_, 5000U);
+  check({"-T", "vs_6_6", "vertex.hlsl"});
+  EXPECT_EQ(first_shared_, 0U);
+}
+
+TEST_F(Sharing, EqualTokensMakeEachProfilesOwnObject) {
+  files_["main.hlsl"] = "#include \"common.h\"\nfloat4 main() : SV_Position { return 1; }\nfloat half_of(float x);";
+  for (const char* profile : {"vs_6_8", "lib_6_8", "lib_6_9", "lib_6_x", "vs_6_8"}) check({"-T", profile});
+}
+
+TEST_F(Sharing, WhatALaterSourceDoesToAHeaderIsUndone) {
+  files_["common.h"].insert(0,
+                            "struct Open; struct Table { static const int kSize; float get(); };\n"
+                            "float scaled(float x, float by);\nnamespace space {}\n");
+  for (const char* value : {"1", "2", "3"}) {
+    files_["main.hlsl"] = format(
+        "#include \"common.h\"\nstruct Open {{ float field{0}; }};\nconst int Table::kSize = {0};\n"
+        "float Table::get() {{ return kSize; }}\nfloat scaled(float x, float by = {0}) {{ return x * by; }}\n"
+        "namespace space {{ static float inner = {0}; }}\nusing namespace space;\n"
+        "float f1(int x) {{ return {0}; }}\nfloat main() : SV_Target {{\n"
+        "  Open open = {{inner}}; Table table; Box<uint{0}> box = (Box<uint{0}>)3;\n"
+        "  return scaled(open.field{0}) + table.get() + f1(1) + box.twice().x;\n}}",
+        value);
+    EXPECT_GT(check({}), 5000U);
+  }
+  EXPECT_GT(first_shared_, 5000U);
+}
+
+TEST_F(Sharing, BuiltInNamesFollowEachCompilesOptions) {
+  files_["main.hlsl"] = "#include \"common.h\"\nfloat main(float x : X) : SV_Target { return (half)x + (float16_t)x; }";
+  check({"-T", "ps_6_2"}, false);
+  check({"-T", "ps_6_2", "-enable-16bit-types"});
+  check({"-T", "ps_6_2", "-Dfloat16_t=half"});
+}
+
+// The later copy points into the nodes of the earlier, which the bound on memory then evicts.
+TEST_F(Sharing, APrefixOutlivesTheOneThatItWentOnFrom) {
+  const auto source_with = [](std::string_view first_line, int table_size) {
+    std::string source = format("{}\n#include \"common.h\"\nstatic const int table[] = {{", first_line);
+    for (int i = 0; i < table_size; ++i) source += "1,";
+    source += "};\n";
+    for (int i = 0; i < 50; ++i) source += format("float g{0}(float x) {{ return f{0}(x); }}\n", i);
+    return source + "float main(float x : X) : SV_Target { return g3(x); }";
+  };
+  check({});
+  check({"-DOFFSET=2"});
+  files_["longer.hlsl"] = source_with("", 3000);
+  check({"longer.hlsl"});
+  EXPECT_GT(first_shared_, 5000U);
+  for (int other = 0; other < 5; ++other) {
+    files_["other.hlsl"] = source_with(format("float h{}();", other), 90000);
+    check({"other.hlsl"});
+    EXPECT_GT(check({"longer.hlsl"}), 11000U);
+  }
+  check({});
+  EXPECT_EQ(first_shared_, 0U);
+}
+
 TEST_F(Sharing, WhateverChangesAHeadersMeaningIsNoticed) {
   check({});
   check({"-DSCALE=3"});

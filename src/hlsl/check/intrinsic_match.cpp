@@ -80,7 +80,7 @@ class Matcher {
       result = types_.with_scalar(result, ScalarKind::Float);
     }
     return context_.lasting.make<IntrinsicMatch>(IntrinsicSignature{&row_, result, parameters},
-                                               literal ? types_.with_scalar(result, *literal) : nullptr);
+                                                 literal ? types_.with_scalar(result, *literal) : nullptr);
   }
 
   // After `match` has failed.

@@ -11,7 +11,8 @@ namespace sheen::hlsl {
 
 class Names {
  public:
-  Names(Arena& arena, Arena& lasting) : arena_(arena), lasting_(lasting), global_(add_scope(ScopeKind::Global, nullptr)) {}
+  Names(Arena& arena, Arena& lasting)
+      : arena_(arena), lasting_(lasting), global_(add_scope(ScopeKind::Global, nullptr)) {}
 
   Scope* global() const { return global_; }
   Scope* add_scope(ScopeKind kind, Scope* parent, const Declaration* owner = nullptr) {

@@ -154,8 +154,10 @@ void warn_of_promotion(Context& context, std::string_view name, const Type* type
   const ScalarKindInfo& scalar = info(type->scalar);
   using enum ScalarKind;
   constexpr ScalarKind kActual[][2] = {{Float16, Min16Float}, {Int16, Min16Int}, {Uint16, Min16Uint}};
-  const std::string_view actual =
-      info(kActual[scalar.is_float() ? 0 : scalar.is_signed() ? 1 : 2][scalar.is_minimum() ? 1 : 0]).name;
+  const std::string_view actual = info(kActual[scalar.is_float()    ? 0
+                                               : scalar.is_signed() ? 1
+                                                                    : 2][scalar.is_minimum() ? 1 : 0])
+                                      .name;
   if (numeric->scalar->name != actual)
     context.warning(Warning::Conversion, loc, "'{}' is compiled as '{}'", numeric->scalar->name, actual);
 }

@@ -188,14 +188,14 @@ class PrefixCache::State {
     Arena& arena = parsing_->program.arena;
     if (!arena.chunks().empty()) return;
     segment_ = std::make_shared<Segment>(std::move(parsing_->program.lasting), segment_, snapshot_bytes_);
-    snapshots_.push_front({blocks,
-                           tokens_.key_of(blocks),
-                           options_.profile.stage,
-                           *parsing_,
-                           {room_.get(), static_cast<char*>(arena.allocate(0))},
-                           segment_,
-                           {diagnostics_.list().begin() + static_cast<ptrdiff_t>(earlier_messages),
-                            diagnostics_.list().end()}});
+    snapshots_.push_front(
+        {blocks,
+         tokens_.key_of(blocks),
+         options_.profile.stage,
+         *parsing_,
+         {room_.get(), static_cast<char*>(arena.allocate(0))},
+         segment_,
+         {diagnostics_.list().begin() + static_cast<ptrdiff_t>(earlier_messages), diagnostics_.list().end()}});
     snapshot_bytes_ += snapshots_.front().bytes();
     for (; snapshot_bytes_ > kMostSnapshotBytes && !snapshots_.empty(); snapshots_.pop_back())
       snapshot_bytes_ -= snapshots_.back().bytes();
@@ -210,8 +210,8 @@ class PrefixCache::State {
   std::unique_ptr<char[]> room_{new char[kTreeRoom]};
   std::optional<Parsing> parsing_;
   size_t snapshot_bytes_ = 0;
-  std::shared_ptr<const Segment> segment_;  // The newest that `parsing_` points into.
-  std::list<Snapshot> snapshots_;           // The last used is first.
+  std::shared_ptr<const Segment> segment_;                                 // The newest that `parsing_` points into.
+  std::list<Snapshot> snapshots_;                                          // The last used is first.
   std::vector<uint64_t> stops_ = std::vector<uint64_t>(kRememberedStops);  // A hint, so a new one may evict an old.
   size_t blocks_shared_ = 0;
 };

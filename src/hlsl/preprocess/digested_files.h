@@ -5,7 +5,8 @@
 
 namespace sheen::hlsl {
 
-// Files that are kept with their digests, so that a preprocessor which has seen the bytes need not copy or compare them.
+// Files that are kept with their digests, so that a preprocessor which has seen the bytes need not copy or compare
+// them.
 class DigestedFiles : public FileSource {
  public:
   struct Loan {

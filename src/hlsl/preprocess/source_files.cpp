@@ -132,7 +132,8 @@ SourceFile* SourceFiles::load(const std::string& path, SourceLoc loc) {
       diagnostics_.fatal(loc, "'{}' is not in the encoding that its byte-order mark names", path);
     }
     if (cache_ && !contents.scanned) contents.scanned = cache_->keep(contents.bytes, contents.digest);
-    SourceFile& file = *files_.emplace_back(std::make_unique<SourceFile>(SourceFile{contents.identity, contents.scanned}));
+    SourceFile& file =
+        *files_.emplace_back(std::make_unique<SourceFile>(SourceFile{contents.identity, contents.scanned}));
     const size_t size = contents.bytes.size();
     if (!file.scanned) file.padded_text = std::move(contents.bytes.append(kScanPadding, '\0'));
     file.text = file.scanned ? file.scanned->text : std::string_view{file.padded_text.data(), size};

@@ -25,7 +25,7 @@ struct Identifier {
   Binding* binding = nullptr;     // The checker's innermost declaration of the name.
   Keyword keyword{};              // The parser's; zero for a plain name.
   bool builtins_checked = false;  // The checker has looked for the name in the built-in tables.
-  RunRole role = RunRole::None;   
+  RunRole role = RunRole::None;
 };
 
 class Identifiers {

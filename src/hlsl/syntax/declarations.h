@@ -131,11 +131,11 @@ struct BufferDeclaration;
 struct VariableDeclaration : Declaration {
   static constexpr DeclarationKind kKind = DeclarationKind::Variable;
   Storage storage = Storage::Local;
-  bool is_base = false;          // Field: a base class.
-  bool is_loop_counter = false;  // Local: before HLSL 2021 it outlives its `for`, and may be declared again.
+  bool is_base = false;             // Field: a base class.
+  bool is_loop_counter = false;     // Local: before HLSL 2021 it outlives its `for`, and may be declared again.
   bool initializer_writes = false;  // Static: it calls or assigns.
-  uint8_t first_bit = 0;         // Field: where a bit-field lies in its storage unit.
-  uint8_t bit_width = 0;         // Field: zero unless it is a bit-field.
+  uint8_t first_bit = 0;            // Field: where a bit-field lies in its storage unit.
+  uint8_t bit_width = 0;            // Field: zero unless it is a bit-field.
   // Dense. Local, Parameter: within the function. Field: its storage unit's, which bit-fields share.
   // Otherwise within Program::globals.
   uint32_t index = 0;
