@@ -20,6 +20,12 @@ std::vector<std::string_view> Arena::chunks() const {
   return chunks;
 }
 
+size_t Arena::owned_bytes() const {
+  size_t bytes = 0;
+  for (const Chunk* chunk = newest_; chunk; chunk = chunk->older) bytes += chunk->size;
+  return bytes;
+}
+
 void Arena::grow(size_t needed) {
   constexpr size_t kSmallestChunk = 512;
   constexpr size_t kLargestChunk = size_t{64} << 10;

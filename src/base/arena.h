@@ -27,6 +27,7 @@ class Arena {
 
   // The memory that it has taken.
   std::vector<std::string_view> chunks() const;
+  size_t owned_bytes() const;
 
   // Memory is aligned to eight bytes.
   void* allocate(size_t size) {

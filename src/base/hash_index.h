@@ -40,8 +40,6 @@ class HashIndex {
     return made;
   }
 
-  size_t bytes() const { return slots_.size() * sizeof(Slot); }
-
  private:
   struct Slot {
     uint32_t hash = 0;

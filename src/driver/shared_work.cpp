@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "base/override.h"
 #include "driver/compile.h"
 #include "driver/large_stack.h"
+#include "hlsl/preprocess/scan_cache.h"
 #include "ir/text.h"
 
 namespace sheen {
@@ -18,9 +20,11 @@ constexpr uint32_t kRetryPeriod = 7;  // After that. A prime, so that it does no
 // These reach the checker and the writers only through the tokens and the module, or not at all.
 constexpr std::string_view kUnkeyedOptions[] = {"D", "I", "E", "Fo", "Fh", "Vn"};
 
+// Libraries count apart, since their profiles imply other options.
 Digest key_for_any_stage(const Options& options) {
-  std::string text =
-      format("{} {} ", kTargetNames[static_cast<size_t>(options.target)], options.preprocess.target.profile.minor);
+  const ir::Profile profile = options.preprocess.target.profile;
+  std::string text = format("{} {} {} {} ", kTargetNames[static_cast<size_t>(options.target)], profile.minor,
+                            profile.stage == ir::Stage::Library, profile.is_offline);
   for (const GivenOption& given : options.given) {
     if (std::ranges::count(kUnkeyedOptions, given.name) == 0 && given.name != "T")
       text += given.name + '\0' + given.value + '\0';
@@ -35,7 +39,8 @@ Digest with_profile(Digest key, const Options& options) {
 
 }  // namespace
 
-CompileResult SharedWork::compile_command(std::span<const std::string_view> arguments, FileSource& files) {
+CompileResult SharedWork::compile_command(std::span<const std::string_view> arguments, hlsl::DigestedFiles& files) {
+  const Override lent{digested_files_, &files};
   CompileResult result = driver::compile_command(arguments, files, {.shared = this});
   return result.succeeded ? std::move(result) : driver::compile_command(arguments, files);
 }
@@ -48,7 +53,9 @@ bool SharedWork::begin_compile(const Options& options) {
 
 hlsl::ScanCache& SharedWork::begin_source(SourceMap& sources) {
   sources.space_files();
-  return prefixes_.begin_source();
+  hlsl::ScanCache& scans = prefixes_.begin_source();
+  scans.digested_files = digested_files_;
+  return scans;
 }
 
 const hlsl::Program& SharedWork::parse(hlsl::Preprocessor& preprocessor, const Options& options,

@@ -9,6 +9,7 @@
 
 #include "driver/options.h"
 #include "hlsl/parse/prefix_cache.h"
+#include "hlsl/preprocess/digested_files.h"
 #include "sheen/compiler.h"
 
 namespace sheen::driver {
@@ -16,7 +17,7 @@ namespace sheen::driver {
 class SharedWork {
  public:
   // Gives what `driver::compile_command` does.
-  CompileResult compile_command(std::span<const std::string_view> arguments, FileSource& files);
+  CompileResult compile_command(std::span<const std::string_view> arguments, hlsl::DigestedFiles& files);
 
   // Comes first. False if this compile must share nothing: that moves source locations, which IR text shows.
   bool begin_compile(const Options& options);
@@ -37,6 +38,7 @@ class SharedWork {
   void keep_object(Digest key, const std::string& object);
 
   hlsl::PrefixCache prefixes_;
+  hlsl::DigestedFiles* digested_files_ = nullptr;
   std::optional<Digest> parsed_;           // The tokens of this compile, if it had any.
   std::optional<Digest> source_key_;       // All that decides its object, if that may be kept.
   std::map<Digest, uint32_t> misses_;      // By shader: how many of its permutations in a row were new programs.

@@ -70,6 +70,7 @@ ValueId Builder::append(Op op, TypeId type, Values operands, InstructionFlags fl
 
 ValueId Builder::emit(Op op, TypeId type, Values operands, InstructionFlags flags) {
   if (operands.size() == 2) return emit_pair(op, type, operands[0], operands[1], flags);
+  assert(!has_trait(op, Trait::Commutes));
   return emit_counted(op, type, operands, flags);
 }
 
@@ -127,11 +128,11 @@ inline ValueId Builder::number(Op op, TypeId type, std::span<const ValueId, kCou
   return added;
 }
 
-uint32_t Builder::oldest_current(const Instruction& load) const {
+uint32_t Builder::oldest_current(const Instruction& read) const {
   // Tracing a ray or reordering may move a thread to another lane.
-  const bool moves_lanes = load.op == Op::WaveLaneIndex && module_.profile.stage == Stage::Library;
-  if (module_.effect(code_, load) == Effect::Pure && !moves_lanes) return 0;
-  const Space space = load.op == Op::Load ? types()[type_of(load[0])].space : Space::Buffer;
+  const bool moves_lanes = read.op == Op::WaveLaneIndex && module_.profile.stage == Stage::Library;
+  if (module_.effect(code_, read) == Effect::Pure && !moves_lanes) return 0;
+  const Space space = read.op == Op::Load ? types()[type_of(read[0])].space : Space::Buffer;
   return last_writes_[static_cast<size_t>(space)];
 }
 

@@ -130,7 +130,7 @@ class Builder {
                  uint32_t oldest_valid);
   template <size_t kCount>
   ValueId append_counted(Op op, TypeId type, std::span<const ValueId, kCount> operands, InstructionFlags flags);
-  uint32_t oldest_current(const Instruction& load) const;
+  uint32_t oldest_current(const Instruction& read) const;
   void forget_memory();
 
   ValueId begin(Op op, Op built_as, Values operands, InstructionFlags hints);

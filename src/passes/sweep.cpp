@@ -295,7 +295,7 @@ class Sweeper {
       const Instruction& instruction = code_[id];
       if (!(info(instruction.op).effect == Effect::Control ? trim_control(id) : is_live(id))) continue;
       const ValueId copy = copies_[id] = ValueId{size++};
-      if (copy == id) continue;
+      if (copy == id) continue;  // Nothing before it has died.
       if (instruction.op == Op::Construct && live_[id] != kWhole) drop_dead_parts(instruction);
       for (ValueId& operand : instruction.operands()) {
         const ValueId moved = copies_[row_of(operand)];

@@ -133,7 +133,7 @@ void check_function_attributes(Context& context, const FunctionDeclaration& func
     const bool is_for_entry = attribute.kind >= AttributeKind::NumThreads &&
                               attribute.kind <= AttributeKind::MaxTessFactor &&
                               attribute.kind != AttributeKind::WaveOpsIncludeHelperLanes;
-    if (is_for_entry && !stage && !context.options.is_kernel && context.stage() == ir::Stage::Library) {
+    if (is_for_entry && !stage && context.is_library() && !context.options.is_kernel) {
       context.warning(Warning::MisplacedAttributes, attribute.loc,
                       "'{}' is ignored: an entry point of a library needs [shader(\"STAGE\")]",
                       attribute_name(attribute.kind));

@@ -40,7 +40,8 @@ struct Context {
   uint64_t repeated_tokens = 0;
   bool depends_on_stage = false;
 
-  // Read it only through this, and last, so that shaders of all stages can share what does not depend on it.
+  // The checker reads the stage only through these, so that all stages can share a header that has not asked.
+  bool is_library() const { return options.profile.stage == ir::Stage::Library; }
   ir::Stage stage() {
     depends_on_stage = true;
     return options.profile.stage;

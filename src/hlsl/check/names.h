@@ -37,7 +37,6 @@ class Names {
 
   // Takes the global bindings off their identifiers, which outlast a program, or puts them back. No block is open.
   void hang_globals(bool hang) const;
-  size_t bytes() const { return members_.bytes(); }
 
  private:
   Arena& arena_;

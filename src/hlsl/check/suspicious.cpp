@@ -152,12 +152,11 @@ void warn_of_promotion(Context& context, std::string_view name, const Type* type
   const std::optional<NumericName> numeric = find_numeric_name(name);
   if (!numeric || !type->is_numeric()) return;
   const ScalarKindInfo& scalar = info(type->scalar);
-  using enum ScalarKind;
-  constexpr ScalarKind kActual[][2] = {{Float16, Min16Float}, {Int16, Min16Int}, {Uint16, Min16Uint}};
-  const std::string_view actual = info(kActual[scalar.is_float()    ? 0
-                                               : scalar.is_signed() ? 1
-                                                                    : 2][scalar.is_minimum() ? 1 : 0])
-                                      .name;
+  const auto of_family = [&](std::string_view real, std::string_view integer, std::string_view natural) {
+    return scalar.is_float() ? real : scalar.is_signed() ? integer : natural;
+  };
+  const std::string_view actual = scalar.is_minimum() ? of_family("min16float", "min16int", "min16uint")
+                                                      : of_family("float16_t", "int16_t", "uint16_t");
   if (numeric->scalar->name != actual)
     context.warning(Warning::Conversion, loc, "'{}' is compiled as '{}'", numeric->scalar->name, actual);
 }

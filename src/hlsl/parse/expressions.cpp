@@ -149,7 +149,7 @@ Expression* Parser::parse_unary() {
     case TokenKind::LeftParen: return parse_parenthesized();
     case TokenKind::Identifier:
       // Half of all operands are a variable's bare name.
-      if (const Declaration* variable = bare_name(DeclarationKind::Variable))
+      if (const VariableDeclaration* variable = bare_variable())
         return parse_postfix(check_name(context_, *variable, take()));
       [[fallthrough]];
     default: return parse_postfix(parse_primary());

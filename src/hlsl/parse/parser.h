@@ -161,7 +161,7 @@ class Parser final : private Instantiator {
 
   // types.cpp
   Name parse_name();
-  const Declaration* bare_name(DeclarationKind kind);
+  const VariableDeclaration* bare_variable();
   void resolve(Name& name);
   Identifier* parse_operator_name();
   bool at_modifier() const;

@@ -41,23 +41,17 @@ class Segment {
  public:
   Segment(Arena nodes, std::shared_ptr<const Segment> earlier, size_t& total_bytes)
       : nodes_(std::move(nodes)), earlier_(std::move(earlier)), total_bytes_(total_bytes) {
-    total_bytes_ += bytes();
+    total_bytes_ += nodes_.owned_bytes();
   }
   Segment(const Segment&) = delete;
   Segment& operator=(const Segment&) = delete;
-  ~Segment() { total_bytes_ -= bytes(); }
+  ~Segment() { total_bytes_ -= nodes_.owned_bytes(); }
 
 #ifndef NDEBUG
   bool is_unchanged() const { return digest() == first_digest_ && (!earlier_ || earlier_->is_unchanged()); }
 #endif
 
  private:
-  size_t bytes() const {
-    size_t bytes = 0;
-    for (const std::string_view chunk : nodes_.chunks()) bytes += chunk.size();
-    return bytes;
-  }
-
   Arena nodes_;
   std::shared_ptr<const Segment> earlier_;
   size_t& total_bytes_;
@@ -81,9 +75,9 @@ struct Snapshot {
   std::shared_ptr<const Segment> segment;
   std::vector<Diagnostic> warnings;
 
-  // Apart from its segments.
+  // Roughly, and apart from its segments. The tables of names, types and functions grow with the tree.
   size_t bytes() const {
-    size_t bytes = tree.size() + parsing.context.names.bytes();
+    size_t bytes = sizeof(Snapshot) + 2 * tree.size();
     for (const Diagnostic& warning : warnings) bytes += sizeof(warning) + warning.message.size();
     return bytes;
   }
@@ -145,19 +139,24 @@ class PrefixCache::State {
       if (blocks == tokens_.block_count() || diagnostics_.has_errors() ||
           diagnostics_.list().size() >= limits::kWarnings)
         continue;
-      stop_slot(blocks) = tokens_.key_of(blocks).high;
+      const uint64_t stop = stop_at(blocks, parsing_->context.depends_on_stage);
+      stops_[stop % kRememberedStops] = stop;
       if (blocks == wanted) take_snapshot(std::exchange(wanted, 0), earlier_messages);
     }
     parsing_->parser.finish();
   }
 
   std::span<char> room() const { return {room_.get(), kTreeRoom}; }
-  uint64_t& stop_slot(size_t blocks) { return stops_[tokens_.key_of(blocks).low % kRememberedStops]; }
+  uint64_t stop_at(size_t blocks, bool depends_on_stage) const {
+    return tokens_.key_of(blocks).high + (depends_on_stage ? static_cast<uint64_t>(options_.profile.stage) + 1 : 0);
+  }
 
   // The longest prefix that an earlier source had too, and with which its parser stood between two declarations.
   size_t last_common_stop() {
     for (size_t blocks = tokens_.block_count() - 1; blocks >= blocks_shared_ + kLeastBlocksGained; --blocks) {
-      if (stop_slot(blocks) == tokens_.key_of(blocks).high) return blocks;
+      for (const uint64_t stop : {stop_at(blocks, false), stop_at(blocks, true)}) {
+        if (stops_[stop % kRememberedStops] == stop) return blocks;
+      }
     }
     return 0;
   }
@@ -186,7 +185,7 @@ class PrefixCache::State {
 
   void take_snapshot(size_t blocks, size_t earlier_messages) {
     Arena& arena = parsing_->program.arena;
-    if (!arena.chunks().empty()) return;
+    if (arena.owned_bytes() != 0 || parsing_->program.lasting.owned_bytes() > kMostSnapshotBytes / 2) return;
     segment_ = std::make_shared<Segment>(std::move(parsing_->program.lasting), segment_, snapshot_bytes_);
     snapshots_.push_front(
         {blocks,

@@ -22,10 +22,9 @@ class PrefixCache {
   // space its files, since tokens are the same only if their locations are.
   ScanCache& begin_source();
 
-  // As `hlsl::parse`. `options_key` stands for the -W options, and for all of `options` but the entry point and the
-  // stage.
-  // An error may be worded or ordered otherwise than there, or only say that this source is not for sharing: after
-  // one, compile again without the cache.
+  // As `hlsl::parse`. `options_key` stands for the -W options, and for all of `options` but the entry point and which
+  // stage it is, other than a library. An error may be worded or ordered otherwise than there, or only say that this
+  // source is not for sharing: after one, compile again without the cache.
   const Program& parse(Preprocessor& preprocessor, const LanguageOptions& options, Digest options_key,
                        Diagnostics& diagnostics);
 

@@ -73,11 +73,11 @@ Parser::Name Parser::parse_name() {
   }
 }
 
-// What the identifier here names, if that is of this kind, and nothing that follows could be part of the name.
-const Declaration* Parser::bare_name(DeclarationKind kind) {
+// The variable that the identifier here names, unless what follows is part of the name.
+const VariableDeclaration* Parser::bare_variable() {
   if (keyword() != Keyword::None || next_is(TokenKind::ColonColon)) return nullptr;
   const Binding* found = look_up(context_, nullptr, cursor_.token().identifier);
-  return found && found->declaration->kind == kind ? found->declaration : nullptr;
+  return found ? as<VariableDeclaration>(found->declaration) : nullptr;
 }
 
 // The namespaces and plain structs before a name that is being declared; none if there are none.

@@ -15,6 +15,8 @@
 
 namespace sheen::hlsl {
 
+class DigestedFiles;
+
 inline constexpr size_t kLongestRun = 128;
 
 // What scanning gives from one place in a text. Only the last token can be watched, a directive's `#`, or End.
@@ -56,6 +58,7 @@ class ScanCache {
   bool is_crowded() const;
 
   Identifiers identifiers;
+  DigestedFiles* digested_files = nullptr;  // A preprocessor that is given these files borrows from them.
 
  private:
   static constexpr size_t kTextRoom = 16 << 20;

@@ -109,9 +109,8 @@ struct SourceFiles::Contents : File {
 
 std::error_code SourceFiles::read(const std::string& path, Contents& contents) {
   if (path.starts_with(kBuiltinDirectory)) return read_builtin(path, contents);
-  auto* digested = cache_ ? dynamic_cast<DigestedFiles*>(&source_) : nullptr;
-  if (!digested) return source_.read(path, contents);
-  const DigestedFiles::Loan loan = digested->lend(path);
+  if (!cache_ || cache_->digested_files != &source_) return source_.read(path, contents);
+  const DigestedFiles::Loan loan = cache_->digested_files->lend(path);
   if (loan.error) return loan.error;
   contents.identity = loan.file.identity;
   contents.digest = loan.digest;
