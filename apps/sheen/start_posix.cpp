@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "base/format.h"
-#include "heap.h"
 #include "os/os.h"
 #include "program.h"
 
@@ -30,6 +29,5 @@ int sheen::app::hand_over(std::span<const std::string_view> arguments) {
 }
 
 int main(int argc, char** argv) {
-  sheen::app::prepare_heap();
   return sheen::app::run_program(std::vector<std::string_view>(argv + 1, argv + argc));
 }

@@ -8,12 +8,17 @@
 namespace sheen::batch {
 namespace {
 
-// Old editors end a file with the last.
-constexpr std::string_view kConfigBlanks = " \t\v\f\x1a";
 // A no-break space, and the byte-order mark that joining two files leaves.
 constexpr std::string_view kWideBlanks[] = {"\xc2\xa0", "\xef\xbb\xbf"};
 
-bool is_blank(char c) { return kConfigBlanks.find(c) != std::string_view::npos; }
+// Old editors end a file with the last.
+bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\v' || c == '\f' || c == '\x1a'; }
+
+// The text before the first of these characters. `find_first_of` makes a call for each byte.
+template <char... kEnds>
+std::string_view before_first(std::string_view text) {
+  return {text.begin(), std::ranges::find_if(text, [](char c) { return ((c == kEnds) || ...); })};
+}
 
 std::string_view trim(std::string_view text) {
   while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
@@ -23,11 +28,15 @@ std::string_view trim(std::string_view text) {
 
 // Removes a line from `text`, and gives it with plain blanks and no comment.
 std::string take_line(std::string_view& text) {
-  std::string_view rest = text.substr(0, text.find_first_of("\r\n"));
+  std::string_view rest = before_first<'\r', '\n'>(text);
   text.remove_prefix(rest.size());
   text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<size_t>(text.size(), 1));
   std::string line;
   for (bool is_quoted = false; !rest.empty();) {
+    const std::string_view plain = before_first<'/', '"', '\t', kWideBlanks[0][0], kWideBlanks[1][0]>(rest);
+    line += plain;
+    rest.remove_prefix(plain.size());
+    if (rest.empty()) break;
     if (!is_quoted && rest.starts_with("//") && (line.empty() || is_blank(line.back()))) break;
     const auto* wide = std::ranges::find_if(kWideBlanks, [&](std::string_view it) { return rest.starts_with(it); });
     const bool is_wide = !is_quoted && wide != std::end(kWideBlanks);
@@ -41,7 +50,7 @@ std::string take_line(std::string_view& text) {
 ConfigLine split_sets(std::string_view text, uint32_t number) {
   ConfigLine line{number};
   while (!text.empty()) {
-    const std::string_view before = text.substr(0, text.find_first_of("{}"));
+    const std::string_view before = before_first<'{', '}'>(text);
     line.parts.push_back({std::string(before)});
     text.remove_prefix(before.size());
     if (text.empty()) break;

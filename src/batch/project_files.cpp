@@ -51,6 +51,8 @@ std::vector<std::string> ProjectFiles::paths_tried() const {
 Digest ProjectFiles::fingerprint(const std::vector<std::string>& paths) {
   std::vector<uint64_t> identities;
   std::vector<uint64_t> facts;
+  identities.reserve(paths.size());
+  facts.reserve(3 * paths.size());
   for (const std::string& path : paths) {
     const Known& known = look_up(path, false).second;
     identities.push_back(known.identity);

@@ -57,11 +57,11 @@ Flag take_flag(Words& rest, uint32_t line) {
   std::string word = take_value(rest, "", line);
   if (word.size() == 2 && word[0] == '/') word[0] = '-';
   for (const LineOption& option : kLineOptions) {
-    const std::string name(option.name);
-    if (word == option.name || word == option.long_name) return {{name, take_value(rest, word, line)}};
+    const auto with = [&](std::string value) { return Flag{{std::string(option.name), std::move(value)}}; };
+    if (word == option.name || word == option.long_name) return with(take_value(rest, word, line));
     if (word.starts_with(option.long_name) && word[option.long_name.size()] == '=')
-      return {{name, word.substr(option.long_name.size() + 1)}};
-    if (option.can_join && word.starts_with(name)) return {{name, word.substr(name.size())}};
+      return with(word.substr(option.long_name.size() + 1));
+    if (option.can_join && word.starts_with(option.name)) return with(word.substr(option.name.size()));
   }
   if (word.starts_with('@')) refuse(line, "a response file such as '{}' belongs on the command line", word);
   if (!word.starts_with('-') && !word.starts_with('/'))
@@ -83,8 +83,8 @@ Flag take_flag(Words& rest, uint32_t line) {
 void Request::add(Words words, uint32_t line) {
   while (!words.empty()) {
     Flag flag = take_flag(words, line);
-    const std::string name = flag.words.front();
-    const std::string value = flag.words.back();
+    const std::string_view name = flag.words.front();
+    const std::string& value = flag.words.back();
     if (name == "-T") {
       profile = value;
     } else if (name == "-m") {
@@ -108,8 +108,8 @@ void Request::add(Words words, uint32_t line) {
       for (Words rest = listed; !rest.empty();)
         append(name == kDxilOptions ? dxil_flags : spirv_flags, take_flag(rest, line).words);
     } else {
-      if (name == "-O") flag.words = {name + value};
       if (name == "-D") defines.push_back(value);
+      if (name == "-O") flag.words = {"-O" + value};
       names_variable |= flag.name == "Vn";
       if (flag.suits_spirv) append(spirv_flags, flag.words);
       if (flag.suits_dxil) append(dxil_flags, flag.words);

@@ -84,7 +84,7 @@ class JobQueue {
  public:
   JobQueue(std::span<const Job> jobs, size_t threads) : order_(jobs.size()) {
     std::iota(order_.begin(), order_.end(), size_t{0});
-    std::ranges::stable_sort(order_, {}, [&](size_t i) { return jobs[i].is_spirv; });
+    std::ranges::stable_sort(order_, {}, [&](size_t i) { return std::tie(jobs[i].is_spirv, jobs[i].profile); });
     for (size_t i = 0; i < threads; ++i)
       stretches_.push_back({jobs.size() * i / threads, jobs.size() * (i + 1) / threads});
   }

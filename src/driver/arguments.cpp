@@ -362,15 +362,12 @@ class ArgumentParser {
 
 OptionMatch find_option(std::string_view text) {
   OptionMatch best;
-  for (const OptionInfo& option : option_table()) {
-    if (option.names.find(text.substr(0, 1)) == std::string_view::npos) continue;  // Spares most of the splitting.
-    for (std::string_view names = option.names; !names.empty();) {
-      const std::string_view name = take_word(names);
-      if (name.size() <= best.name.size() || !text.starts_with(name)) continue;
-      const std::string_view joined = text.substr(name.size());
-      const bool can_join = takes_equal_sign(option) ? joined.starts_with('=') : !option.values.empty();
-      if (joined.empty() || can_join) best = {&option, name, joined};
-    }
+  if (text.empty()) return best;
+  for (const auto& [name, option] : names_starting_with(text[0])) {
+    if (name.size() <= best.name.size() || !text.starts_with(name)) continue;
+    const std::string_view joined = text.substr(name.size());
+    const bool can_join = takes_equal_sign(*option) ? joined.starts_with('=') : !option->values.empty();
+    if (joined.empty() || can_join) best = {option, name, joined};
   }
   return best;
 }

@@ -1,6 +1,7 @@
 #include "driver/option_table.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 
 #include "base/text.h"
@@ -417,8 +418,31 @@ constexpr OptionInfo kOptions[] = {
 };
 // clang-format on
 
+constexpr size_t kNameCount = [] {
+  size_t count = 0;
+  for (const OptionInfo& option : kOptions) count += std::ranges::count(option.names, ' ') + 1;
+  return count;
+}();
+
+constexpr char initial_of(const OptionName& spelling) { return spelling.name[0]; }
+
+constexpr auto kNamesByInitial = [] {
+  std::array<OptionName, kNameCount> all;
+  auto next = all.begin();
+  for (const OptionInfo& option : kOptions) {
+    for (std::string_view names = option.names; !names.empty();) *next++ = {take_word(names), &option};
+  }
+  std::ranges::sort(all, {}, [](const OptionName& it) { return std::pair(initial_of(it), it.option); });
+  return all;
+}();
+
 }  // namespace
 
 std::span<const OptionInfo> option_table() { return kOptions; }
+
+std::span<const OptionName> names_starting_with(char initial) {
+  const auto [first, last] = std::ranges::equal_range(kNamesByInitial, initial, {}, initial_of);
+  return {first, last};
+}
 
 }  // namespace sheen::driver

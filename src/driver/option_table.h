@@ -37,7 +37,13 @@ struct OptionInfo {
   std::string_view first_name() const { return names.substr(0, names.find(' ')); }
 };
 
+struct OptionName {
+  std::string_view name;
+  const OptionInfo* option = nullptr;
+};
+
 std::span<const OptionInfo> option_table();
+std::span<const OptionName> names_starting_with(char initial);
 
 std::string_view heading(OptionGroup group);
 // One option, as help shows it.
