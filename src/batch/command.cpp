@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <future>
 #include <optional>
 #include <thread>
 #include <utility>
@@ -35,10 +36,12 @@ std::vector<Job> read_jobs(const Settings& settings, std::vector<PathState>& inp
 bool build_once(const Settings& settings, std::vector<PathState>& inputs) {
   const auto start = std::chrono::steady_clock::now();
   try {
+    auto cache =
+        std::async(Cache::open, std::cref(settings));  // It reads the whole program, as long as planning takes.
     const std::vector<Job> jobs = read_jobs(settings, inputs);
     if (const std::error_code error = os::make_directories(settings.output))
       refuse(0, "cannot make the directory '{}': {}", settings.output, error.message());
-    const BuildResult result = run_jobs(jobs, settings);
+    const BuildResult result = run_jobs(jobs, settings, cache.get());
     inputs.insert(inputs.end(), result.inputs.begin(), result.inputs.end());
     os::print(os::Stream::Errors, messages_text(jobs, result, settings));
     write_manifest(jobs, result.outcomes, settings);

@@ -95,7 +95,8 @@ class Manifest {
 
 void write_text(JsonWriter& json, std::string_view text) {
   std::string valid;
-  if (!utf8::is_valid(text.begin(), text.end())) {
+  const bool is_ascii = std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
+  if (!is_ascii) {
     utf8::replace_invalid(text.begin(), text.end(), std::back_inserter(valid));
     text = valid;
   }

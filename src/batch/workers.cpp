@@ -10,7 +10,6 @@
 #include <thread>
 
 #include "base/format.h"
-#include "batch/cache.h"
 #include "driver/shared_work.h"
 #include "os/host.h"
 #include "os/os.h"
@@ -79,34 +78,37 @@ class Worker {
 };
 
 // Each thread starts on its own stretch of similar jobs, so that few threads check the same headers. When that is done,
-// it takes over the far half of the longest that is left.
+// it takes over the far half of the longest that is left. Neighbours work towards each other, so that half is often
+// where the thread has just been.
 class JobQueue {
  public:
   JobQueue(std::span<const Job> jobs, size_t threads) : order_(jobs.size()) {
     std::iota(order_.begin(), order_.end(), size_t{0});
     std::ranges::stable_sort(order_, {}, [&](size_t i) { return std::tie(jobs[i].is_spirv, jobs[i].profile); });
     for (size_t i = 0; i < threads; ++i)
-      stretches_.push_back({jobs.size() * i / threads, jobs.size() * (i + 1) / threads});
+      stretches_.push_back({jobs.size() * i / threads, jobs.size() * (i + 1) / threads, i % 2 != 0});
   }
 
   std::optional<size_t> take(size_t thread) {
     const std::lock_guard lock(mutex_);
     Stretch& own = stretches_[thread];
-    if (own.size() == 0) {
-      Stretch& longest = *std::ranges::max_element(stretches_, {}, &Stretch::size);
-      if (longest.size() == 0) return std::nullopt;
-      const size_t middle = longest.next + longest.size() / 2;
-      own = {middle, std::exchange(longest.end, middle)};
-    }
-    return order_[own.next++];
+    if (own.size() == 0) own.take_half_of(*std::ranges::max_element(stretches_, {}, &Stretch::size));
+    if (own.size() == 0) return std::nullopt;
+    return order_[own.goes_backwards ? --own.end : own.begin++];
   }
 
  private:
   struct Stretch {
-    size_t next;
+    size_t begin;
     size_t end;
+    bool goes_backwards;
 
-    size_t size() const { return end - next; }
+    size_t size() const { return end - begin; }
+    void take_half_of(Stretch& other) {
+      const size_t half = (other.size() + 1) / 2;
+      begin = other.goes_backwards ? std::exchange(other.begin, other.begin + half) : other.end -= half;
+      end = begin + half;
+    }
   };
 
   std::vector<size_t> order_;
@@ -160,8 +162,7 @@ bool holds_already(const OutputFile& file) {
 
 }  // namespace
 
-BuildResult run_jobs(std::span<const Job> jobs, const Settings& settings) {
-  const std::optional<Cache> cache = Cache::open(settings);
+BuildResult run_jobs(std::span<const Job> jobs, const Settings& settings, const std::optional<Cache>& cache) {
   BuildResult result{std::vector<Outcome>(jobs.size())};
   std::vector<BuildResult> shares(std::clamp<size_t>(jobs.size(), 1, settings.threads));
   JobQueue queue(jobs, shares.size());

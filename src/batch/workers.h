@@ -1,12 +1,14 @@
-// Runs jobs on every core. Threads have in common only atomic counters, so none waits for another.
+// Runs jobs on every core. Threads have in common only the queue, so none waits for another's compile.
 #pragma once
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "batch/cache.h"
 #include "batch/plan.h"
 #include "batch/project_files.h"
 #include "sheen/compiler.h"
@@ -30,7 +32,7 @@ struct BuildResult {
   std::string cache_problem;
 };
 
-BuildResult run_jobs(std::span<const Job> jobs, const Settings& settings);
+BuildResult run_jobs(std::span<const Job> jobs, const Settings& settings, const std::optional<Cache>& cache);
 
 // Leaves alone a file that is right already, so that nothing which depends on it is built again. The paths are within
 // `directory`. Gives what went wrong, or nothing.

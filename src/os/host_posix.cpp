@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "os/host.h"
+#include "os/os.h"
 #include "os/stack.h"
 
 #ifdef __APPLE__
@@ -46,7 +47,13 @@ FileStamp stamp(const std::string& path) {
 void touch(const std::string& path) { ::utimensat(AT_FDCWD, path.c_str(), nullptr, 0); }
 
 std::error_code make_directories(const std::string& path, bool is_private) {
-  const auto make = [&] { return ::mkdir(path.c_str(), is_private ? 0700 : 0777) == 0 || errno == EEXIST; };
+  const auto make = [&] {
+    if (::mkdir(path.c_str(), is_private ? 0700 : 0777) == 0) return true;
+    if (errno != EEXIST) return false;
+    if (status(path).kind == FileKind::Directory) return true;
+    errno = ENOTDIR;
+    return false;
+  };
   if (make()) return {};
   const size_t slash = path.rfind('/');
   if (errno == ENOENT && slash != std::string::npos && slash != 0) {

@@ -127,6 +127,14 @@ TEST_F(Build, AnotherProgramsManifestIsKept) {
   EXPECT_EQ(read("out/manifest.json"), R"({"name": "my app"})");
 }
 
+TEST_F(Build, AnOutputDirectoryThatIsAFileIsRefusedOnce) {
+  write("out", "kept");
+  const std::string log = build();
+  EXPECT_EQ(occurrences(log, "error"), 1U) << log;
+  EXPECT_EQ(occurrences(log, "cannot make the directory 'out/': Not a directory"), 1U) << log;
+  EXPECT_EQ(read("out"), "kept");
+}
+
 TEST_F(Build, AnIncludeDirectoryThatCouldBeTwoIsRefused) {
   fs::create_directories(path("include"));
   EXPECT_TRUE(build("-I include").starts_with("error: -I include could be ")) << read("log");
