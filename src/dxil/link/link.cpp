@@ -59,6 +59,17 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   return words;
 }
 
+// A groupshared variable is cut into arrays of scalars, whose symbols add `.FIELD` for each struct on the way. DXC adds
+// more, by how a library uses it. Two parts can be trusted only if they are the same, or in different fields.
+bool may_overlap_unevenly(std::string_view a, std::string_view b) {
+  const std::vector<std::string_view> path = split(a, '.');
+  const std::vector<std::string_view> other_path = split(b, '.');
+  const auto [step, other_step] = std::ranges::mismatch(path, other_path);
+  if (step == path.end() || other_step == other_path.end()) return a != b;
+  const auto is_field = [](std::string_view it) { return it.find_first_not_of("0123456789") == it.npos; };
+  return !is_field(*step) || !is_field(*other_step);
+}
+
 class Gatherer {
  public:
   Gatherer(const LinkTarget& target, Diagnostics& diagnostics) : target_(target), diagnostics_(diagnostics) {}
@@ -236,12 +247,29 @@ class Gatherer {
       return old->second;
     }
     const Value copy = importer_of(symbol).add_variable(symbol.index);
-    if (is_shared) variables_.emplace(source.name, copy);
+    if (is_shared) {
+      check_other_parts(library, source.name);
+      variables_.emplace(source.name, copy);
+    }
     if (!is_shared && !source.name.starts_with("llvm."))
       module_.variables[copy.index()].name =
           module_.arena.copy_text(format("{}.{}", unmangled(source.name), copy.index()));
     pending_.emplace_back(symbol, copy);
     return copy;
+  }
+
+  void check_other_parts(const LinkedLibrary& library, std::string_view symbol) const {
+    constexpr std::string_view kBeforeType = "@@3";
+    const size_t type = symbol.find(kBeforeType);
+    if (type == std::string_view::npos) return;
+    const std::string_view name = symbol.substr(0, type + kBeforeType.size());
+    for (auto old = variables_.lower_bound(name); old != variables_.end() && old->first.starts_with(name); ++old) {
+      if (!may_overlap_unevenly(old->first, symbol)) continue;
+      diagnostics_.fatal({},
+                         "'{}' lays '{}' out unlike another library; declare it alike in both, and compile both with "
+                         "Sheen",
+                         library.name, unmangled(symbol));
+    }
   }
 
   Value shared_resource(Symbol symbol, std::string_view name) {

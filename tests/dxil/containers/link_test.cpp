@@ -73,6 +73,28 @@ TEST(Linker, LaysOutGroupsharedMemoryAlikeInEachLibrary) {
   EXPECT_EQ(output[0], 421);
 }
 
+TEST(Linker, RefusesGroupsharedMemoryThatIsLaidOutInTwoWays) {
+  const std::string caller = R"(
+    groupshared uint2 common[2];
+    [shader("compute")] [numthreads(2, 1, 1)] void main(uint i : SV_GroupIndex) { common[i] = i; output[i] = bias(); })";
+  const std::string body = "export uint bias() { return common[1].y; }";
+  const std::string other_type = "groupshared int2 common[2];" + body;
+  EXPECT_NE(linked({caller, other_type}, {"-T", "cs_6_0"}).diagnostics.find("lays 'common' out"), std::string::npos);
+
+  // As DXC names an array of vectors.
+  MemoryFiles files;
+  files.add("callee.hlsl", "groupshared uint2 common[2];" + body);
+  std::string text = compile(std::vector<std::string_view>{"-T", "lib_6_3", "--emit-ir", "callee.hlsl"}, files).text;
+  text.insert(text.find('"', text.find("?common@@3")), ".v.1dim");
+  files.add("callee.ir", text);
+  const std::string first = library_of(caller);
+  const CompileResult second = compile(std::vector<std::string_view>{"callee.ir"}, files);
+  ASSERT_TRUE(second.succeeded) << second.diagnostics;
+  const LinkInput inputs[] = {{"first", first}, {"second", second.object}};
+  EXPECT_NE(link(inputs, std::vector<std::string_view>{"-T", "cs_6_0"}).diagnostics.find("lays 'common' out"),
+            std::string::npos);
+}
+
 TEST(Linker, SharesGroupsharedMemoryUnlessItIsStatic) {
   const CompileResult result = linked({R"(
     groupshared uint common[2]; static groupshared uint own[2];
