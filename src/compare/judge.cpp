@@ -62,9 +62,12 @@ using Outcomes = std::vector<uint8_t>;
 
 // Returns whether any is new.
 bool merge(Outcomes& known, const Outcomes& more) {
-  const Outcomes before = known;
-  std::ranges::transform(before, more, known.begin(), std::bit_or{});
-  return known != before;
+  uint8_t added = 0;
+  for (size_t i = 0; i < std::min(known.size(), more.size()); ++i) {
+    added |= more[i] & ~known[i];
+    known[i] |= more[i];
+  }
+  return added != 0;
 }
 
 class Judge {

@@ -470,11 +470,8 @@ class Compilation {
     };
     const bool stops_at_once = options_.stop_after == "" || options_.stop_after == kAfterLowering;
     if (!options_.passes) return stops_at_once ? Progress{} : optimize(module, pipeline, diagnostics_);
-    for (std::string_view names = *options_.passes; !names.empty() && !diagnostics_.has_errors();) {
-      const std::string_view name = take_word(names, ',');
-      if (!run_pass(name, module, pipeline, diagnostics_))
-        diagnostics_.error({}, "there is no pass named '{}'{}", name, suggest_pass(name));
-    }
+    run_listed_passes(*options_.passes, module, pipeline, diagnostics_);
+    if (!options_.stop_after && !diagnostics_.has_errors()) check_ready_to_write(module, options_.target, diagnostics_);
     return {};
   }
 

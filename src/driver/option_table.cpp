@@ -441,8 +441,8 @@ constexpr auto kNamesByInitial = [] {
 std::span<const OptionInfo> option_table() { return kOptions; }
 
 std::span<const OptionName> names_starting_with(char initial) {
-  const auto [first, last] = std::ranges::equal_range(kNamesByInitial, initial, {}, initial_of);
-  return {first, last};
+  return {std::ranges::lower_bound(kNamesByInitial, initial, {}, initial_of),
+          std::ranges::upper_bound(kNamesByInitial, initial, {}, initial_of)};
 }
 
 }  // namespace sheen::driver

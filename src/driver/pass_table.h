@@ -47,6 +47,7 @@ struct PassInfo {
   std::string_view dxopt_name;
   Flags<ir::Stage> stages;  // None for any. One of a module's entry points must fit.
   std::span<const PassOption> options;
+  Flags<ir::Form> refuses;
 };
 
 std::span<const PassInfo> pass_table();

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "driver/pass_table.h"
+#include "driver/words.h"
+#include "ir/verify.h"
 
 namespace sheen::driver {
 namespace {
@@ -168,10 +170,26 @@ Progress optimize(ir::Module& module, const PipelineOptions& options, Diagnostic
   return Pipeline(module, options, diagnostics).run_all();
 }
 
-bool run_pass(std::string_view name, ir::Module& module, const PipelineOptions& options, Diagnostics& diagnostics) {
-  const PassInfo* pass = find_pass(name);
-  if (pass != nullptr) Pipeline(module, options, diagnostics).execute({pass});
-  return pass != nullptr;
+void run_listed_passes(std::string_view names, ir::Module& module, const PipelineOptions& options,
+                       Diagnostics& diagnostics) {
+  while (!names.empty() && !diagnostics.has_errors()) {
+    const std::string_view name = take_word(names, ',');
+    const PassInfo* pass = find_pass(name);
+    if (pass == nullptr) return diagnostics.error({}, "there is no pass named '{}'{}", name, suggest_pass(name));
+    if (const std::string_view form = ir::find_form(module, pass->refuses); !form.empty())
+      return diagnostics.error({}, "the pass '{}' cannot run while the module has the form '{}'", name, form);
+    Pipeline(module, options, diagnostics).execute({pass});
+  }
+}
+
+void check_ready_to_write(const ir::Module& module, Target target, Diagnostics& diagnostics) {
+  using enum ir::Form;
+  Flags<ir::Form> refused{Calls, AggregateValues, LooseHandles};
+  if (module.profile.stage != ir::Stage::Library && !is_kernel(target)) refused.add(PrivateGlobals);
+  if (target != Target::Spirv) refused.add(VectorArithmetic);
+  if (const std::string_view form = ir::find_form(module, refused); !form.empty())
+    diagnostics.error({}, "these passes leave the form '{}', which cannot be written; --emit-ir shows the module",
+                      form);
 }
 
 }  // namespace sheen::driver

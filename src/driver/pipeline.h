@@ -66,7 +66,10 @@ struct Progress {
 // Stops at the first pass that reports an error.
 Progress optimize(ir::Module& module, const PipelineOptions& options, Diagnostics& diagnostics);
 
-// Runs one pass alone, as `optimize` would. Returns false if there is none of that name.
-bool run_pass(std::string_view name, ir::Module& module, const PipelineOptions& options, Diagnostics& diagnostics);
+// Runs these passes alone, each as `optimize` would. Commas part the names.
+void run_listed_passes(std::string_view names, ir::Module& module, const PipelineOptions& options,
+                       Diagnostics& diagnostics);
+// After such a list: reports a form that the target's writer cannot take.
+void check_ready_to_write(const ir::Module& module, Target target, Diagnostics& diagnostics);
 
 }  // namespace sheen::driver

@@ -315,9 +315,6 @@ class Flattener {
 
 }  // namespace
 
-void flatten_memory(Module& module) {
-  assert(!module.forms.has(Form::VectorArithmetic));
-  Flattener(module).run();
-}
+void flatten_memory(Module& module) { Flattener(module).run(); }
 
 }  // namespace sheen::passes

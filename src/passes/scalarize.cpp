@@ -323,7 +323,6 @@ class Scalarizer {
 }  // namespace
 
 void scalarize(Module& module, bool (*is_native)(Op), bool keeps_long_vectors) {
-  assert(!module.forms.has(Form::AggregateValues));
   module.forms.remove(Form::VectorArithmetic);
   for (Function& function : module.functions) {
     if (function.code.size() == 0) continue;

@@ -7,6 +7,8 @@
 // RUN: -T cs_6_0 --stop-after=scalarize:2
 // RUN: -T cs_6_0 --print-after sweeep
 // RUN: -T cs_6_0 -expand_trigonometry --print-after hlsl-dxil-expand-trig-intrinsics -Fo out
+// RUN: -T cs_6_0 --passes=scalarize --emit-ir
+// RUN: -T cs_6_0 --passes=sweep -Fo out
 
 RWStructuredBuffer<float> values;
 

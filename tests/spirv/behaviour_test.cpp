@@ -23,9 +23,9 @@ void prepare(ir::Module& module, uint32_t seed, Diagnostics& diagnostics) {
     driver::optimize(module, options, diagnostics);
     return;
   }
-  for (const char* pass : {"inline_calls", "localize_globals", "promote_variables", "split_aggregates"}) {
-    ASSERT_TRUE(driver::run_pass(pass, module, options, diagnostics));
-  }
+  driver::run_listed_passes("inline_calls,localize_globals,promote_variables,split_aggregates", module, options,
+                            diagnostics);
+  ASSERT_FALSE(diagnostics.has_errors());
 }
 
 // SHEEN_RANDOM_PROGRAMS asks for a longer search.

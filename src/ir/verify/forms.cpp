@@ -3,6 +3,7 @@
 
 #include "base/format.h"
 #include "ir/text/spelling.h"
+#include "ir/verify.h"
 #include "ir/verify/checks.h"
 
 namespace sheen::ir::verifier {
@@ -69,3 +70,16 @@ std::string check_forms(const Module& module, const Code& code, const Instructio
 }
 
 }  // namespace sheen::ir::verifier
+
+std::string_view sheen::ir::find_form(const Module& module, Flags<Form> forms) {
+  for (size_t i = 0; i < text::kWords<Form>.size(); ++i) {
+    const auto form = static_cast<Form>(i);
+    if (!(forms & module.forms).has(form)) continue;
+    for (const Function& function : module.functions) {
+      for (const Instruction& instruction : function.code.instructions) {
+        if (verifier::has_form(form, module, function.code, instruction)) return text::kWords<Form>[i];
+      }
+    }
+  }
+  return {};
+}
