@@ -156,11 +156,14 @@ std::vector<ConfigLine> read_config(std::string_view text, std::span<const std::
 std::vector<std::string> split_words(std::string_view text, uint32_t line) {
   std::vector<std::string> words(1);
   bool is_quoted = false;
-  for (const char c : text) {
-    if (c == '"') {
+  for (;; text.remove_prefix(1)) {
+    const auto ends_piece = [&](char c) { return c == '"' || (!is_quoted && is_blank(c)); };
+    const std::string_view piece{text.begin(), std::ranges::find_if(text, ends_piece)};
+    words.back() += piece;
+    text.remove_prefix(piece.size());
+    if (text.empty()) break;
+    if (text[0] == '"') {
       is_quoted = !is_quoted;
-    } else if (is_quoted || !is_blank(c)) {
-      words.back() += c;
     } else if (!words.back().empty()) {
       words.emplace_back();
     }

@@ -28,7 +28,7 @@ bool KeptTokens::fill(Preprocessor& preprocessor, Diagnostics& diagnostics, std:
   const size_t first_warning = messages.size();
   Digest pragmas;
   do {
-    if (tokens_.size() < filled_.packed + kTokensAsked) tokens_.resize(2 * (filled_.packed + kTokensAsked));
+    if (tokens_.size() < filled_.packed + kTokensAsked) tokens_.resize(filled_.packed + 2 * kTokensAsked);
     const size_t end = filled_.packed + preprocessor.read({&tokens_[filled_.packed], kTokensAsked});
     if (diagnostics.has_errors() || messages.size() >= limits::kWarnings || preprocessor.needs_streaming() ||
         filled_.unpacked > kMostKeptTokens)
