@@ -22,8 +22,23 @@ struct Exit {
   bool succeeded() const { return !error && !has_crashed && status == 0; }
 };
 
+// While one lives, a signal that would end the process only ends the program that this thread runs. The rest of its
+// effect waits for the destructor, so that what was made in between can be removed. On Windows it does nothing.
+class DeferredStop {
+ public:
+  DeferredStop();
+  DeferredStop(const DeferredStop&) = delete;
+  DeferredStop& operator=(const DeferredStop&) = delete;
+  ~DeferredStop();
+
+  bool is_pending() const;
+
+ private:
+  std::vector<int> signals_;
+};
+
 // Waits for its end.
-Exit run(const Command& command);
+Exit run(const Command& command, const DeferredStop* stop = nullptr);
 
 // A new directory among the temporary files, which is removed with the files in it.
 class ScratchDirectory {

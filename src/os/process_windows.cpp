@@ -44,7 +44,11 @@ std::error_code start_error() {
 
 }  // namespace
 
-Exit run(const Command& command) {
+DeferredStop::DeferredStop() = default;
+DeferredStop::~DeferredStop() = default;
+bool DeferredStop::is_pending() const { return false; }
+
+Exit run(const Command& command, const DeferredStop* /*stop*/) {
   SECURITY_ATTRIBUTES inherited{sizeof(inherited), nullptr, TRUE};
   HANDLE log = CreateFileW(widen(command.log).c_str(), GENERIC_WRITE, FILE_SHARE_READ | FILE_SHARE_DELETE, &inherited,
                            CREATE_ALWAYS, FILE_ATTRIBUTE_NORMAL, nullptr);

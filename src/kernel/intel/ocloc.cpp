@@ -69,7 +69,7 @@ class Ocloc {
         scratch_.path(),
         path_of("log")};
     if (dumps) command.variables = {"IGC_ShaderDumpEnable=1", "IGC_DumpToCurrentDir=1"};
-    const os::Exit exit = os::run(command);
+    const os::Exit exit = os::run(command, &stop_);
     if (exit.error) {
       diagnostics_.fatal({},
                          "--target intel needs Intel's 'ocloc' on the PATH (Debian's package is intel-opencl-icd): {}",
@@ -104,6 +104,7 @@ class Ocloc {
 
   const Build& build_;
   Diagnostics& diagnostics_;
+  os::DeferredStop stop_;
   os::ScratchDirectory scratch_;
 };
 

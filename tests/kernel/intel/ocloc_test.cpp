@@ -3,7 +3,9 @@
 
 #include <gtest/gtest.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 
+#include <csignal>
 #include <cstdlib>
 #include <regex>
 #include <spirv-tools/libspirv.hpp>
@@ -234,6 +236,20 @@ TEST_F(FakeOcloc, EachWayOfFailingIsNamed) {
   EXPECT_TRUE(has(failure_of("kill -FPE $$"), "ocloc, compiling for dg2, crashed with code 8"));
   EXPECT_TRUE(has(failure_of("echo too many registers; exit 3"), "it said: too many registers"));
   EXPECT_TRUE(has(failure_of("printf '\\177ELF' >zebin.bin"), "made no code for 'main'"));
+  const std::string place = read("place");
+  EXPECT_FALSE(std::filesystem::exists(place.substr(0, place.find('\n'))));
+}
+
+TEST_F(FakeOcloc, AStoppedCompileLeavesNeitherAProcessNorAFolder) {
+  chmod(write("ocloc", format("#!/bin/sh\npwd >'{}'\necho $$ >'{}'\nkill $PPID\nexec /bin/sleep 60\n", path("place"),
+                              path("process")))
+            .c_str(),
+        S_IRWXU);
+  const int status = std::system(format("exec '{}' -T cs_6_6 --target intel --device dg2 '{}' -Fo '{}'", SHEEN_PROGRAM,
+                                        write("a.hlsl", std::string(kEmptyKernel)), path("a.bin"))
+                                     .c_str());
+  EXPECT_TRUE(WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM);
+  EXPECT_NE(kill(std::stoi(read("process")), 0), 0);
   const std::string place = read("place");
   EXPECT_FALSE(std::filesystem::exists(place.substr(0, place.find('\n'))));
 }
