@@ -36,8 +36,8 @@ std::vector<Job> read_jobs(const Settings& settings, std::vector<PathState>& inp
 bool build_once(const Settings& settings, std::vector<PathState>& inputs) {
   const auto start = std::chrono::steady_clock::now();
   try {
-    auto cache =
-        std::async(Cache::open, std::cref(settings));  // It reads the whole program, as long as planning takes.
+    // Opening it reads the whole program, which takes as long as planning.
+    auto cache = std::async(Cache::open, std::cref(settings));
     const std::vector<Job> jobs = read_jobs(settings, inputs);
     if (const std::error_code error = os::make_directories(settings.output))
       refuse(0, "cannot make the directory '{}': {}", settings.output, error.message());

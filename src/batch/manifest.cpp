@@ -6,6 +6,7 @@
 #include <utf8/checked.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <iterator>
 #include <map>
 #include <set>
@@ -156,9 +157,14 @@ void gather_batches(const Settings& settings) {
     std::string share(text_in(document, "batch"));
     batches.try_emplace(std::move(share), directory, std::move(document));
   }
-  const auto share = [&](size_t i) { return format("{}/{}", i + 1, settings.gathered.size()); };
-  for (size_t i = 0; i < settings.gathered.size(); ++i) {
+  const std::string& any_share = batches.begin()->first;
+  const size_t count = std::strtoull(any_share.c_str() + (any_share.find('/') + 1), nullptr, 10);
+  const auto share = [&](size_t i) { return format("{}/{}", i + 1, count); };
+  for (size_t i = 0; i < count; ++i) {
     if (!batches.contains(share(i))) refuse(0, "none of these is batch {}; gather every batch, once", share(i));
+  }
+  if (count != settings.gathered.size()) {
+    refuse(0, "{} are named, but the build has {} batches; gather every batch, once", settings.gathered.size(), count);
   }
 
   Manifest manifest;

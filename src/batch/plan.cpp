@@ -72,18 +72,49 @@ Job make_job(uint32_t line, Words words, const Request& request, bool is_spirv) 
   return job;
 }
 
+// All but those that a label always has, each as its words after spaces.
+std::vector<std::string> unlabelled_options(Words words, uint32_t line) {
+  constexpr std::string_view kLabelled[] = {"-T", "-m", "-E", "-D", "-spirv"};
+  std::vector<std::string> options;
+  for (Words rest = words.subspan(words.empty() ? 0 : 1); !rest.empty();) {
+    const Flag flag = take_flag(rest, line);
+    if (std::ranges::count(kLabelled, flag.words[0]) != 0) continue;
+    std::string& option = options.emplace_back();
+    for (const std::string& word : flag.words) option += ' ' + word;
+  }
+  return options;
+}
+
+// The first permutation and the last differ in every set.
+std::vector<std::string> options_outside_sets(const ConfigLine& line, uint64_t count) {
+  std::vector<std::string> options = unlabelled_options(line.words_of(0), line.number);
+  const std::vector<std::string> last = unlabelled_options(line.words_of(count - 1), line.number);
+  std::erase_if(options, [&](const std::string& option) { return std::ranges::count(last, option) == 0; });
+  return options;
+}
+
 // A line's jobs for one target stand together, since they have the most to share within a batch.
 void add_jobs(const ConfigLine& line, const Request& common, const Settings& settings, std::vector<Job>& jobs) {
   const auto first = static_cast<ptrdiff_t>(jobs.size());
   const auto count = static_cast<uint64_t>(line.permutation_count());
+  std::vector<std::string> fixed;
   for (uint64_t permutation = 0; permutation < count; ++permutation) {
     const std::vector<std::string> words = line.words_of(permutation);
     if (words.empty() || words[0].starts_with('-')) refuse(line.number, "a line starts with its source file");
     Request request = common;
     request.add(Words(words).subspan(1), line.number);
     if (request.profile.empty()) refuse(line.number, "'{}' has no profile; name one with -T, as in -T ps", words[0]);
-    if (settings.writes_dxil && !request.asks_for_spirv) jobs.push_back(make_job(line.number, words, request, false));
-    if (settings.writes_spirv || request.asks_for_spirv) jobs.push_back(make_job(line.number, words, request, true));
+    std::string choices;
+    if (count > 1) {
+      if (permutation == 0) fixed = options_outside_sets(line, count);
+      for (const std::string& option : unlabelled_options(words, line.number))
+        choices += std::ranges::count(fixed, option) == 0 ? option : "";
+    }
+    const auto add = [&](bool is_spirv) {
+      jobs.emplace_back(make_job(line.number, words, request, is_spirv)).choices = choices;
+    };
+    if (settings.writes_dxil && !request.asks_for_spirv) add(false);
+    if (settings.writes_spirv || request.asks_for_spirv) add(true);
   }
   std::stable_partition(jobs.begin() + first, jobs.end(), [](const Job& job) { return !job.is_spirv; });
 }
@@ -131,7 +162,7 @@ std::string Job::label() const {
   std::string text = format("{} -T {}", source, profile);
   if (entry_point != "main") text += " -E " + entry_point;
   for (const std::string& define : defines) text += " -D " + define;
-  return is_spirv ? text + " -spirv" : text;
+  return text + choices + (is_spirv ? " -spirv" : "");
 }
 
 std::vector<Job> plan_jobs(std::string_view config_text, const Settings& given) {

@@ -25,6 +25,7 @@ struct Job {
   std::string name;                  // Of its outputs, within their directory and without an extension.
   std::string packed_arguments;      // A null character ends each.
   Digest words;                      // Of its own line, and not the command line.
+  std::string choices;               // The other options in which its line's permutations differ, each after a space.
 
   std::string_view target() const { return is_spirv ? "spirv" : "dxil"; }
   // Of the single compile that gives the same bytes, in the config's directory.

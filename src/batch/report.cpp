@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/format.h"
+#include "base/path.h"
 #include "driver/words.h"
 
 namespace sheen::batch {
@@ -40,6 +41,15 @@ std::vector<Message> split_messages(std::string_view text) {
     if (is_headline) message.headline = line;
   }
   return messages;
+}
+
+// Sources in other directories reach one header by other paths, as `sub/../common.h`.
+std::string key_of(const Message& message) {
+  std::string_view line = message.headline;
+  if (line.empty()) return std::string(message.text);
+  while (line.starts_with('\x1b')) driver::take_word(line, 'm');
+  const size_t place_size = std::min(line.find("error:"), line.find("warning:"));
+  return tidy(line.substr(0, place_size), true).append(line.substr(std::min(place_size, line.size())));
 }
 
 std::string counted(size_t count, std::string_view noun) {
@@ -100,12 +110,11 @@ std::string identical_text(std::span<const Job> jobs, std::span<const Outcome> o
 
 std::string messages_text(std::span<const Job> jobs, const BuildResult& result, const Settings& settings) {
   std::vector<Message> messages;
-  std::map<std::string_view, size_t> by_headline;
+  std::map<std::string, size_t> by_key;
   for (size_t i = 0; i < jobs.size(); ++i) {
     if (!result.outcomes[i].messages) continue;
     for (const Message& message : split_messages(*result.outcomes[i].messages)) {
-      const std::string_view key = message.headline.empty() ? message.text : message.headline;
-      const auto [known, is_new] = by_headline.try_emplace(key, messages.size());
+      const auto [known, is_new] = by_key.try_emplace(key_of(message), messages.size());
       JobNumbers& numbers = (is_new ? messages.emplace_back(message) : messages[known->second]).jobs;
       if (numbers.empty() || numbers.back() != i) numbers.push_back(i);
     }

@@ -103,8 +103,12 @@ TEST_F(Build, GatheredBatchesAreOneBuild) {
             0)
       << read("log");
   expect_right_outputs();
-  EXPECT_EQ(shell("$sheen build -o part --gather b1 --gather b2 --gather b2"), 1);
-  EXPECT_EQ(read("log"), "error: none of these is batch 3/3; gather every batch, once\n");
+  for (const char* last : {"", "--gather b2"}) {
+    EXPECT_EQ(shell(format("$sheen build -o part --gather b1 --gather b2 {}", last)), 1);
+    EXPECT_EQ(read("log"), "error: none of these is batch 3/3; gather every batch, once\n");
+  }
+  EXPECT_EQ(shell("$sheen build -o part --gather b1 --gather b2 --gather b3 --gather b1"), 1);
+  EXPECT_EQ(read("log"), "error: 4 are named, but the build has 3 batches; gather every batch, once\n");
   EXPECT_EQ(shell("$sheen build src/shaders.cfg -o b3 --batch 3/3 -E none; "
                   "$sheen build -o out --gather b1 --gather b2 --gather b3"),
             1);
@@ -161,6 +165,17 @@ TEST_F(Build, ACommonErrorIsPrintedOnceAndTheRestAreBuilt) {
       << log;
   EXPECT_EQ(tree("out").size(), 3U);
   EXPECT_EQ(occurrences(read("out/manifest.json"), R"("succeeded":false,"files":[])"), 2U);
+}
+
+TEST_F(Build, AnErrorIsCommonByAnyPathToItsHeader) {
+  write("src/include/value.h", "static int x = missing;\n");
+  write("src/include/c.hlsl", "#include \"../include/value.h\"");
+  write("src/shaders.cfg", "{a,include/c}.hlsl -T ps -I include -D A=1 -D VALUE=1\n");
+  for (const char* flags : {"", "-fcolor-diagnostics"}) {
+    build(flags);
+    EXPECT_EQ(occurrences(read("log"), "'missing'"), 1U) << read("log");
+    EXPECT_EQ(occurrences(read("log"), "shaders.cfg:1: note: in "), 2U) << read("log");
+  }
 }
 
 TEST_F(Build, TheSummaryNamesTheSlowestAndTheIdentical) {

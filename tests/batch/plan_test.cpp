@@ -38,6 +38,14 @@ TEST(Plan, SetsMultiplyOut) {
                    "-T ps_6_5 -D A=1 -Zpr a.hlsl"}));
 }
 
+TEST(Plan, ALabelTellsALinesPermutationsApart) {
+  Lines labels;
+  for (const batch::Job& job : plan("a.hlsl -T ps -WX -D N=1 -O{0,3} {,-HV 2018}\nb.hlsl -T vs -Zpr", {"-Gis"}))
+    labels.push_back(job.label());
+  EXPECT_EQ(labels, (Lines{"a.hlsl -T ps_6_5 -D N=1 -O0", "a.hlsl -T ps_6_5 -D N=1 -O0 -HV 2018",
+                           "a.hlsl -T ps_6_5 -D N=1 -O3", "a.hlsl -T ps_6_5 -D N=1 -O3 -HV 2018", "b.hlsl -T vs_6_5"}));
+}
+
 TEST(Plan, TakesShaderMakesOptionsAndDxcs) {
   EXPECT_EQ(commands("a.hlsl --profile=cs -m 6_2 --entryPoint go -O 1 -DA -D \"B=1 + 2\" -HV 2018"),
             Lines{"-T cs_6_2 -E go -O1 -D A -D B=1 + 2 -HV 2018 a.hlsl"});
