@@ -60,12 +60,12 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 }
 
 // A groupshared variable is cut into arrays of scalars, whose symbols add `.FIELD` for each struct on the way. DXC adds
-// more, by how a library uses it. Two parts can be trusted only if they are the same, or in different fields.
+// more, by how a library uses it. Parts of different symbols can be trusted only if they are in different fields.
 bool may_overlap_unevenly(std::string_view a, std::string_view b) {
   const std::vector<std::string_view> path = split(a, '.');
   const std::vector<std::string_view> other_path = split(b, '.');
   const auto [step, other_step] = std::ranges::mismatch(path, other_path);
-  if (step == path.end() || other_step == other_path.end()) return a != b;
+  if (step == path.end() || other_step == other_path.end()) return true;
   const auto is_field = [](std::string_view it) { return it.find_first_not_of("0123456789") == it.npos; };
   return !is_field(*step) || !is_field(*other_step);
 }
@@ -258,18 +258,18 @@ class Gatherer {
     return copy;
   }
 
-  void check_other_parts(const LinkedLibrary& library, std::string_view symbol) const {
-    constexpr std::string_view kBeforeType = "@@3";
-    const size_t type = symbol.find(kBeforeType);
-    if (type == std::string_view::npos) return;
-    const std::string_view name = symbol.substr(0, type + kBeforeType.size());
-    for (auto old = variables_.lower_bound(name); old != variables_.end() && old->first.starts_with(name); ++old) {
-      if (!may_overlap_unevenly(old->first, symbol)) continue;
-      diagnostics_.fatal({},
-                         "'{}' lays '{}' out unlike another library; declare it alike in both, and compile both with "
-                         "Sheen",
-                         library.name, unmangled(symbol));
+  void check_other_parts(const LinkedLibrary& library, std::string_view symbol) {
+    constexpr std::string_view kNestedArrayMark = "$$CA";  // Only DXC's symbols have it.
+    std::string whole(symbol.substr(0, symbol.find('.')));
+    const std::string_view path = symbol.substr(whole.size());
+    if (const size_t mark = whole.find(kNestedArrayMark); mark != whole.npos)
+      whole.erase(mark, kNestedArrayMark.size());
+    std::vector<std::string_view>& paths = parts_[whole];
+    if (std::ranges::any_of(paths, [&](std::string_view old) { return may_overlap_unevenly(old, path); })) {
+      diagnostics_.fatal({}, "'{}' lays '{}' out unlike another library; compile both with Sheen", library.name,
+                         unmangled(symbol));
     }
+    paths.push_back(path);
   }
 
   Value shared_resource(Symbol symbol, std::string_view name) {
@@ -344,6 +344,7 @@ class Gatherer {
   std::vector<Symbol> in_order_;
   std::set<std::string_view> exported_;
   std::map<std::string_view, Value> variables_;
+  std::map<std::string, std::vector<std::string_view>> parts_;  // Their symbols' suffixes, by whole variable.
 
   std::map<std::string_view, std::pair<const LinkedLibrary*, Value>> resources_;
   std::deque<std::pair<Symbol, Value>> pending_;  // Copies that still lack their code or their initializer.
