@@ -87,6 +87,11 @@ using ir::Stage;
 
 constexpr Flags<Stage> kStagesWithOutputs{Stage::Pixel, Stage::Vertex, Stage::Geometry, Stage::Hull, Stage::Domain};
 
+constexpr PassInfo refusing(Flags<Form> forms, PassInfo pass) {
+  pass.refuses = forms;
+  return pass;
+}
+
 // clang-format off
 constexpr PassOption kColorOptions[] = {
     {"constant-red", Kind::Real, "1", "The colour, which is truncated for an integer target"},
@@ -154,26 +159,26 @@ constexpr PassInfo kPasses[] = {
     {PassGroup::Pipeline, "check_texel_offsets", "Report texel offsets that Direct3D cannot take", with_diagnostics<passes::check_texel_offsets>},
     {PassGroup::Pipeline, "check_unrolling", "Report each [unroll] loop that is still a loop", check_unrolling},
     {PassGroup::Pipeline, "check_wave_sensitivity", "Warn of derivatives that depend on wave operations", with_diagnostics<passes::check_wave_sensitivity>},
-    {PassGroup::Pipeline, "flatten_memory", "Make each variable a scalar or a flat array", on_module<passes::flatten_memory>,
-     "", {}, {}, Form::VectorArithmetic},
+    refusing(Form::VectorArithmetic, {PassGroup::Pipeline, "flatten_memory", "Make each variable a scalar or a flat array",
+     on_module<passes::flatten_memory>}),
     {PassGroup::Pipeline, "inline_calls", "Replace each call with its function's code", with_diagnostics<passes::inline_calls>},
     {PassGroup::Pipeline, "keep_calls", "Choose the functions that a kernel calls rather than inlines", on_module<kernel::keep_calls>},
-    {PassGroup::Pipeline, "legalize_evaluation", "Trace each evaluated attribute to its input", with_diagnostics<passes::legalize_evaluation>,
-     "", {}, {}, Form::Calls},
-    {PassGroup::Pipeline, "legalize_resources", "Trace each handle to one resource", [](PassRun& run) { passes::legalize_resources(run.module, {run.pipeline.is_optimizing, is_dxil(run)}, run.diagnostics); },
-     "", {}, {}, Form::Calls},
+    refusing(Form::Calls, {PassGroup::Pipeline, "legalize_evaluation", "Trace each evaluated attribute to its input",
+     with_diagnostics<passes::legalize_evaluation>}),
+    refusing(Form::Calls, {PassGroup::Pipeline, "legalize_resources", "Trace each handle to one resource",
+     [](PassRun& run) { passes::legalize_resources(run.module, {run.pipeline.is_optimizing, is_dxil(run)}, run.diagnostics); }}),
     {PassGroup::Pipeline, "link_library", "Add the code that samples textures and traces rays in a kernel",
      [](PassRun& run) { run.has_changed = kernel::library::link(run.module, run.pipeline.has_hardware_rays, run.diagnostics); }},
-    {PassGroup::Pipeline, "localize_globals", "Make statics variables of the entry point", on_module<passes::localize_globals>,
-     "", {}, {}, Form::Calls},
+    refusing(Form::Calls, {PassGroup::Pipeline, "localize_globals", "Make statics variables of the entry point",
+     on_module<passes::localize_globals>}),
     {PassGroup::Pipeline, "promote_variables", "Turn variables into values", on_functions<passes::promote_variables>},
-    {PassGroup::Pipeline, "propagate_precise", "Mark all that a precise value depends on", propagate_precise,
-     "", {}, {}, Form::Calls},
-    {PassGroup::Pipeline, "scalarize", "Split vectors and matrices into scalars", scalarize,
-     "", {}, {}, {Form::Calls, Form::AggregateValues}},
+    refusing(Form::Calls, {PassGroup::Pipeline, "propagate_precise", "Mark all that a precise value depends on",
+     propagate_precise}),
+    refusing({Form::Calls, Form::AggregateValues}, {PassGroup::Pipeline, "scalarize", "Split vectors and matrices into scalars",
+     scalarize}),
     {PassGroup::Pipeline, "simplify_regions", "Fold again, and turn cheap branches into selects", simplify_regions},
-    {PassGroup::Pipeline, "split_aggregates", "Split array and struct values into their parts",
-     [](PassRun& run) { passes::split_aggregates(run.module, is_spirv(run)); }, "", {}, {}, Form::Calls},
+    refusing(Form::Calls, {PassGroup::Pipeline, "split_aggregates", "Split array and struct values into their parts",
+     [](PassRun& run) { passes::split_aggregates(run.module, is_spirv(run)); }}),
     {PassGroup::Pipeline, "sweep", "Remove what nothing uses", on_functions<passes::sweep>},
     {PassGroup::Pipeline, "thread_jumps", "Let a break skip the tests whose outcome it decides",
      [](PassRun& run) { on_functions<passes::thread_jumps>(run, is_spirv(run)); }},

@@ -40,6 +40,7 @@ class Pipeline {
   bool execute(const PassRequest& request) {
     const PassInfo& pass = *request.pass;
     if (!check_stages(pass, module_, diagnostics_)) return false;
+    assert(ir::find_form(module_, pass.refuses).empty());
     PassRun run{module_, options_, diagnostics_, request, progress_.report};
     module_.labour.instructions = 0;
     pass.run(run);
@@ -184,7 +185,7 @@ void run_listed_passes(std::string_view names, ir::Module& module, const Pipelin
 
 void check_ready_to_write(const ir::Module& module, Target target, Diagnostics& diagnostics) {
   using enum ir::Form;
-  Flags<ir::Form> refused{Calls, AggregateValues, LooseHandles};
+  Flags<ir::Form> refused{Calls, PreciseMarkers, AggregateValues, LooseHandles};
   if (module.profile.stage != ir::Stage::Library && !is_kernel(target)) refused.add(PrivateGlobals);
   if (target != Target::Spirv) refused.add(VectorArithmetic);
   if (const std::string_view form = ir::find_form(module, refused); !form.empty())

@@ -23,7 +23,8 @@ struct Exit {
 };
 
 // While one lives, a signal that would end the process only ends the program that this thread runs. The rest of its
-// effect waits for the destructor, so that what was made in between can be removed. On Windows it does nothing.
+// effect waits for the destructor, so that what was made in between can be removed. Another thread that takes the
+// signal still ends the process at once, and on Windows this does nothing.
 class DeferredStop {
  public:
   DeferredStop();
